@@ -1,0 +1,3 @@
+//! A conformance and fuzzing harness for TDBIN, TSVZ and jalapenojson.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! The results of wireproof and every form they are shown in.

@@ -1,0 +1,1 @@
+//! Drives an implementation through wireproof's cases and judges it.

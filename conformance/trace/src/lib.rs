@@ -1,0 +1,1 @@
+//! Turns references to a specification into a coverage matrix.

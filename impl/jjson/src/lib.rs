@@ -1,0 +1,1 @@
+//! A reference reader and encoder for jalapenojson.

@@ -1,0 +1,1 @@
+//! A schema-driven reference implementation of TDBIN.

@@ -1,0 +1,1 @@
+//! A reference reader, writer, command-line tool and handler for TSVZ.

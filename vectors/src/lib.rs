@@ -1,0 +1,1 @@
+//! The rule catalogues and conformance cases of wireproof.
