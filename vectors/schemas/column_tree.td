@@ -1,0 +1,2 @@
+# Layout 2: recursion through a list.
+type Tree { children: List<Tree> }

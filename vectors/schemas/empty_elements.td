@@ -1,0 +1,3 @@
+# A list of records that take no words.
+type Nothing {}
+type Nothings { items: List<Nothing> }
