@@ -1,0 +1,160 @@
+//! Any bytes, written so that a reviewer can read them.
+
+use std::fmt;
+
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{Error, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+
+/// The most that one `Bytes` in a case file may expand to.
+const MAX_EXPANDED: usize = 64 << 20;
+
+/// Bytes as a case file spells them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(untagged)]
+pub enum Bytes {
+    /// The UTF-8 of a string.
+    Text(String),
+    /// Hex digits.
+    Hex {
+        /// White space is ignored, and `#` starts a comment.
+        hex: String,
+    },
+    /// A piece many times over.
+    Repeat {
+        /// The piece.
+        repeat: Box<Bytes>,
+        /// How often it stands.
+        times: usize,
+    },
+    /// Pieces one after another.
+    Joined(Vec<Bytes>),
+}
+
+impl Bytes {
+    /// Spells binary data as hex, eight bytes to a line.
+    pub fn hex(bytes: &[u8]) -> Self {
+        let lines: Vec<String> = bytes.chunks(8).map(hex::encode).collect();
+        Self::Hex {
+            hex: lines.join("\n"),
+        }
+    }
+
+    /// The bytes meant.
+    pub fn to_vec(&self) -> Vec<u8> {
+        match self {
+            Self::Text(text) => text.clone().into_bytes(),
+            Self::Hex { hex } => decode_commented(hex).expect("hex is checked when it is loaded"),
+            Self::Repeat { repeat, times } => repeat.to_vec().repeat(*times),
+            Self::Joined(pieces) => pieces.iter().map(Self::to_vec).collect::<Vec<_>>().concat(),
+        }
+    }
+
+    /// The largest size that any step of `to_vec` reaches.
+    fn cost(&self) -> usize {
+        match self {
+            Self::Text(text) => text.len(),
+            Self::Hex { .. } => self.to_vec().len(),
+            Self::Repeat { repeat, times } => repeat.cost().saturating_mul((*times).max(1)),
+            Self::Joined(pieces) => pieces.iter().map(Self::cost).fold(0, usize::saturating_add),
+        }
+    }
+}
+
+impl Default for Bytes {
+    fn default() -> Self {
+        Self::Text(String::new())
+    }
+}
+
+impl From<&str> for Bytes {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+}
+
+impl From<String> for Bytes {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
+/// Spells bytes as text, with hex for the stretches that are not UTF-8.
+impl From<&[u8]> for Bytes {
+    fn from(bytes: &[u8]) -> Self {
+        if let Ok(text) = std::str::from_utf8(bytes) {
+            return text.into();
+        }
+        let mut pieces = Vec::new();
+        for chunk in bytes.utf8_chunks() {
+            if !chunk.valid().is_empty() {
+                pieces.push(chunk.valid().into());
+            }
+            if !chunk.invalid().is_empty() {
+                pieces.push(Self::hex(chunk.invalid()));
+            }
+        }
+        Self::Joined(pieces)
+    }
+}
+
+fn decode_commented(text: &str) -> Result<Vec<u8>, hex::FromHexError> {
+    let digits: Vec<u8> = text
+        .lines()
+        .flat_map(|line| line.bytes().take_while(|&byte| byte != b'#'))
+        .filter(|byte| !byte.is_ascii_whitespace())
+        .collect();
+    hex::decode(digits)
+}
+
+// A derived untagged reader would answer every mistake with "matches no variant".
+impl<'de> Deserialize<'de> for Bytes {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let bytes = deserializer.deserialize_any(BytesVisitor)?;
+        if bytes.cost() > MAX_EXPANDED {
+            return Err(D::Error::custom(format!(
+                "these bytes expand to more than {} MiB",
+                MAX_EXPANDED >> 20
+            )));
+        }
+        Ok(bytes)
+    }
+}
+
+struct BytesVisitor;
+
+impl<'de> Visitor<'de> for BytesVisitor {
+    type Value = Bytes;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a string, { hex }, { repeat, times } or an array of those")
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Bytes, E> {
+        Ok(text.into())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, pieces: A) -> Result<Bytes, A::Error> {
+        Vec::deserialize(SeqAccessDeserializer::new(pieces)).map(Bytes::Joined)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<Bytes, A::Error> {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Piece {
+            hex: Option<String>,
+            repeat: Option<Box<Bytes>>,
+            times: Option<usize>,
+        }
+
+        let piece = Piece::deserialize(MapAccessDeserializer::new(fields))?;
+        match (piece.hex, piece.repeat, piece.times) {
+            (Some(hex), None, None) => match decode_commented(&hex) {
+                Ok(_) => Ok(Bytes::Hex { hex }),
+                Err(error) => Err(A::Error::custom(format!("bad hex: {error}"))),
+            },
+            (None, Some(repeat), Some(times)) => Ok(Bytes::Repeat { repeat, times }),
+            _ => Err(A::Error::custom("expected { hex } or { repeat, times }")),
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! The rules of a format, and the points that its text leaves open.
+
+use std::collections::HashSet;
+use std::sync::OnceLock;
+
+use include_dir::{Dir, include_dir};
+use serde::{Deserialize, Serialize};
+
+use crate::{Format, Level, LoadError, Role};
+
+static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/catalogue");
+
+/// Every rule of one specification.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Catalogue {
+    /// The specification's name.
+    pub title: String,
+    /// The version of the text that the rules were taken from.
+    pub version: String,
+    /// The rules, in the order of the text.
+    #[serde(rename = "rule")]
+    pub rules: Vec<Rule>,
+    /// Where the text leaves a choice.
+    #[serde(rename = "open", default)]
+    pub open_points: Vec<OpenPoint>,
+}
+
+/// One statement of a specification.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    /// A clause number with its section sign, or a tag without brackets.
+    pub id: String,
+    /// The section that it stands in.
+    pub section: String,
+    /// How strongly it binds.
+    pub level: Level,
+    /// Whom it binds.
+    #[serde(default)]
+    pub roles: Vec<Role>,
+    /// What it says, in our words.
+    pub summary: String,
+    /// Whether it is about input bytes, so that a fuzz target has to reach it.
+    #[serde(default)]
+    pub input: bool,
+    /// Why no case can show it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub untestable: Option<String>,
+}
+
+/// A point on which several behaviours are legal.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct OpenPoint {
+    /// The name that cases use.
+    pub id: String,
+    /// The rules that leave it open.
+    pub rules: Vec<String>,
+    /// What is open and what is allowed.
+    pub summary: String,
+}
+
+impl Catalogue {
+    /// The catalogue that is built in for a format.
+    pub fn builtin(format: Format) -> &'static Self {
+        static PARSED: [OnceLock<Catalogue>; Format::ALL.len()] =
+            [const { OnceLock::new() }; Format::ALL.len()];
+        PARSED[format as usize].get_or_init(|| {
+            let name = format!("{format}.toml");
+            let text = Self::builtin_file(&name).expect("every format has a catalogue");
+            Self::parse(&name, text).unwrap_or_else(|error| panic!("{error}"))
+        })
+    }
+
+    /// The text of a file in the built-in catalogue folder.
+    pub fn builtin_file(name: &str) -> Option<&'static str> {
+        FILES.get_file(name)?.contents_utf8()
+    }
+
+    /// Reads a catalogue. `path` only names it in errors.
+    pub fn parse(path: &str, text: &str) -> Result<Self, LoadError> {
+        let catalogue: Self =
+            toml::from_str(text).map_err(|error| LoadError::syntax(path, text, &error))?;
+        let rule_ids = catalogue.rules.iter().map(|rule| &rule.id);
+        let mut seen = HashSet::new();
+        if let Some(id) = rule_ids
+            .chain(catalogue.open_points.iter().map(|point| &point.id))
+            .find(|id| !seen.insert(*id))
+        {
+            return Err(LoadError::new(
+                "repeated-id",
+                path,
+                None,
+                format!("{id} stands twice"),
+            ));
+        }
+        for point in &catalogue.open_points {
+            if let Some(id) = point.rules.iter().find(|id| !seen.contains(id)) {
+                let message = format!("open point {} names the unknown rule {id}", point.id);
+                return Err(LoadError::new("unknown-rule", path, None, message));
+            }
+        }
+        Ok(catalogue)
+    }
+
+    /// The rule with this ID.
+    pub fn rule(&self, id: &str) -> Option<&Rule> {
+        self.rules.iter().find(|rule| rule.id == id)
+    }
+
+    /// The open point with this ID.
+    pub fn open_point(&self, id: &str) -> Option<&OpenPoint> {
+        self.open_points.iter().find(|point| point.id == id)
+    }
+}

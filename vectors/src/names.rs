@@ -1,0 +1,109 @@
+//! The small vocabularies that case files, reports and the command line share.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+macro_rules! vocabulary {
+    ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident = $word:literal,)+ }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub enum $name {
+            $($(#[$about])* #[serde(rename = $word)] $variant,)+
+        }
+
+        impl $name {
+            /// Every value, in the order that reports use.
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
+            /// The word that stands for this value.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $word,)+
+                }
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(self.name())
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = String;
+
+            fn from_str(word: &str) -> Result<Self, String> {
+                let found = Self::ALL.iter().find(|known| known.name().eq_ignore_ascii_case(word));
+                found.copied().ok_or_else(|| format!("expected one of {}", [$($word),+].join(", ")))
+            }
+        }
+    };
+}
+
+vocabulary! {
+    /// A format that wireproof knows.
+    Format {
+        /// Binary messages.
+        Tdbin = "tdbin",
+        /// An append-only key-value log.
+        Tsvz = "tsvz",
+        /// jalapenojson: fixed-width rows.
+        Jjson = "jjson",
+    }
+}
+
+vocabulary! {
+    /// How strongly a rule binds.
+    Level {
+        /// Breaking it is a failure.
+        Must = "must",
+        /// Breaking it is a warning.
+        Should = "should",
+        /// It grants a choice.
+        May = "may",
+    }
+}
+
+vocabulary! {
+    /// A set of cases that gets a verdict of its own.
+    Class {
+        /// Reading.
+        Reader = "reader",
+        /// Writing.
+        Writer = "writer",
+        /// The TSVZ command line.
+        Cli = "cli",
+        /// The TSVZ socket protocol.
+        Handler = "handler",
+        /// TDBIN's columnar layout, both ways.
+        Layout2 = "layout2",
+    }
+}
+
+vocabulary! {
+    /// Whom a rule binds.
+    Role {
+        /// Whatever reads the format.
+        Reader = "reader",
+        /// Whatever writes it.
+        Writer = "writer",
+        /// A TSVZ command-line tool.
+        Cli = "cli",
+        /// A TSVZ write handler.
+        Handler = "handler",
+        /// TDBIN schema tooling.
+        Schema = "schema",
+    }
+}
+
+vocabulary! {
+    /// One of the two TSVZ texts that call themselves version 1.
+    Draft {
+        /// The text that clause numbers refer to.
+        Original = "original",
+        /// The authors' later text, which current releases follow.
+        Revised = "revised",
+    }
+}
