@@ -1,0 +1,133 @@
+//! Counts and groups that are derived from a run's results.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use wireproof_vectors::{Class, Draft, Format};
+
+use crate::{CaseResult, Outcome, RunReport};
+
+/// How many of some cases ended in each way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+pub struct Tally {
+    /// Passes.
+    pub passed: usize,
+    /// Failures, crashes and timeouts that no baseline lists.
+    pub failed: usize,
+    /// Those that the baseline lists.
+    pub known: usize,
+    /// Missed SHOULDs.
+    pub warned: usize,
+    /// Skips.
+    pub skipped: usize,
+}
+
+/// Cases that went wrong in one way under one rule.
+#[derive(Clone, Debug)]
+pub struct Cause<'a> {
+    /// The case that stands for the group.
+    pub first: &'a CaseResult,
+    /// The rest.
+    pub others: Vec<&'a CaseResult>,
+}
+
+impl Tally {
+    /// Counts some results.
+    pub fn of<'a>(results: impl IntoIterator<Item = &'a CaseResult>) -> Self {
+        let mut tally = Self::default();
+        for result in results {
+            match result.verdict.outcome {
+                Outcome::Pass => tally.passed += 1,
+                Outcome::Warn => tally.warned += 1,
+                Outcome::Skip => tally.skipped += 1,
+                _ if result.known => tally.known += 1,
+                _ => tally.failed += 1,
+            }
+        }
+        tally
+    }
+
+    /// The verdict in words. A baseline excuses a run, but does not make a subject conform.
+    pub fn verdict(&self) -> &'static str {
+        if self.failed + self.known > 0 {
+            "fails"
+        } else if self.passed + self.warned == 0 {
+            "not judged"
+        } else {
+            "passes"
+        }
+    }
+}
+
+impl RunReport {
+    /// The results of one format.
+    pub fn results_of(&self, format: Format) -> impl Iterator<Item = &CaseResult> {
+        self.results
+            .iter()
+            .filter(move |result| result.format == format)
+    }
+
+    /// The tally of each conformance class that a format's results fall in.
+    pub fn classes(&self, format: Format) -> Vec<(Class, Tally)> {
+        let tally = |class: Class| {
+            Tally::of(
+                self.results_of(format)
+                    .filter(|result| result.class == class),
+            )
+        };
+        Class::ALL
+            .iter()
+            .map(|&class| (class, tally(class)))
+            .filter(|(_, tally)| *tally != Tally::default())
+            .collect()
+    }
+
+    /// New failures, then warnings, grouped by cause and rule.
+    pub fn causes(&self) -> Vec<Cause<'_>> {
+        let mut causes: Vec<Cause<'_>> = Vec::new();
+        let mut places = BTreeMap::new();
+        for result in &self.results {
+            let Some(failure) = &result.verdict.failure else {
+                continue;
+            };
+            let outcome = result.verdict.outcome;
+            if result.known && outcome.is_failure() {
+                continue;
+            }
+            let place = *places
+                .entry((outcome, result.main_rule(), &failure.cause))
+                .or_insert(causes.len());
+            match causes.get_mut(place) {
+                Some(cause) => cause.others.push(result),
+                None => causes.push(Cause {
+                    first: result,
+                    others: Vec::new(),
+                }),
+            }
+        }
+        causes.sort_by_key(|cause| cause.first.verdict.outcome == Outcome::Warn);
+        causes
+    }
+
+    /// The choices seen on each open point of a format.
+    pub fn open_points(&self, format: Format) -> BTreeMap<&str, BTreeSet<&str>> {
+        let mut points: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+        for observation in self
+            .results_of(format)
+            .flat_map(|result| &result.verdict.observed)
+        {
+            points
+                .entry(&observation.point)
+                .or_default()
+                .insert(&observation.seen);
+        }
+        points
+    }
+
+    /// In how many of the cases that tell the TSVZ drafts apart the subject followed `draft`.
+    pub fn cases_following(&self, draft: Draft) -> usize {
+        self.results
+            .iter()
+            .filter(|result| result.verdict.follows == Some(draft))
+            .count()
+    }
+}
