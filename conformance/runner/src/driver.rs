@@ -1,0 +1,110 @@
+//! What every way of reaching a subject has in common.
+
+use wireproof_report::{Failure, Outcome, Subject, Verdict};
+use wireproof_vectors::{Case, Draft, Format};
+
+use crate::process::{Launcher, Limits};
+use crate::{codec, tsvz};
+
+/// A started subject that can be given cases.
+pub trait Driver: Send + Sync {
+    /// Who the subject is and what it offers.
+    fn subject(&self) -> Subject;
+
+    /// Puts one case to the subject.
+    fn judge(&self, case: &Case) -> Result<Verdict, Unusable>;
+
+    /// Whether several cases may be judged at once.
+    fn is_parallel(&self) -> bool {
+        false
+    }
+}
+
+/// How subjects are run and judged.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// What one process or request may cost.
+    pub limits: Limits,
+    /// TSVZ: the subject is a library behind an adapter, not a command-line tool.
+    pub adapter: bool,
+    /// TSVZ: the only draft whose answers pass.
+    pub draft: Option<Draft>,
+    /// Run every member of every family.
+    pub exhaustive: bool,
+    /// Optional features whose absence is a failure; `all` stands for every one.
+    pub require: Vec<String>,
+}
+
+impl Settings {
+    /// Whether lacking `feature` is a failure.
+    pub fn requires(&self, feature: &str) -> bool {
+        self.require
+            .iter()
+            .any(|name| name.eq_ignore_ascii_case(feature) || name.eq_ignore_ascii_case("all"))
+    }
+}
+
+/// Nothing more can be judged: the subject does not start, or breaks the protocol on a trivial case.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Unusable(pub String);
+
+/// Why judging a case ended early.
+#[derive(Debug)]
+pub enum Stop {
+    /// The subject did wrong.
+    Wrong(Outcome, Box<Failure>),
+    /// The case cannot be put to this subject.
+    Skip(String),
+    /// The run cannot go on.
+    Unusable(Unusable),
+}
+
+impl Stop {
+    /// Adds detail to the failure, if there is one.
+    pub fn with(mut self, add: impl FnOnce(&mut Failure)) -> Self {
+        if let Self::Wrong(_, failure) = &mut self {
+            add(failure);
+        }
+        self
+    }
+
+    /// The verdict that this stands for.
+    pub fn into_verdict(self) -> Result<Verdict, Unusable> {
+        match self {
+            Self::Wrong(outcome, failure) => Ok(Verdict::wrong(outcome, *failure)),
+            Self::Skip(reason) => Ok(Verdict::skip(reason)),
+            Self::Unusable(unusable) => Err(unusable),
+        }
+    }
+}
+
+impl From<Failure> for Stop {
+    fn from(failure: Failure) -> Self {
+        Self::Wrong(Outcome::Fail, Box::new(failure))
+    }
+}
+
+impl From<Unusable> for Stop {
+    fn from(unusable: Unusable) -> Self {
+        Self::Unusable(unusable)
+    }
+}
+
+/// Starts a subject and finds out what it offers. With no `launcher` the subject is the reference,
+/// which is run as a process like any other and so needs the current program to be `wireproof`.
+pub fn start(
+    format: Format,
+    launcher: Option<Launcher>,
+    settings: &Settings,
+) -> Result<Box<dyn Driver>, Unusable> {
+    let rules: Box<dyn codec::Rules> = match format {
+        Format::Tsvz => return tsvz::start(launcher, settings),
+        Format::Tdbin => codec::tdbin::rules()?,
+        Format::Jjson => codec::jjson::rules()?,
+    };
+    let launcher = launcher.map_or_else(|| Launcher::reference(&["adapter", format.name()]), Ok)?;
+    Ok(Box::new(codec::CodecDriver::start(
+        format, rules, launcher, settings,
+    )?))
+}

@@ -1,0 +1,248 @@
+//! Child processes: each in a process group of its own, within limits, and gone when dropped.
+
+mod cleanup;
+mod launcher;
+mod pipes;
+mod table;
+
+use std::os::fd::OwnedFd;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal};
+use wireproof_report::{Failure, Outcome};
+
+pub use cleanup::{Janitor, scratch_dir};
+pub use launcher::Launcher;
+use pipes::Pipes;
+
+use crate::{Stop, Unusable};
+
+/// How long a wait may go without a look at the process's state and memory.
+const TICK: Duration = Duration::from_millis(50);
+
+/// What one process, or one request to it, may cost.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// Wall-clock time for one wait.
+    pub time: Duration,
+    /// Resident bytes of the whole process group. Address space is not limited, since runtimes reserve much of it.
+    pub memory: u64,
+    /// Bytes of unread standard output.
+    pub output: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            time: Duration::from_secs(10),
+            memory: 2048 << 20,
+            output: 64 << 20,
+        }
+    }
+}
+
+/// Why a process gave no answer.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Halt {
+    /// It took too long.
+    #[error("gave no answer within {} s", .0.as_secs_f64())]
+    Timeout(Duration),
+    /// It passed the memory limit.
+    #[error("used more than {} MiB of memory", .0 >> 20)]
+    Memory(u64),
+    /// It passed the output limit.
+    #[error("printed more than {} MiB", .0 >> 20)]
+    Flood(usize),
+    /// A signal ended it.
+    #[error("was ended by signal {0}")]
+    Signal(i32),
+    /// It ended when a line was due.
+    #[error("exited with status {0} before it answered")]
+    Exit(i32),
+}
+
+impl From<Halt> for Stop {
+    fn from(halt: Halt) -> Self {
+        let (outcome, cause) = match halt {
+            Halt::Timeout(_) => (Outcome::Timeout, "hung"),
+            Halt::Memory(_) => (Outcome::Crash, "ran out of memory"),
+            Halt::Flood(_) => (Outcome::Fail, "flooded its output"),
+            Halt::Signal(_) | Halt::Exit(_) => (Outcome::Crash, "crashed"),
+        };
+        Self::Wrong(
+            outcome,
+            Box::new(Failure::new(cause, format!("the subject {halt}"))),
+        )
+    }
+}
+
+/// A running child. Dropping it kills its whole process group.
+pub struct Process {
+    child: Child,
+    pipes: Pipes,
+    /// The limits of the next wait.
+    pub limits: Limits,
+    next_memory_check: Instant,
+}
+
+impl Process {
+    /// Starts `command` with all three standard streams on pipes.
+    pub fn spawn(mut command: Command, limits: Limits) -> Result<Self, Unusable> {
+        command.stdout(Stdio::piped());
+        Self::start(command, None, limits)
+    }
+
+    /// Like [`Self::spawn`], with standard output on a terminal that passes bytes unchanged.
+    pub fn spawn_on_terminal(mut command: Command, limits: Limits) -> Result<Self, Unusable> {
+        let (ours, theirs) = pipes::terminal()
+            .map_err(|error| Unusable(format!("cannot open a terminal: {error}")))?;
+        command.stdout(theirs);
+        Self::start(command, Some(ours), limits)
+    }
+
+    fn start(
+        mut command: Command,
+        terminal: Option<OwnedFd>,
+        limits: Limits,
+    ) -> Result<Self, Unusable> {
+        command
+            .stdin(Stdio::piped())
+            .stderr(Stdio::piped())
+            .process_group(0);
+        let mut child = cleanup::spawn(&mut command).map_err(|error| {
+            Unusable(format!(
+                "cannot start {}: {error}",
+                command.get_program().display()
+            ))
+        })?;
+        let pipes = Pipes::of(&mut child, terminal);
+        Ok(Self {
+            child,
+            pipes,
+            limits,
+            next_memory_check: Instant::now() + TICK,
+        })
+    }
+
+    /// The id of the process, and of its group.
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    /// Queues bytes for standard input. They go out during the next wait.
+    pub fn send(&mut self, bytes: &[u8]) {
+        self.pipes.queue(bytes);
+    }
+
+    /// Signals the whole process group.
+    pub fn signal(&self, signal: Signal) {
+        // The group may be gone already.
+        let _ = rustix::process::kill_process_group(Pid::from_child(&self.child), signal);
+    }
+
+    /// Waits for the next line of standard output, and gives it without its `\n`.
+    pub fn read_line(&mut self) -> Result<Vec<u8>, Halt> {
+        let deadline = Instant::now() + self.limits.time;
+        loop {
+            if let Some(line) = self.pipes.take_line() {
+                return Ok(line);
+            }
+            if let Some(status) = self.advance(deadline, TICK)? {
+                return self
+                    .pipes
+                    .take_line()
+                    .ok_or_else(|| exit_code(status).map_or_else(|halt| halt, Halt::Exit));
+            }
+        }
+    }
+
+    /// Sends what is queued, closes standard input and waits for the exit status.
+    pub fn finish(&mut self) -> Result<i32, Halt> {
+        self.pipes.close_input_when_sent();
+        let deadline = Instant::now() + self.limits.time;
+        loop {
+            if let Some(status) = self.advance(deadline, TICK)? {
+                return exit_code(status);
+            }
+        }
+    }
+
+    /// Keeps the streams moving for up to `wait`, and gives the exit status if the process has ended.
+    pub fn poll(&mut self, wait: Duration) -> Result<Option<i32>, Halt> {
+        self.advance(Instant::now() + self.limits.time, wait)?;
+        self.child
+            .try_wait()
+            .ok()
+            .flatten()
+            .map(|status| self.drain(status).and_then(exit_code))
+            .transpose()
+    }
+
+    /// Takes the standard output that has come so far.
+    pub fn take_stdout(&mut self) -> Vec<u8> {
+        self.pipes.take_output()
+    }
+
+    /// Takes the end of the standard error that has come so far.
+    pub fn take_stderr(&mut self) -> String {
+        self.pipes.take_errors()
+    }
+
+    /// One round of waiting. Gives the status once the process has ended and its output is in.
+    fn advance(&mut self, deadline: Instant, wait: Duration) -> Result<Option<ExitStatus>, Halt> {
+        let moved = self.pipes.pump(wait);
+        self.check_output()?;
+        let now = Instant::now();
+        let check_is_due = now >= self.next_memory_check;
+        // A grandchild may hold the pipes open, so their end is not the only sign of an exit.
+        if (!moved || check_is_due)
+            && let Ok(Some(status)) = self.child.try_wait()
+        {
+            return self.drain(status).map(Some);
+        }
+        if check_is_due {
+            if table::resident_bytes(self.id()) > self.limits.memory {
+                return Err(Halt::Memory(self.limits.memory));
+            }
+            self.next_memory_check = Instant::now() + TICK;
+        }
+        if now >= deadline {
+            Err(Halt::Timeout(self.limits.time))
+        } else {
+            Ok(None)
+        }
+    }
+
+    /// Reads what an ended process left in its pipes, but not a grandchild's chatter without end.
+    fn drain(&mut self, status: ExitStatus) -> Result<ExitStatus, Halt> {
+        const MOST_ROUNDS: usize = 1024;
+        for _ in 0..MOST_ROUNDS {
+            if !self.pipes.pump(Duration::ZERO) {
+                break;
+            }
+        }
+        self.check_output().map(|()| status)
+    }
+
+    fn check_output(&self) -> Result<(), Halt> {
+        if self.pipes.unread() > self.limits.output {
+            Err(Halt::Flood(self.limits.output))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn exit_code(status: ExitStatus) -> Result<i32, Halt> {
+    status
+        .code()
+        .ok_or_else(|| Halt::Signal(status.signal().unwrap_or_default()))
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        cleanup::end(&mut self.child);
+    }
+}
