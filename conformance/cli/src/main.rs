@@ -1,3 +1,33 @@
 //! A conformance and fuzzing harness for TDBIN, TSVZ and jalapenojson.
 
-fn main() {}
+mod baseline;
+mod commands;
+mod corpus;
+mod exit;
+mod output;
+mod subject;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+const AFTER_HELP: &str = "\
+Examples:
+  wireproof run                                 Run the corpus against the references
+  wireproof run tsvz -- tsvz                    Judge a TSVZ command-line tool
+  wireproof run jjson -- python3 adapter.py     Judge a library through its adapter
+
+Exit status: 0 all is well; 1 failures or findings; 2 wrong usage; 3 nothing could be judged.";
+
+/// Tells whether an implementation of TDBIN, TSVZ or jalapenojson is right, and if not, which rule it
+/// breaks and on which bytes.
+#[derive(Parser)]
+#[command(name = "wireproof", version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    exit::conclude(Cli::parse().command.run())
+}

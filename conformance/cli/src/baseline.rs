@@ -1,0 +1,40 @@
+//! The options for known failures.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use wireproof_report::baseline::Baseline;
+
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct BaselineArgs {
+    /// A file of known failures, one ID or glob on each line
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Write what fails now to the baseline file
+    #[arg(long, requires = "baseline")]
+    pub update_baseline: bool,
+}
+
+impl BaselineArgs {
+    /// The baseline, if one is named. A missing file is empty only when it is about to be written.
+    pub fn load(&self) -> Result<Option<Baseline>> {
+        let Some(path) = &self.baseline else {
+            return Ok(None);
+        };
+        if self.update_baseline && !path.exists() {
+            return Ok(Some(Baseline::default()));
+        }
+        let read = || Ok::<_, anyhow::Error>(Baseline::parse(&std::fs::read_to_string(path)?)?);
+        read()
+            .map(Some)
+            .with_context(|| format!("cannot read the baseline {}", path.display()))
+    }
+
+    pub fn save(&self, baseline: &Baseline) -> Result<()> {
+        self.baseline
+            .as_ref()
+            .map_or(Ok(()), |path| output::write(path, baseline.to_text()))
+    }
+}

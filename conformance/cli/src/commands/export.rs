@@ -1,0 +1,91 @@
+//! `wireproof export`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde_json::json;
+use wireproof_report::FORMAT_VERSION;
+use wireproof_vectors::codec::CodecCase;
+use wireproof_vectors::{Body, Case, Catalogue, Format};
+
+use crate::corpus::CorpusArgs;
+use crate::exit::{Exit, usage};
+use crate::output::{self, write, write_json};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  wireproof export corpus\n  wireproof export --format tdbin tests/tdbin-corpus"
+)]
+pub struct Args {
+    /// A new or empty folder
+    dir: PathBuf,
+    /// tdbin, tsvz or jjson [default: all three]
+    #[arg(long)]
+    format: Option<Format>,
+    #[command(flatten)]
+    corpus: CorpusArgs,
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    // Writing over an older export would leave its withdrawn cases in place.
+    if args
+        .dir
+        .read_dir()
+        .is_ok_and(|mut entries| entries.next().is_some())
+    {
+        return Err(usage(format!(
+            "{} is not empty; remove it or name another folder",
+            args.dir.display()
+        )));
+    }
+    let all = args.corpus.load(args.format)?;
+    let cases = args.corpus.select(&all)?;
+    for case in &cases {
+        export_case(&args.dir.join(&case.id), case)?;
+    }
+    for &format in Format::ALL
+        .iter()
+        .filter(|&&format| cases.iter().any(|case| case.format == format))
+    {
+        write_json(
+            &args.dir.join(format.name()).join("catalogue.json"),
+            Catalogue::builtin(format),
+        )?;
+    }
+    let entry = |case: &&Case| json!({"id": case.id, "format": case.format, "class": case.class, "level": case.level, "rules": case.rules});
+    let index =
+        json!({"format_version": FORMAT_VERSION, "cases": Vec::from_iter(cases.iter().map(entry))});
+    write_json(&args.dir.join("index.json"), &index)?;
+    output::print(&format!(
+        "Wrote {} cases to {}\n",
+        cases.len(),
+        args.dir.display()
+    ))?;
+    Ok(Exit::Success)
+}
+
+fn export_case(folder: &Path, case: &Case) -> Result<()> {
+    write(&folder.join("case.toml"), case.to_toml())?;
+    write_json(&folder.join("case.json"), case)?;
+    match &case.body {
+        Body::Codec(codec) => export_codec(folder, codec),
+        Body::Tsvz(_) => Ok(()),
+    }
+}
+
+fn export_codec(folder: &Path, case: &CodecCase) -> Result<()> {
+    for (index, member) in case.members().enumerate() {
+        let name = if case.family.is_some() {
+            format!("input-{index:04}.bin")
+        } else {
+            "input.bin".to_owned()
+        };
+        write(&folder.join(name), member.input)?;
+    }
+    for (name, content) in [("value.json", &case.value), ("output.bin", &case.output)] {
+        if let Some(content) = content {
+            write(&folder.join(name), content.to_vec())?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,37 @@
+//! The commands, one module each.
+
+mod completions;
+mod export;
+mod list;
+mod run;
+mod show;
+
+use anyhow::Result;
+
+use crate::exit::Exit;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Run the corpus against an implementation
+    Run(Box<run::Args>),
+    /// List cases, or rules
+    List(list::Args),
+    /// Show a case, a rule or an open point
+    Show(show::Args),
+    /// Write the corpus as plain files
+    Export(export::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
+}
+
+impl Command {
+    pub fn run(self) -> Result<Exit> {
+        match self {
+            Self::Run(args) => run::run(&args),
+            Self::List(args) => list::run(&args),
+            Self::Show(args) => show::run(&args),
+            Self::Export(args) => export::run(&args),
+            Self::Completions(args) => completions::run(&args),
+        }
+    }
+}

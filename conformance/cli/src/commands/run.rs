@@ -1,0 +1,214 @@
+//! `wireproof run`
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::Result;
+use wireproof_report::baseline::Baseline;
+use wireproof_report::{CaseResult, Outcome, RunReport, Subject, github, junit, text};
+use wireproof_runner::process::Janitor;
+use wireproof_runner::{Settings, Shard};
+use wireproof_vectors::{Case, Format};
+
+use crate::baseline::BaselineArgs;
+use crate::corpus::{self, CorpusArgs};
+use crate::exit::{Exit, usage};
+use crate::output;
+use crate::subject::SubjectArgs;
+
+const EXAMPLES: &str = "\
+Examples:
+  wireproof run tsvz -- tsvz
+  wireproof run tsvz --class reader --draft revised -- python3 my_tool.py
+  wireproof run tdbin --rule 'TDBIN-SAFE-*' -- ./adapter
+  wireproof run jjson --baseline known.txt --junit report.xml -- node adapter.mjs";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// tdbin, tsvz or jjson [default: all three, against the references]
+    format: Option<Format>,
+    /// Fail, not skip, where an optional feature or op is absent; `all` means every one
+    #[arg(long, value_name = "FEATURE", value_delimiter = ',')]
+    require: Vec<String>,
+    /// Run every member of every family, not a sample
+    #[arg(long)]
+    exhaustive: bool,
+    /// Run one share of the cases; I counts from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// How many cases to run at once [default: the number of cores]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    baseline: BaselineArgs,
+    /// Write the results as JSON
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Show every failure and warning in full, and the choices on open points
+    #[arg(long, short)]
+    verbose: bool,
+    #[command(flatten)]
+    corpus: CorpusArgs,
+    #[command(flatten)]
+    subject: SubjectArgs,
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    args.subject.check(args.format)?;
+    let mut baseline = args.baseline.load()?;
+    let all = args.corpus.load(args.format)?;
+    let mut cases = args.corpus.select(&all)?;
+    if let Some(shard) = args.shard {
+        cases = shard.take(cases);
+    }
+    let mut report = judge(args, &cases)?;
+    if let Some(baseline) = &mut baseline {
+        // One baseline may serve several formats and folders; an update must not drop the others' entries.
+        let builtin = corpus::builtin(None)?;
+        let own = args
+            .corpus
+            .vectors
+            .as_ref()
+            .map(|_| args.corpus.load(None))
+            .transpose()?;
+        let existing: Vec<&str> = builtin
+            .iter()
+            .chain(own.iter().flatten())
+            .map(|case| case.id.as_str())
+            .collect();
+        if args.baseline.update_baseline && report.judged_anything() {
+            update(baseline, &report, &existing);
+            args.baseline.save(baseline)?;
+        }
+        baseline.apply(&mut report, &existing);
+    }
+    publish(args, &report)?;
+    Ok(match (report.judged_anything(), report.succeeded()) {
+        (false, _) => Exit::Unjudged,
+        (true, false) => Exit::Findings,
+        (true, true) => Exit::Success,
+    })
+}
+
+fn judge(args: &Args, cases: &[&Case]) -> Result<RunReport> {
+    let _janitor = Janitor::start()?;
+    let settings = Settings {
+        exhaustive: args.exhaustive,
+        require: args.require.clone(),
+        ..args.subject.settings()
+    };
+    let jobs = args
+        .jobs
+        .map_or_else(std::thread::available_parallelism, Ok)?
+        .get();
+    let mut shares = Vec::new();
+    for &format in Format::ALL {
+        let share: Vec<&Case> = cases
+            .iter()
+            .copied()
+            .filter(|case| case.format == format)
+            .collect();
+        if !share.is_empty() {
+            shares.push((args.subject.start(format, &settings)?, share));
+        }
+    }
+    let subjects: Vec<Subject> = shares.iter().map(|(driver, _)| driver.subject()).collect();
+    check_required(&args.require, &subjects)?;
+    let bar = output::progress_bar("judging", cases.len() as u64);
+    let failures = AtomicUsize::new(0);
+    let progress = |result: &CaseResult| {
+        if result.verdict.outcome.is_failure() {
+            bar.set_message(format!(
+                "{} failed",
+                failures.fetch_add(1, Ordering::Relaxed) + 1
+            ));
+        }
+        bar.inc(1);
+    };
+    let mut results = Vec::new();
+    for (driver, share) in shares {
+        results.extend(wireproof_runner::run(
+            driver.as_ref(),
+            &share,
+            jobs,
+            &progress,
+        )?);
+    }
+    for result in results
+        .iter_mut()
+        .filter(|result| result.verdict.failure.is_some())
+    {
+        result.rerun = Some(rerun_command(args, result));
+    }
+    Ok(RunReport::new(subjects, results))
+}
+
+/// A mistyped feature would otherwise require nothing, and pass.
+fn check_required(required: &[String], subjects: &[Subject]) -> Result<()> {
+    let features = subjects
+        .iter()
+        .flat_map(|subject| subject.features.iter().chain(&subject.absent));
+    let known: Vec<&str> = features.map(String::as_str).chain(["all"]).collect();
+    match required
+        .iter()
+        .find(|name| !known.iter().any(|known| known.eq_ignore_ascii_case(name)))
+    {
+        Some(name) if !subjects.is_empty() => Err(usage(format!(
+            "--require: `{name}` is none of {}",
+            known.join(", ")
+        ))),
+        _ => Ok(()),
+    }
+}
+
+fn rerun_command(args: &Args, result: &CaseResult) -> String {
+    let mut more = vec!["--case".to_owned(), result.id.clone()];
+    if let Some(path) = &args.corpus.vectors {
+        more.extend(["--vectors".to_owned(), path.display().to_string()]);
+    }
+    more.extend(
+        args.require
+            .iter()
+            .flat_map(|feature| ["--require".to_owned(), feature.clone()]),
+    );
+    more.extend(args.exhaustive.then(|| "--exhaustive".to_owned()));
+    args.subject.run_command(result.format, &more)
+}
+
+fn update(baseline: &mut Baseline, report: &RunReport, existing: &[&str]) {
+    let ids = |wanted: fn(Outcome) -> bool| -> Vec<&str> {
+        report
+            .results
+            .iter()
+            .filter(|result| wanted(result.verdict.outcome))
+            .map(|result| result.id.as_str())
+            .collect()
+    };
+    baseline.update(
+        &ids(Outcome::is_failure),
+        &ids(|outcome| matches!(outcome, Outcome::Pass | Outcome::Warn)),
+        existing,
+    );
+}
+
+fn publish(args: &Args, report: &RunReport) -> Result<()> {
+    if output::under_github_actions() {
+        output::print(&github::render(report))?;
+    }
+    output::print(&text::render(
+        report,
+        args.verbose || report.results.len() == 1,
+    ))?;
+    if let Some(path) = &args.json {
+        output::write_json(path, report)?;
+    }
+    if let Some(path) = &args.junit {
+        output::write(path, junit::render(report))?;
+    }
+    Ok(())
+}

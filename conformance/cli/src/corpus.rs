@@ -1,0 +1,71 @@
+//! The options that choose cases.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use wireproof_runner::Selection;
+use wireproof_vectors::{Case, Class, Format, Level, builtin_cases, load_cases};
+
+use crate::exit::usage;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Cases")]
+pub struct CorpusArgs {
+    /// Take the cases from this file or folder, not from the built-in corpus
+    #[arg(long, value_name = "DIR")]
+    pub vectors: Option<PathBuf>,
+    /// Only the cases whose ID matches, such as 'tsvz/framing/*' (repeatable)
+    #[arg(long = "case", alias = "id", value_name = "GLOB")]
+    ids: Vec<String>,
+    /// Only the cases that test a rule, such as 4.3, 12 or 'TDBIN-COL-*' (repeatable)
+    #[arg(long = "rule", value_name = "GLOB", value_delimiter = ',')]
+    rules: Vec<String>,
+    /// Only these classes: reader, writer, cli, handler, layout2
+    #[arg(long = "class", value_name = "CLASS", value_delimiter = ',')]
+    classes: Vec<Class>,
+    /// Only these levels: must, should
+    #[arg(long = "level", value_name = "LEVEL", value_delimiter = ',')]
+    levels: Vec<Level>,
+}
+
+/// The built-in cases of one format, or of all.
+pub fn builtin(format: Option<Format>) -> Result<Vec<Case>> {
+    let mut cases = Vec::new();
+    for &known in Format::ALL
+        .iter()
+        .filter(|&&known| format.is_none_or(|format| format == known))
+    {
+        cases.extend(builtin_cases(known)?);
+    }
+    Ok(cases)
+}
+
+impl CorpusArgs {
+    /// Every case of one format, or of all, before the filters.
+    pub fn load(&self, format: Option<Format>) -> Result<Vec<Case>> {
+        let Some(path) = &self.vectors else {
+            return builtin(format);
+        };
+        let mut cases = load_cases(path)?;
+        cases.retain(|case| format.is_none_or(|format| case.format == format));
+        ensure!(
+            !cases.is_empty(),
+            "{} holds no {}case",
+            path.display(),
+            format
+                .map(|format| format!("{format} "))
+                .unwrap_or_default()
+        );
+        Ok(cases)
+    }
+
+    pub fn select<'a>(&self, cases: &'a [Case]) -> Result<Vec<&'a Case>> {
+        let selection = Selection {
+            ids: self.ids.clone(),
+            rules: self.rules.clone(),
+            classes: self.classes.clone(),
+            levels: self.levels.clone(),
+        };
+        selection.apply(cases).map_err(usage)
+    }
+}

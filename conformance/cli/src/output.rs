@@ -1,0 +1,49 @@
+//! Where results go: the terminal, and files.
+
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+
+/// Prints styled text, without the styles where they do not belong.
+pub fn print(text: &str) -> Result<()> {
+    written_to_stdout(anstream::stdout().write_all(text.as_bytes()))
+}
+
+/// A reader that has seen enough, such as `head`, must not change the verdict.
+pub fn written_to_stdout(result: std::io::Result<()>) -> Result<()> {
+    match result {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(error).context("cannot write to standard output")
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes a file, and the folders above it.
+pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    let folders = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+    folders
+        .and_then(|()| std::fs::write(path, content))
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Writes a value as a JSON file.
+pub fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
+    write(path, serde_json::to_string_pretty(value)? + "\n")
+}
+
+/// Whether workflow commands on standard output become annotations.
+pub fn under_github_actions() -> bool {
+    std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
+}
+
+/// A bar that shows only where standard error is a terminal, and goes when it is dropped.
+pub fn progress_bar(prefix: impl ToString, length: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{prefix} [{bar:30}] {pos}/{len} {wide_msg}")
+        .expect("the template is valid");
+    ProgressBar::new(length)
+        .with_style(style.progress_chars("=> "))
+        .with_prefix(prefix.to_string())
+}

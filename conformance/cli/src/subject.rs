@@ -1,0 +1,114 @@
+//! The options that say what to judge, and within which limits.
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use anyhow::Result;
+use wireproof_runner::{Driver, Launcher, Limits, Settings};
+use wireproof_vectors::{Draft, Format};
+
+use crate::exit::usage;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Subject")]
+pub struct SubjectArgs {
+    /// COMMAND is an adapter for a TSVZ library, not a command-line tool
+    #[arg(long)]
+    pub adapter: bool,
+    /// Accept only this TSVZ draft's answers: original or revised [default: either]
+    #[arg(long)]
+    pub draft: Option<Draft>,
+    /// Seconds that one request or one command may take [default: 10]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+    /// Memory that the subject may use, in MiB [default: 2048]
+    #[arg(long, value_name = "MIB", value_parser = clap::value_parser!(u32).range(1..))]
+    memory: Option<u32>,
+    /// The implementation: a TSVZ tool as it ships, or an adapter [default: the reference]
+    #[arg(last = true)]
+    pub command: Vec<OsString>,
+}
+
+/// Reads a positive number of seconds, up to a year.
+pub fn seconds(text: &str) -> Result<Duration, String> {
+    const YEAR: f64 = 365.0 * 86_400.0;
+    let seconds = text
+        .parse()
+        .ok()
+        .filter(|&seconds: &f64| seconds > 0.0 && seconds <= YEAR);
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or_else(|| "expected a positive number of seconds, up to a year".into())
+}
+
+impl SubjectArgs {
+    pub fn settings(&self) -> Settings {
+        let defaults = Limits::default();
+        let limits = Limits {
+            time: self.timeout.unwrap_or(defaults.time),
+            memory: self
+                .memory
+                .map_or(defaults.memory, |mib| u64::from(mib) << 20),
+            ..defaults
+        };
+        Settings {
+            limits,
+            adapter: self.adapter,
+            draft: self.draft,
+            ..Settings::default()
+        }
+    }
+
+    /// The user's command; none stands for the reference.
+    pub fn launcher(&self) -> Option<Launcher> {
+        (!self.command.is_empty()).then(|| Launcher::new(&self.command))
+    }
+
+    /// Refuses options that make no sense for the format named, or for none.
+    pub fn check(&self, format: Option<Format>) -> Result<()> {
+        match format {
+            None if !self.command.is_empty() => Err(usage(
+                "name the format that COMMAND implements: tdbin, tsvz or jjson",
+            )),
+            Some(Format::Tdbin | Format::Jjson) if self.draft.is_some() => {
+                Err(usage("only TSVZ has drafts"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn start(&self, format: Format, settings: &Settings) -> Result<Box<dyn Driver>> {
+        Ok(wireproof_runner::start(format, self.launcher(), settings)?)
+    }
+
+    /// The shell command of a `wireproof run` with these options and `more`.
+    pub fn run_command(&self, format: Format, more: &[String]) -> String {
+        let mut words = vec!["wireproof".to_owned(), "run".to_owned(), format.to_string()];
+        words.extend_from_slice(more);
+        words.extend(self.adapter.then(|| "--adapter".to_owned()));
+        let values = [
+            (
+                "--draft",
+                self.draft
+                    .filter(|_| format == Format::Tsvz)
+                    .map(|draft| draft.to_string()),
+            ),
+            (
+                "--timeout",
+                self.timeout.map(|time| time.as_secs_f64().to_string()),
+            ),
+            ("--memory", self.memory.map(|mib| mib.to_string())),
+        ];
+        words.extend(
+            values
+                .into_iter()
+                .filter_map(|(option, value)| Some([option.to_owned(), value?]))
+                .flatten(),
+        );
+        if let Some(launcher) = self.launcher() {
+            words.push("--".to_owned());
+            words.extend(launcher.typed());
+        }
+        shlex::try_join(words.iter().map(String::as_str)).expect("arguments hold no NUL")
+    }
+}

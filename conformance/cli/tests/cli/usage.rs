@@ -1,0 +1,74 @@
+//! Mistakes on the command line, and in the files that it names.
+
+use crate::support::Folder;
+
+const CASE: &str = "[[case]]\nid = \"jjson/own/empty\"\nclass = \"reader\"\nrules = [\"JJSON-BREAK\"]\nwhy = \"w\"\ninput = \"\"\nreject = true\n";
+
+#[test]
+fn wrong_usage_is_status_2() {
+    let folder = Folder::new();
+    folder.run(&["run", "yaml"]).expect(2, "tdbin, tsvz, jjson");
+    folder
+        .run(&["run", "--", "tool"])
+        .expect(2, "name the format");
+    folder
+        .run(&["run", "jjson", "--case", "nothing/*"])
+        .expect(2, "no case matches `nothing/*`");
+    folder
+        .run(&["run", "--shard", "0/2"])
+        .expect(2, "I from 1 to N");
+    folder
+        .run(&["run", "--timeout", "inf"])
+        .expect(2, "seconds");
+    folder
+        .run(&["show", "nothing"])
+        .expect(2, "no case, rule or open point");
+}
+
+#[test]
+fn a_faulty_case_file_is_refused_with_its_line() {
+    let folder = Folder::new();
+    let faults = [
+        (
+            format!("\n{CASE}rejcet = true\n"),
+            "own.toml:2: jjson/own/empty: unknown field `rejcet`",
+        ),
+        (
+            CASE.repeat(2),
+            "own.toml:8: jjson/own/empty: this ID also stands at own.toml:1",
+        ),
+        (CASE.replace("BREAK", "BRAKE"), "unknown rule JJSON-BRAKE"),
+        (CASE.replace("own/", "../"), "an ID is FORMAT/topic/name"),
+        (CASE.replace("\"\"", "{ hex = \"0g\" }"), "bad hex"),
+        (
+            CASE.replace("\"\"", "{ repeat = \"ab\", times = 9000000000000000000 }"),
+            "more than 64 MiB",
+        ),
+        (CASE.replace("reject = true", ""), "say what `input` gives"),
+    ];
+    for (text, message) in faults {
+        folder.write("own.toml", text);
+        folder
+            .run(&["list", "--vectors", "own.toml"])
+            .expect(3, message);
+    }
+}
+
+#[test]
+fn a_case_file_may_come_from_any_editor() {
+    let folder = Folder::new();
+    folder.write(
+        "cases/OWN.TOML",
+        format!("\u{feff}{}", CASE.replace('\n', "\r\n")),
+    );
+    folder
+        .run_with_input(&["list", "--vectors", "cases"], b"")
+        .expect(0, "jjson/own/empty");
+    folder
+        .run(&["export", "out", "--vectors", "cases"])
+        .expect(0, "Wrote 1 cases");
+    assert_eq!(
+        folder.json("out/index.json")["cases"][0]["id"],
+        "jjson/own/empty"
+    );
+}

@@ -1,0 +1,71 @@
+//! Every case as a test of its own, with the reference as the subject of the ordinary runner.
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+use std::sync::{Arc, LazyLock};
+
+use libtest_mimic::{Arguments, Failed, Trial};
+use wireproof_report::{CaseResult, Outcome, text};
+use wireproof_runner::process::Janitor;
+use wireproof_runner::{Driver, Launcher, Settings};
+use wireproof_vectors::{Case, Draft, Format, builtin_cases};
+
+type Drivers = Vec<Box<dyn Driver>>;
+
+fn main() -> ExitCode {
+    let _janitor = Janitor::start().unwrap();
+    let mut trials = Vec::new();
+    for &format in Format::ALL {
+        let drivers = Arc::new(LazyLock::new(move || start(format)));
+        for case in builtin_cases(format).unwrap_or_else(|error| panic!("{error}")) {
+            let drivers = Arc::clone(&drivers);
+            trials.push(Trial::test(case.id.clone(), move || judge(&drivers, &case)));
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+/// The TSVZ reference is held to each draft in turn.
+fn start(format: Format) -> Drivers {
+    let subjects = match format {
+        Format::Tsvz => vec![
+            (vec!["tsvz"], Some(Draft::Original)),
+            (vec!["tsvz", "--x-draft", "revised"], Some(Draft::Revised)),
+        ],
+        _ => vec![(vec!["adapter", format.name()], None)],
+    };
+    let start = |(arguments, draft): (Vec<&str>, _)| {
+        let words: Vec<OsString> = [env!("CARGO_BIN_EXE_wireproof")]
+            .into_iter()
+            .chain(arguments)
+            .map(Into::into)
+            .collect();
+        let mut settings = Settings {
+            draft,
+            ..Settings::default()
+        };
+        // The build is not optimised, and other tests share the machine.
+        settings.limits.time *= 6;
+        wireproof_runner::start(format, Some(Launcher::new(&words)), &settings).unwrap()
+    };
+    subjects.into_iter().map(start).collect()
+}
+
+fn judge(drivers: &Drivers, case: &Case) -> Result<(), Failed> {
+    let mut skips = Vec::new();
+    for driver in drivers {
+        let result = CaseResult::new(case, driver.judge(case)?);
+        match result.verdict.outcome {
+            Outcome::Pass => {}
+            Outcome::Skip => skips.extend(result.verdict.skipped),
+            _ => {
+                return Err(format!("{}\n{}", text::heading(&result), text::detail(&result)).into());
+            }
+        }
+    }
+    if skips.len() == drivers.len() {
+        Err(format!("never judged: {}", skips.join("; ")).into())
+    } else {
+        Ok(())
+    }
+}
