@@ -1,0 +1,111 @@
+//! The encoder's output. Length lines and long padding are kept aside until the bytes are asked
+//! for, so that deep nesting moves no bytes and a wide column costs no memory.
+
+use std::io::{self, Read, Write};
+
+use crate::{Code, Error, Result};
+
+/// Padding longer than this is recorded instead of stored.
+const INLINE_PADDING: usize = 256;
+
+/// The most bytes that any object can have.
+const LONGEST: usize = isize::MAX as usize;
+
+/// A finished document.
+#[derive(Clone, Debug, Default)]
+pub struct Encoded {
+    stored: Vec<u8>,
+    /// What belongs at each offset of `stored`, in order.
+    inserts: Vec<(usize, Insert)>,
+    /// The length of the document so far, inserts included.
+    length: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Insert {
+    Padding(usize),
+    /// A count line, after a length line unless the rows are the document's own.
+    Lines(Option<usize>, usize),
+}
+
+impl Encoded {
+    /// The length of the document in bytes.
+    pub fn size(&self) -> usize {
+        self.length
+    }
+
+    /// Streams the document.
+    pub fn write_to(&self, mut out: impl Write) -> io::Result<()> {
+        let mut written = 0;
+        for &(offset, insert) in &self.inserts {
+            out.write_all(&self.stored[written..offset])?;
+            written = offset;
+            match insert {
+                Insert::Padding(n) => drop(io::copy(&mut io::repeat(0).take(n as u64), &mut out)?),
+                Insert::Lines(Some(length), count) => writeln!(out, "{length}\n{count}")?,
+                Insert::Lines(None, count) => writeln!(out, "{count}")?,
+            }
+        }
+        out.write_all(&self.stored[written..])
+    }
+
+    /// The document as one buffer. Fails if that much memory is not to be had.
+    pub fn to_vec(&self) -> Result<Vec<u8>> {
+        let too_large = || Error::new(Code::TooLarge, format!("it has {} bytes", self.length));
+        let mut bytes = Vec::new();
+        bytes
+            .try_reserve_exact(self.length)
+            .map_err(|_| too_large())?;
+        self.write_to(&mut bytes).map_err(|_| too_large())?;
+        Ok(bytes)
+    }
+
+    pub(crate) fn push(&mut self, bytes: &[u8]) {
+        self.stored.extend_from_slice(bytes);
+        self.length += bytes.len();
+    }
+
+    /// Appends a value and the break bytes that fill its field, or nothing if they cannot fit.
+    pub(crate) fn push_field(&mut self, value: &[u8], size: usize) -> Result<()> {
+        if self.length.saturating_add(size) > LONGEST {
+            return Err(Code::TooLarge.into()); // [JJSON-HUGE-SIZE]
+        }
+        self.push(value);
+        let padding = size - value.len();
+        match padding {
+            ..=INLINE_PADDING => self.stored.resize(self.stored.len() + padding, 0),
+            _ => self
+                .inserts
+                .push((self.stored.len(), Insert::Padding(padding))),
+        }
+        self.length += padding;
+        Ok(())
+    }
+
+    /// Marks where rows begin. Their count, and their length, are known only when they end.
+    pub(crate) fn begin_rows(&mut self) -> RowsStart {
+        self.inserts.push((self.stored.len(), Insert::Padding(0)));
+        RowsStart {
+            insert: self.inserts.len() - 1,
+            length: self.length,
+        }
+    }
+
+    pub(crate) fn end_rows(&mut self, start: RowsStart, count: usize, nested: bool) {
+        self.length += line_length(count);
+        let length = nested.then_some(self.length - start.length); // [JJSON-LIST-LENGTH]
+        self.length += length.map_or(0, line_length);
+        self.inserts[start.insert].1 = Insert::Lines(length, count);
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct RowsStart {
+    insert: usize,
+    length: usize,
+}
+
+/// The bytes in a number's line, with the line feed.
+fn line_length(number: usize) -> usize {
+    number.checked_ilog10().unwrap_or(0) as usize + 2
+}

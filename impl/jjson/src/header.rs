@@ -1,0 +1,125 @@
+//! The version line and the schema lines.
+
+use std::fmt;
+
+use crate::cursor::Cursor;
+use crate::{Code, Column, Error, Kind, Result, Schema, Size, Type, VERSION, number};
+
+/// The schemas of a document. It displays as the lines before the row count.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Header<'a> {
+    schemas: Vec<Schema<'a>>,
+}
+
+impl<'a> Header<'a> {
+    /// Takes the columns of each schema, and fails on whatever a reader would refuse.
+    pub fn new(schemas: Vec<Vec<Column<'a>>>) -> Result<Self> {
+        let schemas = schemas.into_iter().map(Schema::new);
+        Self::link(schemas.collect::<Result<_>>()?, |_, error| error)
+    }
+
+    /// Checks the references between schemas. `locate` is given the index of a schema at fault.
+    fn link(schemas: Vec<Schema<'a>>, locate: impl Fn(usize, Error) -> Error) -> Result<Self> {
+        if schemas.is_empty() {
+            return Err(Code::NoSchema.into()); // [JJSON-SCHEMAS]
+        }
+        for (index, schema) in schemas.iter().enumerate() {
+            for column in schema.columns() {
+                // [JJSON-LIST-SCHEMA]
+                if matches!(column.kind(), Kind::List(n) if !(1..=schemas.len()).contains(n)) {
+                    let detail = format!("the numbers run from 1 to {}", schemas.len());
+                    let error = Error::new(Code::ListSchema, detail).in_column(column.name());
+                    return Err(locate(index, error));
+                }
+            }
+        }
+        Ok(Self { schemas })
+    }
+
+    /// Reads up to the row count.
+    pub(crate) fn read(cursor: &mut Cursor<'a>) -> Result<Self> {
+        read_version(cursor).map_err(|error| error.at(0))?;
+        let (mut schemas, mut starts) = (Vec::new(), Vec::new());
+        // [JJSON-NO-LIMITS] As many schemas, columns and bytes of name as there are.
+        while cursor.rest().starts_with(b"#") {
+            starts.push(cursor.position());
+            schemas.push(read_schema(cursor)?);
+        }
+        Self::link(schemas, |index, error| error.at(starts[index]))
+            .map_err(|error| error.at(cursor.position()))
+    }
+
+    /// Every schema. The first is that of the document's own rows.
+    pub fn schemas(&self) -> &[Schema<'a>] {
+        &self.schemas
+    }
+
+    /// The schema that a checked list column names.
+    #[inline]
+    pub(crate) fn numbered(&self, number: usize) -> &Schema<'a> {
+        &self.schemas[number - 1]
+    }
+}
+
+fn read_version(cursor: &mut Cursor<'_>) -> Result<()> {
+    let rest = cursor.rest();
+    let line = cursor.line();
+    // [JJSON-VERSION]
+    let detail = match line.unwrap_or(rest) {
+        text if text == VERSION.as_bytes() => return line.map(drop).ok_or(Code::Layout.into()),
+        _ if rest.is_empty() => "the input is empty",
+        [0xef, 0xbb, 0xbf, ..] => "the input starts with a byte-order mark",
+        b"0.6\r" => "the line ends in CRLF, where the format has a line feed alone",
+        text => return Err(Error::found(Code::Version, text)),
+    };
+    Err(Error::new(Code::Version, detail))
+}
+
+fn read_schema<'a>(cursor: &mut Cursor<'a>) -> Result<Schema<'a>> {
+    let start = cursor.position();
+    let Some(line) = cursor.line() else {
+        // [JJSON-LAYOUT]
+        return Err(Error::new(Code::Layout, "a schema line has no line feed").at(start));
+    };
+    let (mut columns, mut position) = (Vec::new(), start);
+    for declaration in line.split(|&byte| byte == b' ') {
+        columns.push(read_column(declaration).map_err(|error| error.at(position))?);
+        position += declaration.len() + 1;
+    }
+    Schema::new(columns).map_err(|error| error.at(start))
+}
+
+fn read_column(declaration: &[u8]) -> Result<Column<'_>> {
+    let mut parts = declaration.splitn(3, |&byte| byte == b':');
+    let (Some([b'#', name @ ..]), Some(ty)) = (parts.next(), parts.next()) else {
+        return Err(Error::found(Code::SchemaLine, declaration)); // [JJSON-SCHEMA-LINE]
+    };
+    // [JJSON-NAME-UTF8]
+    let name = str::from_utf8(name).map_err(|_| Error::found(Code::NameUtf8, name))?;
+    let kind = read_kind(ty, parts.next()).map_err(|error| error.in_column(name))?;
+    Column::new(name, kind)
+}
+
+/// What a declaration's type and optional size stand for.
+pub(crate) fn read_kind(ty: &[u8], size: Option<&[u8]>) -> Result<Kind> {
+    match (Type::from_letter(ty), number::natural(ty), size) {
+        (Some(ty), _, Some(size)) => Ok(Kind::Sized(ty, Size::parse(size)?)),
+        (Some(_), _, None) => Err(Code::SizeMissing.into()), // [JJSON-SIZE-REQUIRED]
+        (_, Some(schema), None) => Ok(Kind::List(schema)),
+        (_, Some(_), Some(_)) => Err(Code::ListSize.into()), // [JJSON-LIST-NO-SIZE]
+        (None, None, _) => Err(Error::found(Code::Type, ty)), // [JJSON-TYPE]
+    }
+}
+
+impl fmt::Display for Header<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{VERSION}")?;
+        for schema in &self.schemas {
+            for (index, column) in schema.columns().iter().enumerate() {
+                write!(f, "{}{column}", if index == 0 { "" } else { " " })?;
+            }
+            writeln!(f)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,172 @@
+//! From JSON to the encoder, with an explicit list of work in place of recursion.
+
+use super::tape::{Children, Node, Shape};
+use crate::header::read_kind;
+use crate::{Code, Column, Encoded, Encoder, Error, Header, Kind, Result, Schema, Type, Value};
+
+pub(super) const ROWS: &str = "an array of rows";
+pub(super) const ROW: &str = "a row, which is an object";
+
+pub(super) fn mapping(root: Node<'_>) -> Result<Encoded> {
+    const WANTED: &str = r#"an object with "schemas" and "rows""#;
+    let [Some(schemas), Some(top)] = pick(root, WANTED, ["schemas", "rows"])? else {
+        return Err(Error::new(Code::JsonShape, format!("expected {WANTED}")).at(root.byte()));
+    };
+    let columns = |schema: Node<'_>| -> Result<Vec<Column<'static>>> {
+        let located = |node| column(node).map_err(|error| error.at(node.byte()));
+        schema
+            .elements("an array of columns")?
+            .map(located)
+            .collect()
+    };
+    let declared = schemas.elements("an array of schemas")?.map(columns);
+    let header = Header::new(declared.collect::<Result<_>>()?);
+    rows(&header.map_err(|error| error.at(schemas.byte()))?, top)
+}
+
+/// The values of some keys of an object. Other keys are ignored.
+fn pick<'t, const N: usize>(
+    object: Node<'t>,
+    wanted: &str,
+    keys: [&str; N],
+) -> Result<[Option<Node<'t>>; N]> {
+    let mut values = [None; N];
+    for (key, value) in object.members(wanted)? {
+        let name = key.text()?;
+        if let Some(index) = keys.iter().position(|&key| key == name) {
+            set_once(&mut values[index], key, value)?;
+        }
+    }
+    Ok(values)
+}
+
+fn set_once<'t>(place: &mut Option<Node<'t>>, key: Node<'t>, value: Node<'t>) -> Result<()> {
+    if place.replace(value).is_none() {
+        return Ok(());
+    }
+    let error = Error::new(Code::JsonShape, "an object has the same key twice");
+    Err(error.at(key.byte()).in_column(&key.text()?))
+}
+
+fn column(node: Node<'_>) -> Result<Column<'static>> {
+    let keys = ["name", "type", "size", "schema"];
+    let [Some(name), Some(ty), size, schema] = pick(node, "a column", keys)? else {
+        return Err(Error::new(
+            Code::JsonShape,
+            r#"a column needs "name" and "type""#,
+        ));
+    };
+    if name.shape() != Shape::String {
+        return Err(name.unexpected("a name, which is a string"));
+    }
+    let name = name.text()?;
+    let kind = kind(ty, size, schema).map_err(|error| error.in_column(&name))?;
+    Column::new(name.into_owned(), kind)
+}
+
+fn kind(ty: Node<'_>, size: Option<Node<'_>>, schema: Option<Node<'_>>) -> Result<Kind> {
+    let (ty, size) = (ty.text()?, size.map(Node::text).transpose()?);
+    let size = size.as_deref().map(str::as_bytes);
+    if ty == "list" {
+        let schema = schema.map(Node::text).transpose()?.unwrap_or_default();
+        return match crate::number::natural(schema.as_bytes()) {
+            Some(_) => read_kind(schema.as_bytes(), size),
+            None => Err(Error::found(Code::ListSchema, &*schema)),
+        };
+    }
+    match Type::from_letter(ty.as_bytes()) {
+        Some(_) => read_kind(ty.as_bytes(), size),
+        None => Err(Error::found(Code::Type, &*ty)),
+    }
+}
+
+enum Task<'t> {
+    /// The rows of a list that are still to be written.
+    Rows(Children<'t>),
+    /// The next column's value, or the row that lacks one.
+    Cell(std::result::Result<Node<'t>, Node<'t>>),
+    EndRow,
+    EndList,
+}
+
+pub(super) fn rows(header: &Header<'_>, rows: Node<'_>) -> Result<Encoded> {
+    let mut encoder = Encoder::new(header);
+    let mut tasks = vec![Task::Rows(rows.elements(ROWS)?)];
+    while let Some(task) = tasks.pop() {
+        match task {
+            Task::Rows(mut rest) => {
+                let Some(row) = rest.next() else { continue };
+                let cells = in_column_order(row, encoder.schema());
+                let cells = cells.map_err(|error| encoder.in_row(error))?;
+                tasks.extend([Task::Rows(rest), Task::EndRow]);
+                tasks.extend(cells.iter().rev().map(|cell| Task::Cell(cell.ok_or(row))));
+            }
+            Task::Cell(Ok(cell)) if cell.shape() != Shape::Null => {
+                let list = write_cell(&mut encoder, cell);
+                if let Some(rows) = list.map_err(|error| encoder.in_cell(error).at(cell.byte()))? {
+                    tasks.extend([Task::EndList, Task::Rows(rows)]);
+                }
+            }
+            // [JJSON-MISSING-VALUE]
+            Task::Cell(Ok(node) | Err(node)) => {
+                return Err(encoder.in_cell(Code::MissingValue.into()).at(node.byte()));
+            }
+            Task::EndRow => encoder.end_row()?,
+            Task::EndList => encoder.end_list()?,
+        }
+    }
+    encoder.finish()
+}
+
+fn in_column_order<'t>(row: Node<'t>, schema: &Schema<'_>) -> Result<Vec<Option<Node<'t>>>> {
+    let mut cells = vec![None; schema.columns().len()];
+    for (key, value) in row.members(ROW)? {
+        let name = key.text()?;
+        let Some(index) = schema.index_of(&name) else {
+            return Err(Error::from(Code::ExtraValue)
+                .at(key.byte())
+                .in_column(&name));
+        };
+        set_once(&mut cells[index], key, value)?;
+    }
+    Ok(cells)
+}
+
+/// Writes a value, or begins a list and returns its rows.
+fn write_cell<'t>(encoder: &mut Encoder<'_>, cell: Node<'t>) -> Result<Option<Children<'t>>> {
+    let Some(&Kind::Sized(ty, _)) = encoder.next_column().map(Column::kind) else {
+        let rows = cell.elements(ROWS)?;
+        return encoder.begin_list().map(|()| Some(rows));
+    };
+    let shape = cell.shape();
+    let wrong_type = || {
+        let detail = format!("{} in a column of type {}", shape.name(), ty.letter());
+        Error::new(Code::WrongType, detail)
+    };
+    if matches!(shape, Shape::Array | Shape::Object) {
+        return Err(wrong_type());
+    }
+    let text = cell.text()?;
+    let bytes;
+    let value = match (ty, shape) {
+        (Type::Bool, Shape::Bool) => Value::Bool(text == "true"),
+        (Type::Float, Shape::String) => Value::Float(match &*text {
+            "-0" => -0.0,
+            "NaN" => f64::NAN,
+            "Infinity" => f64::INFINITY,
+            "-Infinity" => f64::NEG_INFINITY,
+            _ => return Err(wrong_type()),
+        }),
+        (Type::Bytes, Shape::String) => {
+            let not_hex = |error| Error::new(Code::WrongType, format!("bytes are hex: {error}"));
+            bytes = hex::decode(&*text).map_err(not_hex)?;
+            Value::Bytes(&bytes)
+        }
+        (Type::Bool, _) => return Err(wrong_type()),
+        (Type::Int | Type::Float, Shape::Number) | (_, Shape::String) => {
+            Value::parse(ty, text.as_bytes())?
+        }
+        _ => return Err(wrong_type()),
+    };
+    encoder.value(value).map(|()| None)
+}

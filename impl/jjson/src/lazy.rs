@@ -1,0 +1,232 @@
+//! Lazy reading: rows by arithmetic where the schema allows, and lists opened only on request.
+//! A fault in a part that is never asked for goes unreported.
+
+use crate::cursor::Cursor;
+use crate::error::quote;
+use crate::{Code, Column, Error, Events, Header, Kind, Result, Schema, Value};
+
+/// The rows of a document or of a list.
+#[derive(Clone, Copy, Debug)]
+pub struct Rows<'d> {
+    header: &'d Header<'d>,
+    schema: &'d Schema<'d>,
+    count: usize,
+    cursor: Cursor<'d>,
+}
+
+/// One row, whose extent and separator have been checked.
+#[derive(Clone, Copy, Debug)]
+pub struct Row<'d> {
+    header: &'d Header<'d>,
+    schema: &'d Schema<'d>,
+    index: usize,
+    cursor: Cursor<'d>,
+}
+
+/// What a row holds in one column.
+#[derive(Clone, Copy, Debug)]
+pub enum Cell<'d> {
+    /// The value of a sized column.
+    Value(Value<'d>),
+    /// The unread rows of a list column.
+    List(Rows<'d>),
+}
+
+impl<'d> Rows<'d> {
+    pub(crate) fn new(
+        header: &'d Header<'d>,
+        schema: usize,
+        count: usize,
+        cursor: Cursor<'d>,
+    ) -> Result<Self> {
+        let schema = header.numbered(schema);
+        let (least, present) = (
+            count.saturating_mul(schema.shortest_row()),
+            cursor.rest().len(),
+        );
+        let exact = schema.stride().is_some() || count == 0;
+        // [JJSON-COUNT-MATCH]
+        if least > present || (exact && least < present) {
+            let relation = if least > present { "more" } else { "fewer" };
+            let detail = format!("its rows take {relation} than the {present} bytes that follow");
+            return Err(Error::new(Code::CountMismatch, detail).at(cursor.position()));
+        }
+        Ok(Self {
+            header,
+            schema,
+            count,
+            cursor,
+        })
+    }
+
+    /// The number of rows. It is at most half the bytes present, so it is safe to allocate by.
+    pub fn len(&self) -> usize {
+        self.count
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
+    /// The schema of each row.
+    pub fn schema(&self) -> &'d Schema<'d> {
+        self.schema
+    }
+
+    /// A row, counted from 0: in constant time if the schema has a stride, and otherwise by
+    /// stepping over the rows before it.
+    pub fn row(&self, index: usize) -> Result<Row<'d>> {
+        if index >= self.count {
+            let detail = format!("the row count is {}", self.count);
+            return Err(Error::new(Code::NoSuchCell, detail).in_row(index));
+        }
+        let mut rows = self.iter();
+        if let Some(stride) = self.schema.stride() {
+            rows.cursor.skip(index * stride)?; // [JJSON-STRIDE]
+            rows.index = index;
+        }
+        while rows.index < index {
+            rows.step()?;
+        }
+        rows.step()
+    }
+
+    /// Each row in turn. The iterator ends after the first error.
+    pub fn iter(&self) -> RowIter<'d> {
+        RowIter {
+            rows: *self,
+            cursor: self.cursor,
+            index: 0,
+        }
+    }
+
+    /// A full read of these rows and all that they hold.
+    pub fn events(&self) -> Events<'d> {
+        Events::new(self.header, self.schema, self.count, self.cursor)
+    }
+}
+
+/// The iterator of [`Rows::iter`].
+#[derive(Clone, Debug)]
+pub struct RowIter<'d> {
+    rows: Rows<'d>,
+    cursor: Cursor<'d>,
+    index: usize,
+}
+
+impl<'d> RowIter<'d> {
+    #[inline]
+    fn step(&mut self) -> Result<Row<'d>> {
+        let row = Row {
+            header: self.rows.header,
+            schema: self.rows.schema,
+            index: self.index,
+            cursor: self.cursor,
+        };
+        self.index += 1;
+        match row.schema.stride() {
+            Some(stride) => self.cursor.skip(stride - 1),
+            None => skip_columns(&mut self.cursor, row.schema.columns()),
+        }
+        .and_then(|()| self.cursor.separator())
+        .map_err(|error| error.in_row(row.index))?;
+        if self.index == self.rows.count {
+            self.cursor.finish()?;
+        }
+        Ok(row)
+    }
+}
+
+impl<'d> Iterator for RowIter<'d> {
+    type Item = Result<Row<'d>>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let count = self.rows.count;
+        (self.index < count).then(|| self.step().inspect_err(|_| self.index = count))
+    }
+}
+
+fn skip_columns(cursor: &mut Cursor<'_>, columns: &[Column<'_>]) -> Result<()> {
+    columns.iter().try_for_each(|column| {
+        match column.kind() {
+            Kind::Sized(_, size) => cursor.skip(size.bytes()),
+            Kind::List(_) => cursor.list().map(drop), // [JJSON-LIST-SKIP]
+        }
+        .map_err(|error| error.in_column(column.name()))
+    })
+}
+
+impl<'d> Row<'d> {
+    /// Its schema.
+    pub fn schema(&self) -> &'d Schema<'d> {
+        self.schema
+    }
+
+    /// The cell of the column with this name.
+    pub fn get(&self, name: &str) -> Result<Cell<'d>> {
+        match self.schema.index_of(name) {
+            Some(index) => self.cell(index),
+            None => Err(self.no_column(&quote(name.as_bytes()))),
+        }
+    }
+
+    /// The cell of a column, counted from 0: in constant time up to the row's first list.
+    pub fn cell(&self, index: usize) -> Result<Cell<'d>> {
+        let columns = self.schema.columns();
+        let column = columns.get(index);
+        let column = column.ok_or_else(|| self.no_column(&index.to_string()))?;
+        let (fixed, offset) = self.schema.fixed_offset(index);
+        let mut row = *self;
+        row.cursor.skip(offset)?; // [JJSON-STRIDE]
+        skip_columns(&mut row.cursor, &columns[fixed..index])?;
+        row.read(column)
+    }
+
+    /// Each cell in turn. A bad value does not hide the cells after it.
+    #[inline]
+    pub fn cells(&self) -> Cells<'d> {
+        Cells {
+            row: *self,
+            columns: self.schema.columns().iter(),
+        }
+    }
+
+    fn no_column(&self, name: &str) -> Error {
+        Error::new(Code::NoSuchCell, format!("there is no column {name}")).in_row(self.index)
+    }
+
+    /// Reads the cell under the cursor, and moves past it.
+    #[inline(always)]
+    fn read(&mut self, column: &Column<'_>) -> Result<Cell<'d>> {
+        match column.kind() {
+            Kind::Sized(ty, size) => self.cursor.value(*ty, size).map(|(_, v)| Cell::Value(v)),
+            Kind::List(schema) => self.open_list(*schema).map(Cell::List),
+        }
+        .map_err(|error| error.in_row(self.index).in_column(column.name()))
+    }
+
+    fn open_list(&mut self, schema: usize) -> Result<Rows<'d>> {
+        let mut cursor = self.cursor.list()?;
+        let count = cursor.count()?;
+        Rows::new(self.header, schema, count, cursor)
+    }
+}
+
+/// The iterator of [`Row::cells`].
+#[derive(Clone, Debug)]
+pub struct Cells<'d> {
+    row: Row<'d>,
+    columns: std::slice::Iter<'d, Column<'d>>,
+}
+
+impl<'d> Iterator for Cells<'d> {
+    type Item = Result<Cell<'d>>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let column = self.columns.next()?;
+        Some(self.row.read(column))
+    }
+}

@@ -1,0 +1,179 @@
+//! Columns and the schemas that they form.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use crate::{Code, Error, Result, Type, number};
+
+/// The shortest list value with its length line: `2\n0\n`.
+const EMPTY_LIST_BYTES: usize = 4;
+
+/// A column's size in bytes: at least 1, with no upper bound.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Size {
+    bytes: usize,
+    /// The decimal digits of a size that saturates `bytes`.
+    exact: Option<Box<str>>,
+}
+
+impl Size {
+    /// Reads a run of ASCII digits.
+    pub fn parse(digits: &[u8]) -> Result<Self> {
+        let Some(bytes @ 1..) = number::natural(digits) else {
+            return Err(Error::found(Code::Size, digits)); // [JJSON-SIZE]
+        };
+        // [JJSON-HUGE-SIZE] Such a size is valid; no row of it will fit.
+        let exact = (bytes == usize::MAX).then(|| {
+            String::from_utf8_lossy(digits)
+                .trim_start_matches('0')
+                .into()
+        });
+        Ok(Self { bytes, exact })
+    }
+
+    /// The size, or `usize::MAX` if it is greater. Its `Display` form is always exact.
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.exact {
+            Some(digits) => f.write_str(digits),
+            None => write!(f, "{}", self.bytes),
+        }
+    }
+}
+
+/// What a column holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A value of this type in a field of this size.
+    Sized(Type, Size),
+    /// A list of rows of the schema with this number, counted from 1.
+    List(usize),
+}
+
+/// A column declaration. It displays as it is written in a header.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Column<'a> {
+    name: Cow<'a, str>,
+    kind: Kind,
+}
+
+impl<'a> Column<'a> {
+    /// Fails if the name holds a character that a header cannot carry.
+    pub fn new(name: impl Into<Cow<'a, str>>, kind: Kind) -> Result<Self> {
+        let name = name.into();
+        if name.contains([':', ' ', '\n', '\0']) {
+            return Err(Error::found(Code::Name, &*name)); // [JJSON-NAME]
+        }
+        Ok(Self { name, kind })
+    }
+
+    /// A column of values. Fails on a bad name or a size of 0.
+    pub fn sized(name: impl Into<Cow<'a, str>>, ty: Type, size: usize) -> Result<Self> {
+        let size = Size::parse(size.to_string().as_bytes())?;
+        Self::new(name, Kind::Sized(ty, size))
+    }
+
+    /// Its name, without the `#`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What it holds.
+    #[inline]
+    pub fn kind(&self) -> &Kind {
+        &self.kind
+    }
+}
+
+impl fmt::Display for Column<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.kind {
+            Kind::Sized(ty, size) => write!(f, "#{}:{}:{size}", self.name, ty.letter()),
+            Kind::List(schema) => write!(f, "#{}:{schema}", self.name),
+        }
+    }
+}
+
+/// The columns of one kind of row.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Schema<'a> {
+    columns: Vec<Column<'a>>,
+    /// Column indexes in the order of their names.
+    by_name: Vec<usize>,
+    /// Where each column starts in a row, up to and including the first list.
+    offsets: Vec<usize>,
+    shortest_row: usize,
+    strided: bool,
+}
+
+impl<'a> Schema<'a> {
+    pub(crate) fn new(columns: Vec<Column<'a>>) -> Result<Self> {
+        if columns.is_empty() {
+            return Err(Error::new(Code::SchemaLine, "a schema has no columns"));
+        }
+        let name = |index: usize| columns[index].name();
+        let mut by_name = Vec::from_iter(0..columns.len());
+        by_name.sort_unstable_by_key(|&index| name(index));
+        if let Some(pair) = by_name
+            .windows(2)
+            .find(|pair| name(pair[0]) == name(pair[1]))
+        {
+            // [JJSON-NAME-UNIQUE]
+            return Err(Error::from(Code::DuplicateName).in_column(name(pair[0])));
+        }
+
+        let (mut offsets, mut length, mut strided) = (Vec::new(), 0usize, true);
+        for column in &columns {
+            if strided {
+                offsets.push(length);
+            }
+            strided &= matches!(column.kind, Kind::Sized(..));
+            length = length.saturating_add(match &column.kind {
+                Kind::Sized(_, size) => size.bytes,
+                Kind::List(_) => EMPTY_LIST_BYTES,
+            });
+        }
+        Ok(Self {
+            columns,
+            by_name,
+            offsets,
+            shortest_row: length.saturating_add(1),
+            strided,
+        })
+    }
+
+    /// The columns, in the order that rows hold them.
+    #[inline]
+    pub fn columns(&self) -> &[Column<'a>] {
+        &self.columns
+    }
+
+    /// The index of the column with this name.
+    pub fn index_of(&self, name: &str) -> Option<usize> {
+        let name_at = |&index: &usize| self.columns[index].name();
+        let place = self.by_name.binary_search_by_key(&name, name_at).ok()?;
+        Some(self.by_name[place])
+    }
+
+    /// The length of every row with its line feed, unless the schema has a list column.
+    #[inline]
+    pub fn stride(&self) -> Option<usize> {
+        self.strided.then_some(self.shortest_row)
+    }
+
+    pub(crate) fn shortest_row(&self) -> usize {
+        self.shortest_row
+    }
+
+    /// The last column at or before `index` that has a fixed place in the row, and that place.
+    pub(crate) fn fixed_offset(&self, index: usize) -> (usize, usize) {
+        let index = index.min(self.offsets.len() - 1);
+        (index, self.offsets[index])
+    }
+}
