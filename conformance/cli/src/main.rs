@@ -3,6 +3,7 @@
 mod baseline;
 mod commands;
 mod corpus;
+mod documents;
 mod exit;
 mod output;
 mod subject;

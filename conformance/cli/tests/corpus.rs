@@ -59,7 +59,9 @@ fn judge(drivers: &Drivers, case: &Case) -> Result<(), Failed> {
             Outcome::Pass => {}
             Outcome::Skip => skips.extend(result.verdict.skipped),
             _ => {
-                return Err(format!("{}\n{}", text::heading(&result), text::detail(&result)).into());
+                return Err(
+                    format!("{}\n{}", text::heading(&result), text::detail(&result)).into(),
+                );
             }
         }
     }

@@ -12,11 +12,13 @@
 //! ```
 
 pub mod baseline;
+mod cells;
 pub mod github;
 pub mod junit;
 mod run;
 mod summary;
 pub mod text;
+pub mod trace;
 pub mod visible;
 
 pub use run::{

@@ -5,6 +5,7 @@ mod export;
 mod list;
 mod run;
 mod show;
+mod trace;
 
 use anyhow::Result;
 
@@ -14,6 +15,8 @@ use crate::exit::Exit;
 pub enum Command {
     /// Run the corpus against an implementation
     Run(Box<run::Args>),
+    /// Show where each rule is enforced, tested and fuzzed
+    Trace(Box<trace::Args>),
     /// List cases, or rules
     List(list::Args),
     /// Show a case, a rule or an open point
@@ -28,6 +31,7 @@ impl Command {
     pub fn run(self) -> Result<Exit> {
         match self {
             Self::Run(args) => run::run(&args),
+            Self::Trace(args) => trace::run(&args),
             Self::List(args) => list::run(&args),
             Self::Show(args) => show::run(&args),
             Self::Export(args) => export::run(&args),

@@ -1,0 +1,429 @@
+//! What a trace found: for each rule, where it is enforced, tested and fuzzed.
+
+mod diff;
+mod summary;
+mod tables;
+mod text;
+
+use serde::{Deserialize, Serialize};
+use wireproof_vectors::{Level, Rule};
+
+use crate::Outcome;
+
+pub use diff::{Diff, RuleDiff};
+pub use summary::{Check, Totals};
+pub use tables::{csv, markdown};
+pub use text::{Rows, render, render_rule};
+
+/// An enum whose values have the same word in JSON, in settings and in text.
+macro_rules! words {
+    ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident = $word:literal,)+ }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        pub enum $name {
+            $($(#[$about])* #[serde(rename = $word)] $variant,)+
+        }
+
+        impl $name {
+            /// Every value.
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
+            /// The word that stands for this value.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $word,)+
+                }
+            }
+        }
+    };
+}
+use words;
+
+/// Everything that one `wireproof trace` found.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct TraceReport {
+    /// See [`crate::FORMAT_VERSION`].
+    pub format_version: u32,
+    /// The specifications that were traced.
+    pub specs: Vec<SpecInfo>,
+    /// Whether a run report decided which rules are tested.
+    pub with_runs: bool,
+    /// Whether a campaign report decided which rules are fuzzed.
+    pub with_campaigns: bool,
+    /// The matrix, in the order of the specifications.
+    pub rules: Vec<RuleTrace>,
+    /// References that lead to no rule, or to several.
+    pub dangling: Vec<Dangling>,
+    /// Mentions of sections and wildcards, which cover nothing.
+    pub broad: Vec<Broad>,
+    /// Faults in the texts.
+    pub problems: Vec<Problem>,
+    /// How the texts differ from those that the catalogues were written for.
+    pub drift: Vec<Drift>,
+    /// Entries of waivers that excuse nothing.
+    pub idle_waivers: Vec<String>,
+}
+
+/// A specification.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SpecInfo {
+    /// What options and settings call it.
+    pub name: String,
+    /// Its title.
+    pub title: String,
+    /// Whether it has a catalogue.
+    pub catalogued: bool,
+    /// The texts that were read for it.
+    pub texts: Vec<SpecText>,
+}
+
+/// One file of a specification.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SpecText {
+    /// The file.
+    pub path: String,
+    /// Whether it is Markdown rather than plain text.
+    #[serde(skip)]
+    pub markdown: bool,
+    /// Its words, for the page.
+    #[serde(skip)]
+    pub passages: Vec<Passage>,
+}
+
+/// A stretch of a text.
+#[derive(Clone, Debug)]
+pub struct Passage {
+    /// The rules that it states.
+    pub rules: Vec<String>,
+    /// Its source.
+    pub text: String,
+}
+
+/// One row of the matrix.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RuleTrace {
+    /// A clause with its section sign, or a tag without brackets.
+    pub id: String,
+    /// The name of its specification.
+    pub spec: String,
+    /// The section that it stands in.
+    pub section: String,
+    /// How strongly it binds, if the catalogue or a requirement word says.
+    pub level: Option<Level>,
+    /// What it says.
+    pub summary: String,
+    /// Whether it is about input bytes, so that it needs fuzzing.
+    pub input: bool,
+    /// Why it needs nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub untestable: Option<String>,
+    /// The verdict.
+    pub status: Status,
+    /// What it has.
+    pub met: Vec<Need>,
+    /// What it needs and lacks, without a waiver.
+    pub gaps: Vec<Need>,
+    /// What it needs and lacks, with one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub waived: Vec<Waived>,
+    /// Its mentions, by path and line.
+    pub references: Vec<Reference>,
+    /// Its cases in the run reports.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cases: Vec<CaseOutcome>,
+    /// The fuzz targets that reached it in the campaign reports.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub targets: Vec<String>,
+}
+
+words! {
+    /// What a reference is evidence of.
+    Kind {
+        /// Code that enforces the rule.
+        Implementation = "implementation",
+        /// Code that tests it.
+        Test = "test",
+        /// A stored case.
+        Vector = "vector",
+        /// A fuzz target, generator or oracle.
+        Fuzz = "fuzz",
+        /// Nothing: the mention is only listed.
+        Doc = "doc",
+    }
+}
+
+words! {
+    /// What a rule needs to count as covered.
+    Need {
+        /// A site that enforces it.
+        Implementation = "implementation",
+        /// A test or a vector; with run reports, a case that passed and none that failed.
+        Test = "test",
+        /// For a rule about input bytes, a fuzz reference; with campaign reports, a target that reached it.
+        Fuzz = "fuzz",
+    }
+}
+
+words! {
+    /// How well a rule is covered.
+    Status {
+        /// It has all that it needs.
+        Covered = "covered",
+        /// It has some of it.
+        Partial = "partial",
+        /// It has none of it.
+        Missing = "missing",
+        /// One of its cases failed.
+        Failing = "failing",
+        /// All that it lacks is waived.
+        Waived = "waived",
+        /// It needs nothing.
+        Untestable = "untestable",
+    }
+}
+
+words! {
+    /// A kind of fault in a text.
+    Fault {
+        /// MUST, SHOULD or MAY where no ID applies.
+        RequirementWithoutId = "requirement-without-id",
+        /// A second definition.
+        RepeatedId = "repeated-id",
+        /// A reference to an ID that is not defined.
+        BrokenCrossReference = "broken-cross-reference",
+    }
+}
+
+words! {
+    /// What became of a rule in an edited text.
+    Change {
+        /// Its words are different.
+        Changed = "changed",
+        /// The text has it, and the catalogue does not.
+        Added = "added",
+        /// The text no longer has it.
+        Removed = "removed",
+        /// The catalogue has it, and no text ever did.
+        Unanchored = "unanchored",
+        /// It has no digest to be compared with.
+        Unrecorded = "unrecorded",
+    }
+}
+
+/// A mention in a file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reference {
+    /// The file.
+    pub path: String,
+    /// The line, from 1.
+    pub line: usize,
+    /// What it is evidence of.
+    pub kind: Kind,
+    /// The line's text.
+    pub text: String,
+    /// The case whose list of rules it stands in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub case: Option<String>,
+    /// The lines around it, or its whole case, with the number of the first; for the page.
+    #[serde(skip)]
+    pub context: Option<(usize, String)>,
+}
+
+/// An excused need.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Waived {
+    /// What is lacking.
+    pub need: Need,
+    /// Why that is all right.
+    pub reason: String,
+}
+
+/// How a case ended.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct CaseOutcome {
+    /// The case.
+    pub id: String,
+    /// Its outcome.
+    pub outcome: Outcome,
+}
+
+/// A reference that leads to no rule, or to several.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Dangling {
+    /// The ID as written.
+    pub id: String,
+    /// The specification that was most likely meant.
+    pub spec: String,
+    /// Where it stands.
+    #[serde(flatten)]
+    pub at: Reference,
+    /// The ID that was most likely meant.
+    pub nearest: Option<String>,
+    /// The specifications that all have this ID, if that is the fault.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ambiguous: Vec<String>,
+}
+
+/// A mention of a section or a wildcard.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Broad {
+    /// `§4`, or `TDBIN-COL-*`.
+    pub id: String,
+    /// Its specification.
+    pub spec: String,
+    /// Where it stands.
+    #[serde(flatten)]
+    pub at: Reference,
+}
+
+/// A fault in a text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Problem {
+    /// Its kind.
+    pub fault: Fault,
+    /// The ID concerned, if there is one.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub id: String,
+    /// The text's file.
+    pub path: String,
+    /// The line, from 1.
+    pub line: usize,
+    /// The fault in words.
+    pub message: String,
+}
+
+/// A rule whose text is not what the catalogue was written for.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Drift {
+    /// The rule, or a section with words of its own.
+    pub id: String,
+    /// Its specification.
+    pub spec: String,
+    /// What became of it.
+    pub change: Change,
+    /// The code and cases that cite it.
+    pub review: Vec<Reference>,
+}
+
+impl RuleTrace {
+    /// A rule of a catalogue, before anything is known about it.
+    pub fn new(spec: &str, rule: &Rule) -> Self {
+        Self {
+            id: rule.id.clone(),
+            spec: spec.to_owned(),
+            section: rule.section.clone(),
+            level: Some(rule.level),
+            summary: rule.summary.clone(),
+            input: rule.input,
+            untestable: rule.untestable.clone(),
+            status: Status::Missing,
+            met: Vec::new(),
+            gaps: Vec::new(),
+            waived: Vec::new(),
+            references: Vec::new(),
+            cases: Vec::new(),
+            targets: Vec::new(),
+        }
+    }
+
+    /// How many references of a kind it has.
+    pub fn count(&self, kind: Kind) -> usize {
+        self.references
+            .iter()
+            .filter(|reference| reference.kind == kind)
+            .count()
+    }
+
+    /// How many of its cases passed.
+    pub fn passed(&self) -> usize {
+        self.cases
+            .iter()
+            .filter(|case| case.outcome == Outcome::Pass)
+            .count()
+    }
+
+    /// How many of its cases failed, crashed or timed out.
+    pub fn failed(&self) -> usize {
+        self.cases
+            .iter()
+            .filter(|case| case.outcome.is_failure())
+            .count()
+    }
+
+    /// The status, with what is lacking.
+    pub fn verdict(&self) -> String {
+        match self.status {
+            Status::Partial | Status::Missing => {
+                format!(
+                    "needs {}",
+                    self.gaps
+                        .iter()
+                        .map(|need| need.name())
+                        .collect::<Vec<_>>()
+                        .join(", ")
+                )
+            }
+            status => status.name().to_owned(),
+        }
+    }
+}
+
+impl Reference {
+    /// `path:line`.
+    pub fn place(&self) -> String {
+        format!("{}:{}", self.path, self.line)
+    }
+}
+
+impl Dangling {
+    /// The fault and its likely mend.
+    pub fn explanation(&self) -> String {
+        match &self.nearest {
+            _ if !self.ambiguous.is_empty() => format!(
+                "{} is in {}: put the name before it, or set `spec` for this path",
+                self.id,
+                self.ambiguous.join(" and in ")
+            ),
+            Some(nearest) => format!("{} is no rule; the nearest is {nearest}", self.id),
+            None => format!("{} is no rule", self.id),
+        }
+    }
+}
+
+impl Change {
+    /// The change as the rest of a sentence about the rule.
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Self::Changed => "has new words",
+            Self::Added => "is in the text but not in the catalogue",
+            Self::Removed => "is no longer in the text",
+            Self::Unanchored => "is in the catalogue but in no text",
+            Self::Unrecorded => "has no digest yet",
+        }
+    }
+}
+
+/// Whether a file is a report or a catalogue. These name every rule, and are evidence of none.
+pub fn is_our_output(file: &[u8]) -> bool {
+    let head = &file[..file.len().min(1024)];
+    let has = |mark: &str| memchr::memmem::find(head, mark.as_bytes()).is_some();
+    match head.first() {
+        Some(b'{') => {
+            has("\"format_version\"")
+                && ["\"subjects\"", "\"specs\"", "\"targets\"", "\"gained\""]
+                    .into_iter()
+                    .any(has)
+        }
+        Some(b'<') => {
+            has("content=\"wireproof\"")
+                || has("name=\"wireproof\"")
+                || head.starts_with(tables::MARK.as_bytes())
+        }
+        Some(b'/') | None => false,
+        _ => {
+            head.starts_with(b"# wireproof digests")
+                || head.starts_with(tables::CSV_START.as_bytes())
+                || (has("\n[[rule]]") && has("title = "))
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Why a trace could not be made.
+
+use std::path::Path;
+
+/// An input that cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[error("{path}: {message}")]
+pub struct Error {
+    /// `unreadable`, `unwritable`, `invalid`, `no-rules`, or `usage` for options that contradict the inputs.
+    pub code: &'static str,
+    /// The file or option at fault, with a line where there is one.
+    pub path: String,
+    /// What is wrong.
+    pub message: String,
+}
+
+impl Error {
+    pub(crate) fn new(code: &'static str, path: impl AsRef<Path>, message: impl ToString) -> Self {
+        Self {
+            code,
+            path: path.as_ref().display().to_string(),
+            message: message.to_string(),
+        }
+    }
+}
+
+pub(crate) fn read(path: &Path) -> Result<String, Error> {
+    let text =
+        std::fs::read_to_string(path).map_err(|error| Error::new("unreadable", path, error))?;
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
+}
+
+pub(crate) fn parse_toml<T: serde::de::DeserializeOwned>(
+    path: &Path,
+    text: &str,
+) -> Result<T, Error> {
+    toml::from_str(text).map_err(|error| {
+        let before = error.span().map_or(0, |span| span.start);
+        let line = text
+            .bytes()
+            .take(before)
+            .filter(|&byte| byte == b'\n')
+            .count()
+            + 1;
+        Error::new(
+            "invalid",
+            format!("{}:{line}", path.display()),
+            error.message(),
+        )
+    })
+}
