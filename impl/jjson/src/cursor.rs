@@ -12,10 +12,11 @@ pub(crate) struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    pub(crate) fn new(bytes: &'a [u8]) -> Self {
+    /// A cursor over bytes that start at this offset of their document.
+    pub(crate) fn at(offset: usize, bytes: &'a [u8]) -> Self {
         Self {
             rest: bytes,
-            end: bytes.len(),
+            end: offset + bytes.len(),
         }
     }
 

@@ -1,20 +1,20 @@
 //! A document whose header has been read.
 
 use crate::cursor::Cursor;
-use crate::{Cell, Code, Error, Events, Header, Result, Rows};
+use crate::{Cell, Events, Header, Result, Rows};
 
 /// A borrowed document. Opening it reads the header and no row.
 #[derive(Clone, Debug)]
 pub struct Document<'a> {
     header: Header<'a>,
-    count: usize,
-    rows: Cursor<'a>,
+    pub(crate) count: usize,
+    pub(crate) rows: Cursor<'a>,
 }
 
 impl<'a> Document<'a> {
     /// Reads the version, the schemas and the row count.
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
-        let mut rows = Cursor::new(bytes);
+        let mut rows = Cursor::at(0, bytes);
         let header = Header::read(&mut rows)?;
         let count = rows.count()?;
         Ok(Self {
@@ -47,14 +47,9 @@ impl<'a> Document<'a> {
     /// Follows a path of rows and column names, reading only what lies on it. The empty path
     /// gives the document's own rows.
     pub fn get(&self, path: &[(usize, &str)]) -> Result<Cell<'_>> {
-        let mut cell = Cell::List(self.rows()?);
-        for (depth, &(row, name)) in path.iter().enumerate() {
-            cell = match cell {
-                Cell::List(rows) => rows.row(row).and_then(|row| row.get(name)),
-                Cell::Value(_) => Err(Error::new(Code::NoSuchCell, "the column is not a list")),
-            }
-            .map_err(|error| error.in_lists(path[..depth].iter().copied()))?;
+        match path {
+            [] => self.rows().map(Cell::List),
+            [(row, name), rest @ ..] => self.rows()?.row(*row)?.follow(name, rest),
         }
-        Ok(cell)
     }
 }

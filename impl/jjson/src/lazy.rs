@@ -1,6 +1,8 @@
 //! Lazy reading: rows by arithmetic where the schema allows, and lists opened only on request.
 //! A fault in a part that is never asked for goes unreported.
 
+use std::ops::Range;
+
 use crate::cursor::Cursor;
 use crate::error::quote;
 use crate::{Code, Column, Error, Events, Header, Kind, Result, Schema, Value};
@@ -32,6 +34,16 @@ pub enum Cell<'d> {
     List(Rows<'d>),
 }
 
+impl<'d> Cell<'d> {
+    /// A row of this cell, which must be a list.
+    pub fn row(&self, index: usize) -> Result<Row<'d>> {
+        match self {
+            Self::List(rows) => rows.row(index),
+            Self::Value(_) => Err(Error::new(Code::NoSuchCell, "the column is not a list")),
+        }
+    }
+}
+
 impl<'d> Rows<'d> {
     pub(crate) fn new(
         header: &'d Header<'d>,
@@ -40,17 +52,8 @@ impl<'d> Rows<'d> {
         cursor: Cursor<'d>,
     ) -> Result<Self> {
         let schema = header.numbered(schema);
-        let (least, present) = (
-            count.saturating_mul(schema.shortest_row()),
-            cursor.rest().len(),
-        );
-        let exact = schema.stride().is_some() || count == 0;
-        // [JJSON-COUNT-MATCH]
-        if least > present || (exact && least < present) {
-            let relation = if least > present { "more" } else { "fewer" };
-            let detail = format!("its rows take {relation} than the {present} bytes that follow");
-            return Err(Error::new(Code::CountMismatch, detail).at(cursor.position()));
-        }
+        let start = cursor.position();
+        check_fit(schema, count, start..start + cursor.rest().len())?;
         Ok(Self {
             header,
             schema,
@@ -77,10 +80,7 @@ impl<'d> Rows<'d> {
     /// A row, counted from 0: in constant time if the schema has a stride, and otherwise by
     /// stepping over the rows before it.
     pub fn row(&self, index: usize) -> Result<Row<'d>> {
-        if index >= self.count {
-            let detail = format!("the row count is {}", self.count);
-            return Err(Error::new(Code::NoSuchCell, detail).in_row(index));
-        }
+        check_index(index, self.count)?;
         let mut rows = self.iter();
         if let Some(stride) = self.schema.stride() {
             rows.cursor.skip(index * stride)?; // [JJSON-STRIDE]
@@ -107,6 +107,27 @@ impl<'d> Rows<'d> {
     }
 }
 
+/// Checks that so many rows can be what these bytes hold.
+pub(crate) fn check_fit(schema: &Schema<'_>, count: usize, bytes: Range<usize>) -> Result<()> {
+    let (least, present) = (count.saturating_mul(schema.shortest_row()), bytes.len());
+    let exact = schema.stride().is_some() || count == 0;
+    // [JJSON-COUNT-MATCH]
+    if least > present || (exact && least < present) {
+        let relation = if least > present { "more" } else { "fewer" };
+        let detail = format!("its rows take {relation} than the {present} bytes that follow");
+        return Err(Error::new(Code::CountMismatch, detail).at(bytes.start));
+    }
+    Ok(())
+}
+
+pub(crate) fn check_index(index: usize, count: usize) -> Result<()> {
+    if index < count {
+        return Ok(());
+    }
+    let detail = format!("the row count is {count}, and rows count from 0");
+    Err(Error::new(Code::NoSuchCell, detail).in_row(index))
+}
+
 /// The iterator of [`Rows::iter`].
 #[derive(Clone, Debug)]
 pub struct RowIter<'d> {
@@ -118,19 +139,9 @@ pub struct RowIter<'d> {
 impl<'d> RowIter<'d> {
     #[inline]
     fn step(&mut self) -> Result<Row<'d>> {
-        let row = Row {
-            header: self.rows.header,
-            schema: self.rows.schema,
-            index: self.index,
-            cursor: self.cursor,
-        };
+        let Rows { header, schema, .. } = self.rows;
+        let row = Row::read_from(header, schema, self.index, &mut self.cursor)?;
         self.index += 1;
-        match row.schema.stride() {
-            Some(stride) => self.cursor.skip(stride - 1),
-            None => skip_columns(&mut self.cursor, row.schema.columns()),
-        }
-        .and_then(|()| self.cursor.separator())
-        .map_err(|error| error.in_row(row.index))?;
         if self.index == self.rows.count {
             self.cursor.finish()?;
         }
@@ -159,6 +170,29 @@ fn skip_columns(cursor: &mut Cursor<'_>, columns: &[Column<'_>]) -> Result<()> {
 }
 
 impl<'d> Row<'d> {
+    /// Steps over the row under the cursor.
+    #[inline]
+    pub(crate) fn read_from(
+        header: &'d Header<'d>,
+        schema: &'d Schema<'d>,
+        index: usize,
+        cursor: &mut Cursor<'d>,
+    ) -> Result<Self> {
+        let row = Self {
+            header,
+            schema,
+            index,
+            cursor: *cursor,
+        };
+        match schema.stride() {
+            Some(stride) => cursor.skip(stride - 1),
+            None => skip_columns(cursor, schema.columns()),
+        }
+        .and_then(|()| cursor.separator())
+        .map_err(|error| error.in_row(index))?;
+        Ok(row)
+    }
+
     /// Its schema.
     pub fn schema(&self) -> &'d Schema<'d> {
         self.schema
@@ -170,6 +204,20 @@ impl<'d> Row<'d> {
             Some(index) => self.cell(index),
             None => Err(self.no_column(&quote(name.as_bytes()))),
         }
+    }
+
+    /// Goes from the column with this name down a path of rows and column names.
+    pub fn follow(&self, name: &str, path: &[(usize, &str)]) -> Result<Cell<'d>> {
+        let mut cell = self.get(name)?;
+        for (depth, &(row, column)) in path.iter().enumerate() {
+            cell = cell
+                .row(row)
+                .and_then(|row| row.get(column))
+                .map_err(|error| {
+                    error.in_lists([&[(self.index, name)], &path[..depth]].concat().into_iter())
+                })?;
+        }
+        Ok(cell)
     }
 
     /// The cell of a column, counted from 0: in constant time up to the row's first list.

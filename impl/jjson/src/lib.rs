@@ -9,6 +9,7 @@
 //! | Check a whole document | [`validate`] |
 //! | Read every value, in order | [`Document::events`] |
 //! | Read some values, skipping the rest | [`Document::rows`], [`Document::get`] |
+//! | Read one row of a file without loading it | [`read_header`], [`Document::seek_row`] |
 //! | Write a document | [`Encoder`] |
 //! | Convert to and from JSON | [`json`] |
 //!
@@ -46,6 +47,7 @@ pub mod json;
 mod lazy;
 mod number;
 mod schema;
+mod seek;
 mod value;
 
 pub use date::{Date, Time, Zone};
@@ -57,6 +59,7 @@ pub use events::{Event, Events};
 pub use header::Header;
 pub use lazy::{Cell, Cells, Row, RowIter, Rows};
 pub use schema::{Column, Kind, Schema, Size};
+pub use seek::read_header;
 pub use value::{Type, Value};
 
 /// The version of the format that this crate reads and writes.

@@ -1,7 +1,9 @@
 //! The commands, one module each.
 
+mod adapter;
 mod completions;
 mod export;
+mod jjson;
 mod list;
 mod run;
 mod show;
@@ -23,6 +25,10 @@ pub enum Command {
     Show(show::Args),
     /// Write the corpus as plain files
     Export(export::Args),
+    /// Serve a reference implementation over the adapter protocol
+    Adapter(adapter::Args),
+    /// Check, convert and query jalapenojson documents
+    Jjson(jjson::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -35,6 +41,8 @@ impl Command {
             Self::List(args) => list::run(&args),
             Self::Show(args) => show::run(&args),
             Self::Export(args) => export::run(&args),
+            Self::Adapter(args) => adapter::run(&args),
+            Self::Jjson(args) => jjson::run(&args),
             Self::Completions(args) => completions::run(&args),
         }
     }

@@ -1,4 +1,6 @@
 //! The binary, run as its users run it.
 
+mod adapter;
+mod jjson_tool;
 mod support;
 mod usage;
