@@ -1,0 +1,258 @@
+//! One root type at one layout, with all that can be done with it.
+
+use std::borrow::Cow;
+
+use crate::error::{Code, Error, Position, Result};
+use crate::frame::{self, Frame};
+use crate::layout::{Layout, Types};
+use crate::verify::{self, Verified};
+use crate::{Limits, Schema, Value, encode, json, manifest};
+
+/// How messages are wrapped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wire {
+    /// One body and nothing else.
+    Bare,
+    /// One frame. A packed one is read as well.
+    Framed,
+    /// One frame with a packed body. An unpacked one is read as well.
+    Packed,
+    /// Any number of frames, of which the first carries the hash. Packed ones are read as well.
+    Stream,
+    /// A stream that is written with packed bodies.
+    PackedStream,
+}
+
+impl Wire {
+    /// The wire called `bare`, `framed`, `packed`, `stream` or `packed-stream`.
+    pub fn from_name(name: &str) -> Option<Self> {
+        match name {
+            "bare" => Some(Self::Bare),
+            "framed" => Some(Self::Framed),
+            "packed" => Some(Self::Packed),
+            "stream" => Some(Self::Stream),
+            "packed-stream" => Some(Self::PackedStream),
+            _ => None,
+        }
+    }
+
+    /// Whether it holds any number of messages, not exactly one.
+    pub fn is_stream(self) -> bool {
+        matches!(self, Self::Stream | Self::PackedStream)
+    }
+}
+
+/// Reads and writes the messages of one root type.
+#[derive(Clone, Debug)]
+pub struct Codec {
+    types: Types,
+    hash: u64,
+    limits: Limits,
+}
+
+impl Codec {
+    /// Parses `.td` text and lays out `root`.
+    pub fn new(source: &str, root: &str, layout: Layout) -> Result<Self> {
+        Self::from_schema(&Schema::parse(source)?, root, layout)
+    }
+
+    /// Lays out `root`, which may have arguments, as in `Pair<Int, String>`.
+    pub fn from_schema(schema: &Schema, root: &str, layout: Layout) -> Result<Self> {
+        let types = Types::new(schema, root, layout)?;
+        let hash = manifest::fnv1a(manifest::render(&types).as_bytes());
+        Ok(Self {
+            types,
+            hash,
+            limits: Limits::default(),
+        })
+    }
+
+    /// Replaces the default limits.
+    pub fn with_limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// Writes and expects this hash in frames: another implementation's, for example.
+    pub fn with_hash(self, hash: u64) -> Self {
+        Self { hash, ..self }
+    }
+
+    /// Takes the hash from a manifest that was frozen when the schema's major was published.
+    ///
+    /// # Errors
+    /// If the manifest is in our syntax and the schema has since changed in a breaking way.
+    /// One in another syntax cannot be checked, and is hashed byte for byte.
+    pub fn with_manifest(self, frozen: &[u8]) -> Result<Self> {
+        let hash = manifest::frozen_hash(frozen, &self.types)?;
+        Ok(self.with_hash(hash))
+    }
+
+    /// The computed layout.
+    pub fn types(&self) -> &Types {
+        &self.types
+    }
+
+    /// The limits in force.
+    pub fn limits(&self) -> Limits {
+        self.limits
+    }
+
+    /// The layout hash that frames carry.
+    pub fn hash(&self) -> u64 {
+        self.hash
+    }
+
+    /// The manifest of the schema as it is now, to be frozen at publication.
+    pub fn manifest(&self) -> String {
+        manifest::render(&self.types)
+    }
+
+    /// Encodes a value as a bare body.
+    pub fn encode(&self, value: &Value) -> Result<Vec<u8>> {
+        encode::encode(&self.types, value, self.limits.output)
+    }
+
+    /// Proves a bare body safe to read. An unknown variant passes here, and fails in decoding.
+    pub fn verify<'a>(&'a self, body: &'a [u8]) -> Result<Verified<'a>> {
+        verify::verify(&self.types, body, ())
+    }
+
+    /// Verifies and decodes a bare body.
+    pub fn decode(&self, body: &[u8]) -> Result<Value> {
+        // [TDBIN-SAFE] There is no way to a value but through the verifier.
+        self.verify(body)?.decode(self.limits.memory)
+    }
+
+    /// Encodes `messages`, of which there must be exactly one unless `wire` is a stream.
+    pub fn write(&self, wire: Wire, messages: &[Value]) -> Result<Vec<u8>> {
+        match (wire, messages) {
+            (Wire::Bare, [message]) => return self.encode(message),
+            (Wire::Bare | Wire::Framed | Wire::Packed, [] | [_, _, ..]) => {
+                return Err(Error::at_path(
+                    Code::BadValue,
+                    "$",
+                    "only a stream takes other than one message",
+                ));
+            }
+            _ => {}
+        }
+        let packed = matches!(wire, Wire::Packed | Wire::PackedStream);
+        let (mut out, mut room) = (Vec::new(), self.limits.output);
+        for (index, message) in messages.iter().enumerate() {
+            let body = encode::encode(&self.types, message, room).map_err(in_frame(wire, index))?;
+            room -= body.len();
+            // [TDBIN-MSG-STREAM] The hash is sent once.
+            frame::write_frame(&mut out, &body, packed, (index == 0).then_some(self.hash))?;
+        }
+        Ok(out)
+    }
+
+    /// Decodes the messages of `input`: exactly one, unless `wire` is a stream.
+    ///
+    /// They share the memory limit. To take a long stream a message at a time, use [`Self::bodies`].
+    pub fn read(&self, wire: Wire, input: &[u8]) -> Result<Vec<Value>> {
+        self.each_message(wire, input, |verified, memory| verified.decode(memory))
+    }
+
+    /// Fails exactly where [`Self::read`] would, without building values.
+    pub fn check(&self, wire: Wire, input: &[u8]) -> Result<()> {
+        self.each_message(wire, input, |verified, memory| verified.check(memory))
+            .map(drop)
+    }
+
+    /// The bare bodies of `input`, each unpacked and with its frame's hash checked.
+    pub fn bodies<'a>(
+        &'a self,
+        wire: Wire,
+        input: &'a [u8],
+    ) -> impl Iterator<Item = Result<Cow<'a, [u8]>>> {
+        let bare = (wire == Wire::Bare).then_some(Ok(Cow::Borrowed(input)));
+        let single = matches!(wire, Wire::Framed | Wire::Packed).then(|| Frame::parse(input));
+        let stream = frame::frames(if wire.is_stream() { input } else { &[] });
+        let framed = single
+            .into_iter()
+            .chain(stream)
+            .enumerate()
+            .map(move |(index, frame)| {
+                let body = frame.and_then(|frame| {
+                    frame.check_hash(self.hash)?;
+                    frame.body(self.limits.output)
+                });
+                body.map_err(in_frame(wire, index))
+            });
+        bare.into_iter().chain(framed)
+    }
+
+    fn each_message<T>(
+        &self,
+        wire: Wire,
+        input: &[u8],
+        take: impl Fn(&Verified<'_>, usize) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut memory = self.limits.memory;
+        let mut one = |body: &[u8]| {
+            let verified = self.verify(body)?;
+            let taken = take(&verified, memory)?;
+            memory -= verified.decoded_size() as usize;
+            Ok(taken)
+        };
+        let bodies = self.bodies(wire, input).enumerate();
+        bodies
+            .map(|(index, body)| one(&body?).map_err(in_frame(wire, index)))
+            .collect()
+    }
+
+    /// Reads a root value from its JSON form.
+    pub fn from_json(&self, json: &serde_json::Value) -> Result<Value> {
+        json::read(&self.types, json)
+    }
+
+    /// Reads what [`Self::write`] takes: for a stream an array of messages, otherwise one message.
+    pub fn messages_from_json(&self, wire: Wire, json: &serde_json::Value) -> Result<Vec<Value>> {
+        match json.as_array() {
+            _ if !wire.is_stream() => Ok(vec![self.from_json(json)?]),
+            Some(messages) => (messages.iter().enumerate())
+                .map(|(index, it)| self.from_json(it).map_err(in_frame(wire, index)))
+                .collect(),
+            None => {
+                let position = Position::Path("$".to_owned());
+                Err(Error::new(
+                    Code::BadValue,
+                    position,
+                    "a stream is an array of messages",
+                ))
+            }
+        }
+    }
+
+    /// A root value in its JSON form, for any serde serializer to write without a copy.
+    pub fn json<'a>(&'a self, value: &'a Value) -> json::Json<'a> {
+        json::Json::new(&self.types, value)
+    }
+
+    /// A root value as a JSON tree.
+    pub fn to_json(&self, value: &Value) -> Result<serde_json::Value> {
+        serde_json::to_value(self.json(value)).map_err(|_| self.types.mismatch(self.types.root()))
+    }
+
+    /// What [`Self::read`] returns, as JSON: for a stream an array of messages, otherwise one.
+    pub fn messages_to_json(&self, wire: Wire, messages: &[Value]) -> Result<serde_json::Value> {
+        match messages {
+            [message] if !wire.is_stream() => self.to_json(message),
+            _ => messages
+                .iter()
+                .map(|message| self.to_json(message))
+                .collect(),
+        }
+    }
+}
+
+fn in_frame(wire: Wire, index: usize) -> impl Fn(Error) -> Error {
+    move |error| {
+        if wire.is_stream() {
+            error.in_frame(index)
+        } else {
+            error
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! What the verifier needs to know of each type, worked out once so that its loops stay short.
+
+use super::{Kind, Place, TypeId, Types, Variant};
+use crate::limits::{MAX_FREE_NESTING, VALUE_COST};
+
+/// What lies behind a pointer.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) enum Target {
+    #[default]
+    Text,
+    Bytes,
+    Struct(TypeId),
+    List(TypeId),
+    /// Two slots, holding strings or bytes of this type.
+    VarColumn(TypeId),
+}
+
+/// How to verify a pointer to some type.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Link {
+    pub target: Target,
+    /// What decoding a null pointer allocates; `None` if that default has no end.
+    pub default_cost: Option<u64>,
+}
+
+/// How to verify a record or one variant.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Plan {
+    /// The pointer fields, each with its slot.
+    pub links: Vec<(usize, Link)>,
+    /// The fields that not every bit pattern suits.
+    pub checked: Vec<(TypeId, Place)>,
+    /// What decoding allocates for the fields, without what lies behind their pointers.
+    pub cost: u64,
+}
+
+impl Types {
+    /// What a decoded value of this type takes in its parent.
+    pub(crate) fn own_cost(&self, id: TypeId) -> u64 {
+        if self.required(id) == id {
+            VALUE_COST
+        } else {
+            2 * VALUE_COST
+        }
+    }
+
+    /// Whether some bit patterns are not values of this scalar, or option of one.
+    pub(crate) fn needs_check(&self, id: TypeId) -> bool {
+        match &self[self.required(id)].kind {
+            Kind::Decimal => true,
+            Kind::Enum(union) => union.variants.len() < 1 << union.discriminant,
+            _ => false,
+        }
+    }
+}
+
+pub(super) fn plan_all(types: &mut Types) {
+    for (index, default_cost) in default_costs(types).into_iter().enumerate() {
+        let id = types.required(TypeId(index as u32));
+        let target = match types[id].kind {
+            Kind::String => Target::Text,
+            Kind::Bytes => Target::Bytes,
+            Kind::List(..) => Target::List(id),
+            _ => Target::Struct(id),
+        };
+        types.types[index].link = Link {
+            target,
+            default_cost,
+        };
+    }
+    for index in 0..types.types.len() {
+        let Some(structure) = types.types[index].as_struct() else {
+            continue;
+        };
+        let plans: Vec<Plan> = structure
+            .variants
+            .iter()
+            .map(|it| plan(types, it))
+            .collect();
+        if let Kind::Record(it) | Kind::Union(it) = &mut types.types[index].kind {
+            it.variants
+                .iter_mut()
+                .zip(plans)
+                .for_each(|(variant, plan)| variant.plan = plan);
+        }
+    }
+}
+
+fn plan(types: &Types, variant: &Variant) -> Plan {
+    let mut plan = Plan::default();
+    for field in &variant.fields {
+        let link = types[field.ty].link;
+        plan.cost += types.own_cost(field.ty);
+        match (field.place, &types[field.ty].kind) {
+            (Place::VarColumn(slot), &Kind::List(element, _)) => {
+                plan.links.push((
+                    slot,
+                    Link {
+                        target: Target::VarColumn(element),
+                        ..link
+                    },
+                ));
+            }
+            (Place::Slot(slot), _) => plan.links.push((slot, link)),
+            (place, _) if types.needs_check(field.ty) => plan.checked.push((field.ty, place)),
+            _ => {}
+        }
+    }
+    plan
+}
+
+/// Works upward from the defaults that hold no struct. Those never reached contain themselves.
+fn default_costs(types: &Types) -> Vec<Option<u64>> {
+    let fields = |id: TypeId| match &types[id].kind {
+        Kind::Record(it) | Kind::Union(it) => &it.variants[0].fields[..],
+        _ => &[],
+    };
+    let mut waiting_for: Vec<usize> = types.iter().map(|(id, _)| fields(id).len()).collect();
+    let mut parents = vec![Vec::new(); waiting_for.len()];
+    for (id, _) in types.iter() {
+        fields(id)
+            .iter()
+            .for_each(|field| parents[field.ty.index()].push(id));
+    }
+    let mut costs = vec![None; waiting_for.len()];
+    let leaves = types
+        .iter()
+        .map(|(id, _)| id)
+        .filter(|id| waiting_for[id.index()] == 0);
+    let mut level: Vec<TypeId> = leaves.collect();
+    for _ in 0..=MAX_FREE_NESTING {
+        for id in std::mem::take(&mut level) {
+            costs[id.index()] = fields(id).iter().try_fold(0u64, |sum, field| {
+                let inner: u64 = costs[field.ty.index()]?;
+                Some(
+                    sum.saturating_add(inner)
+                        .saturating_add(types.own_cost(field.ty)),
+                )
+            });
+            for &parent in &parents[id.index()] {
+                waiting_for[parent.index()] -= 1;
+                if waiting_for[parent.index()] == 0 {
+                    level.push(parent);
+                }
+            }
+        }
+    }
+    costs
+}

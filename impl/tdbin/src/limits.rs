@@ -1,0 +1,44 @@
+//! The format's hard limits, this implementation's own, and the two that a caller can set.
+
+/// Bytes in a body.
+pub const MAX_BODY_BYTES: usize = u32::MAX as usize;
+/// Elements in a list, words in a composite list, and rows in a group.
+pub const MAX_COUNT: usize = (1 << 29) - 1;
+/// Pointers on one path, the root pointer included.
+pub const MAX_DEPTH: u32 = 64;
+/// Variants in a union.
+pub const MAX_VARIANTS: usize = 1 << 16;
+/// Variants in a union whose ordinals are stored one to a byte.
+pub const MAX_BYTE_VARIANTS: usize = 256;
+/// Group rows and delta-block values in one message.
+pub const MAX_COLUMN_VALUES: usize = 1 << 26;
+
+/// Levels of `<...>` in one type, after aliases and parameters are expanded.
+pub const MAX_TYPE_NESTING: u32 = 128;
+/// Distinct types that one root may reach.
+pub const MAX_TYPES: usize = 1 << 15;
+/// Type names and variants that expanding one root may visit.
+pub const MAX_EXPANSION_STEPS: usize = 1 << 19;
+/// Levels in a value that cost no pointer: those of a default, or of lists joined inside groups.
+pub const MAX_FREE_NESTING: u32 = 128;
+
+/// What one decoded value is charged: its own size and an allocator's overhead.
+pub const VALUE_COST: u64 = size_of::<crate::Value>() as u64 + 16;
+
+/// How much a small input may make this library allocate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// The most bytes that unpacking or encoding may produce.
+    pub output: usize,
+    /// The most bytes that decoded values may take.
+    pub memory: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            output: 32 << 20,
+            memory: 128 << 20,
+        }
+    }
+}
