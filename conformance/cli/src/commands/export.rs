@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::json;
 use wireproof_report::FORMAT_VERSION;
+use wireproof_runner::tsvz::starting_files;
 use wireproof_vectors::codec::CodecCase;
 use wireproof_vectors::{Body, Case, Catalogue, Format};
 
@@ -69,7 +70,9 @@ fn export_case(folder: &Path, case: &Case) -> Result<()> {
     write_json(&folder.join("case.json"), case)?;
     match &case.body {
         Body::Codec(codec) => export_codec(folder, codec),
-        Body::Tsvz(_) => Ok(()),
+        Body::Tsvz(scenario) => starting_files(scenario)
+            .into_iter()
+            .try_for_each(|(name, bytes)| write(&folder.join("files").join(name), bytes)),
     }
 }
 

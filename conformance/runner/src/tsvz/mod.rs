@@ -1,10 +1,34 @@
-//! Judging a TSVZ implementation.
+//! Judging a TSVZ implementation: a §20 tool as it ships, its §21 handler, or a library's adapter.
+//!
+//! A case becomes one scenario for each chosen member of its families (`family`), and perhaps the same
+//! again by way of a handler (`route`). A `session` plays a scenario in a fresh [`Folder`], and `check`
+//! judges each step, reading the files with a [`model`] of its own.
 
-use crate::{Driver, Launcher, Settings, Unusable};
+mod check;
+pub mod disk;
+mod driver;
+mod family;
+pub mod handler;
+mod library;
+pub mod model;
+mod operation;
+mod probe;
+pub mod record;
+mod route;
+mod session;
+mod tool;
 
-pub(crate) fn start(
-    _launcher: Option<Launcher>,
-    _settings: &Settings,
-) -> Result<Box<dyn Driver>, Unusable> {
-    Err(Unusable("TSVZ has no driver yet".into()))
+use wireproof_report::Failure;
+
+pub use disk::Folder;
+pub(crate) use driver::start;
+pub use session::starting_files;
+pub use tool::{Output, Tool};
+
+/// A failure under a rule that may not be the case's own.
+fn breach(rule: &str, cause: &str, message: impl Into<String>) -> Failure {
+    Failure {
+        rule: Some(rule.into()),
+        ..Failure::new(cause, message)
+    }
 }

@@ -1,0 +1,315 @@
+//! From a case to a verdict: which members run, and what their results add up to.
+
+use std::collections::BTreeSet;
+
+use wireproof_report::{Failure, Observation, Outcome, Subject, Verdict};
+use wireproof_vectors::tsvz::{Feature, Scenario};
+use wireproof_vectors::{Body, Case, Class, Draft, Format, Level};
+
+use super::family::{self, Form};
+use super::library::Library;
+use super::operation::all_steps;
+use super::probe::{self, Offer};
+use super::route::Route;
+use super::session::{Played, REFUSED_TO_SERVE, Reach, play};
+use super::tool::Tool;
+use crate::{Driver, Launcher, Settings, Stop, Unusable};
+
+/// How many cuts of a log a default run takes.
+const SAMPLED_CUTS: usize = 8;
+
+struct TsvzDriver {
+    reach: Reach,
+    settings: Settings,
+    subject: Subject,
+    offer: Offer,
+}
+
+pub(crate) fn start(
+    launcher: Option<Launcher>,
+    settings: &Settings,
+) -> Result<Box<dyn Driver>, Unusable> {
+    let (reach, mut subject) = if settings.adapter {
+        let library = Library::start(launcher, settings)?;
+        let subject = library.subject();
+        (Reach::Library(Box::new(library)), subject)
+    } else {
+        let tool = Tool::new(launcher, settings.draft, settings.limits)?;
+        probe::check_alive(&tool)?;
+        let (name, version) = probe::identify(&tool)?;
+        let command = tool.launcher.typed();
+        (
+            Reach::Tool(tool),
+            Subject {
+                format: Format::Tsvz,
+                name,
+                version,
+                command,
+                features: Vec::new(),
+                absent: Vec::new(),
+                draft: None,
+            },
+        )
+    };
+    subject.draft = settings.draft;
+    let offer = probe::probe(&reach, settings)?;
+    for (feature, name) in Feature::ALL {
+        if offer.features.contains(&feature) {
+            subject.features.push(name.into());
+        } else if !(settings.adapter && matches!(feature, Feature::FileFirst | Feature::Handler)) {
+            subject.absent.push(name.into());
+        }
+    }
+    Ok(Box::new(TsvzDriver {
+        reach,
+        settings: settings.clone(),
+        subject,
+        offer,
+    }))
+}
+
+impl Driver for TsvzDriver {
+    fn subject(&self) -> Subject {
+        self.subject.clone()
+    }
+
+    fn judge(&self, case: &Case) -> Result<Verdict, Unusable> {
+        let Body::Tsvz(scenario) = &case.body else {
+            return Ok(Verdict::skip("is not a TSVZ case"));
+        };
+        let mut verdict = Verdict::pass();
+        verdict.members.judged = 0;
+        match self.run_members(case, scenario, &mut verdict) {
+            Ok(()) => Ok(verdict),
+            Err(Stop::Wrong(outcome, failure)) => {
+                // A handler that makes one client wait for another has only missed a SHOULD.
+                let is_advice =
+                    outcome == Outcome::Timeout && case.level != Level::Must && scenario.served;
+                Ok(Verdict {
+                    outcome: if is_advice { Outcome::Warn } else { outcome },
+                    failure: Some(failure),
+                    ..verdict
+                })
+            }
+            Err(stop) => stop.into_verdict(),
+        }
+    }
+
+    fn is_parallel(&self) -> bool {
+        matches!(self.reach, Reach::Tool(_))
+    }
+}
+
+impl TsvzDriver {
+    fn run_members(
+        &self,
+        case: &Case,
+        scenario: &Scenario,
+        verdict: &mut Verdict,
+    ) -> Result<(), Stop> {
+        self.admit(case, scenario)?;
+        let forms = self.available_forms(case, scenario, verdict)?;
+        // The ID is the seed, so that a case has the same members alone as in any selection.
+        let mut dice = fastrand::Rng::with_seed(crc32fast::hash(case.id.as_bytes()).into());
+        let forms = if self.settings.exhaustive {
+            forms
+        } else {
+            sample(forms, all_steps(scenario).len(), &mut dice)
+        };
+        let served_form = dice.usize(..forms.len());
+        // A fault on the files is the one to mend first, so the handler's turn comes last.
+        let mut to_serve = Vec::new();
+        for (index, form) in forms.iter().enumerate() {
+            let member = form.apply(scenario);
+            verdict.members.judged += 1;
+            let played = self
+                .play(&member)
+                .map_err(|stop| self.blame(stop, scenario, form, index == 0))?;
+            if index == 0 {
+                verdict.follows = played.findings.follows;
+                let observe = |point: &String| {
+                    played
+                        .findings
+                        .seen()
+                        .map(|seen| Observation {
+                            point: point.clone(),
+                            seen: seen.clone(),
+                        })
+                        .collect()
+                };
+                verdict.observed = case.open.as_ref().map(observe).unwrap_or_default();
+            }
+            if let Some(mut warning) = played
+                .findings
+                .warning
+                .filter(|_| verdict.failure.is_none())
+            {
+                warning.member = label(form.describe());
+                (verdict.outcome, verdict.failure) = (Outcome::Warn, Some(warning));
+            }
+            let is_simple = form.departures().len() + usize::from(form.cut.is_some()) <= 1;
+            if index == served_form || (self.settings.exhaustive && is_simple) {
+                to_serve.push((form, member, played.outputs));
+            }
+        }
+        if !self.offer.features.contains(&Feature::Handler) || self.offer.broken_handler.is_some() {
+            return Ok(());
+        }
+        for (form, member, outputs) in to_serve {
+            for (route, served) in Route::ALL
+                .into_iter()
+                .filter_map(|route| Some((route, route.apply(&member, &outputs)?)))
+            {
+                verdict.members.judged += 1;
+                self.play_served(route, form, &served)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Stops a case that is not for this subject or this draft.
+    fn admit(&self, case: &Case, scenario: &Scenario) -> Result<(), Stop> {
+        if self.settings.adapter && !matches!(case.class, Class::Reader | Class::Writer) {
+            return Err(Stop::Skip("needs a command-line tool".into()));
+        }
+        if let Some(draft) = scenario
+            .draft
+            .filter(|&draft| self.settings.draft != Some(draft))
+        {
+            return Err(Stop::Skip(format!("runs only with --draft {draft}")));
+        }
+        let needs = family::needs(scenario);
+        if let Some(&lacking) = needs.difference(&self.offer.features).next() {
+            return Err(self.lacks(lacking));
+        }
+        match &self.offer.broken_handler {
+            Some((outcome, failure)) if needs.contains(&Feature::Handler) => {
+                Err(Stop::Wrong(*outcome, failure.clone()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The members whose codec the subject has; the verdict counts the rest.
+    fn available_forms(
+        &self,
+        case: &Case,
+        scenario: &Scenario,
+        verdict: &mut Verdict,
+    ) -> Result<Vec<Form>, Stop> {
+        let is_available = |form: &Form| {
+            form.feature()
+                .is_none_or(|feature| self.offer.features.contains(&feature))
+        };
+        let (forms, others): (Vec<_>, Vec<_>) = family::forms(scenario, case.class)
+            .into_iter()
+            .partition(is_available);
+        let lacking: BTreeSet<Feature> = others.iter().filter_map(Form::feature).collect();
+        for &feature in &lacking {
+            match self.lacks(feature) {
+                Stop::Skip(reason) if !forms.is_empty() => verdict.skipped = Some(reason),
+                stop => return Err(stop),
+            }
+        }
+        verdict.members.skipped = if self.settings.exhaustive {
+            others.len()
+        } else {
+            lacking.len()
+        };
+        Ok(forms)
+    }
+
+    fn lacks(&self, feature: Feature) -> Stop {
+        let name = feature.name();
+        let cause = format!("lacks {name}");
+        if self.settings.requires(name) {
+            Failure::new(
+                cause,
+                format!("the subject lacks {name}, which --require asks for"),
+            )
+            .into()
+        } else if feature == Feature::Gzip && self.settings.draft == Some(Draft::Revised) {
+            super::breach(
+                "TSVZ-REV-CODECS",
+                &cause,
+                "the subject does not read a gzip part",
+            )
+            .into()
+        } else {
+            Stop::Skip(format!("needs {name}"))
+        }
+    }
+
+    fn play(&self, scenario: &Scenario) -> Result<Played, Stop> {
+        match &self.reach {
+            Reach::Tool(_) => play(&self.reach, &self.settings, scenario),
+            Reach::Library(library) => play(&self.reach, &self.settings, &library.adapt(scenario)?),
+        }
+    }
+
+    /// Names the member that failed, after looking for a simpler one that fails too.
+    fn blame(&self, stop: Stop, scenario: &Scenario, form: &Form, is_first: bool) -> Stop {
+        let mut simpler = form.departures();
+        simpler.retain(|other| {
+            other != form
+                && !is_first
+                && matches!(stop, Stop::Wrong(Outcome::Fail | Outcome::Crash, _))
+        });
+        let all = family::forms(scenario, Class::Reader);
+        simpler.retain(|other| all.contains(other));
+        let fails_too = |other: Form| match self.play(&other.apply(scenario)) {
+            Err(stop @ Stop::Wrong(..)) => Some((stop, other)),
+            _ => None,
+        };
+        let (stop, form) = simpler
+            .into_iter()
+            .find_map(fails_too)
+            .unwrap_or((stop, form.clone()));
+        stop.with(|failure| {
+            failure.member = label(form.describe());
+            if let Some(rule) = form.rule().filter(|_| !is_first) {
+                failure.rule.get_or_insert(rule.into());
+            }
+        })
+    }
+
+    fn play_served(&self, route: Route, form: &Form, scenario: &Scenario) -> Result<(), Stop> {
+        let may_be_unreadable = scenario
+            .steps
+            .iter()
+            .flat_map(|step| step.expectations())
+            .any(|expect| expect.statuses().contains(&1));
+        match self.play(scenario) {
+            Ok(_) => Ok(()),
+            // Nothing obliges a handler to start on a store that it can't read.
+            Err(Stop::Wrong(_, failure))
+                if may_be_unreadable && failure.cause == REFUSED_TO_SERVE =>
+            {
+                Ok(())
+            }
+            Err(stop) => Err(stop.with(|failure| {
+                failure.class = Some(Class::Handler);
+                failure.rule.get_or_insert(route.rule().into());
+                failure.cause = format!("{} {}", failure.cause, route.describe());
+                failure.member = label([form.describe(), vec![route.describe().into()]].concat());
+            })),
+        }
+    }
+}
+
+/// The plainest form, some cuts, and one or two others. A case of many steps gets fewer, since each costs a process.
+fn sample(mut forms: Vec<Form>, steps: usize, dice: &mut fastrand::Rng) -> Vec<Form> {
+    let plainest = forms.remove(0);
+    dice.shuffle(&mut forms);
+    let (cuts, whole): (Vec<_>, Vec<_>) = forms.into_iter().partition(|form| form.cut.is_some());
+    let others = if steps > 1 { 1 } else { 2 };
+    [plainest]
+        .into_iter()
+        .chain(whole.into_iter().take(others))
+        .chain(cuts.into_iter().take(SAMPLED_CUTS))
+        .collect()
+}
+
+fn label(words: Vec<String>) -> Option<String> {
+    (!words.is_empty()).then(|| words.join(", "))
+}

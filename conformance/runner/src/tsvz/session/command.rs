@@ -1,0 +1,168 @@
+//! A step that runs the tool.
+
+use std::ffi::OsString;
+use std::fs::{File, OpenOptions};
+use std::io;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use nix::fcntl::{FcntlArg, fcntl};
+use nix::libc;
+use rustix::fs::FlockOperation;
+use wireproof_vectors::Bytes;
+use wireproof_vectors::tsvz::{Lock, Step};
+
+use super::{Session, actor, cannot_stage};
+use crate::Stop;
+use crate::process::Process;
+use crate::tsvz::check::Evidence;
+use crate::tsvz::disk::{Snapshot, file_name};
+use crate::tsvz::handler::GLANCE;
+use crate::tsvz::handler::decoy::StandIn;
+use crate::tsvz::record::Dialect;
+use crate::tsvz::tool::{Output, Tool};
+
+/// How long a tool may be kept waiting for a lock. On a slow machine a fault can go unseen in that
+/// time, but none can appear.
+const LOCK_HELD_FOR: Duration = Duration::from_secs(1);
+
+impl Session<'_> {
+    pub(super) fn run_command(
+        &mut self,
+        tool: &Tool,
+        step: &Step,
+        before: &Snapshot,
+    ) -> Result<Output, Stop> {
+        let store = self.store_of(step);
+        let arguments = self.arguments(step, &store);
+        let piped = self
+            .played
+            .outputs
+            .last()
+            .filter(|_| step.pipe)
+            .map(|output| output.stdout.clone());
+        let stdin = piped
+            .or_else(|| step.stdin.as_ref().map(Bytes::to_vec))
+            .unwrap_or_default();
+        self.make_way();
+
+        let locked = file_name(
+            step.lock
+                .as_ref()
+                .and_then(|lock| lock.file.as_deref())
+                .unwrap_or("$STORE"),
+            &store,
+        );
+        let mut held = step
+            .lock
+            .as_ref()
+            .map(|lock| take(lock, &self.folder.path().join(&locked)))
+            .transpose()
+            .map_err(cannot_stage)?;
+        let mut stand_in = step
+            .decoy
+            .as_ref()
+            .map(|decoy| StandIn::start(decoy, &self.folder, &store))
+            .transpose()
+            .map_err(cannot_stage)?;
+        self.transcript.command(step, &arguments, &stdin);
+        let spawn = if step.terminal {
+            Process::spawn_on_terminal
+        } else {
+            Process::spawn
+        };
+        let mut process = spawn(tool.command(&self.folder, &arguments), tool.limits)?;
+        process.send(&stdin);
+
+        if let Some(stand_in) = &mut stand_in {
+            watch(&mut process, tool.limits.time, || stand_in.answer());
+        }
+        if let Some(lock) = step.lock.as_ref().filter(|lock| lock.byte.is_some()) {
+            watch(&mut process, LOCK_HELD_FOR, || {});
+            let (after, output) = (&Snapshot::of(self.folder.path()), &Output::default());
+            let actor = &format!("{}, while the lock was held,", actor(step));
+            let evidence = Evidence {
+                actor,
+                store: &store,
+                folder: self.folder.path(),
+                dialect: Dialect::tabs(None),
+                output,
+                before,
+                after,
+            };
+            lock.meanwhile
+                .iter()
+                .try_for_each(|check| evidence.file(&locked, check))
+                .map_err(|failure| *failure)?;
+            held = None;
+        }
+        let output = Output::of(&mut process)?;
+        drop(held);
+        self.transcript.output(&output);
+        Ok(output)
+    }
+
+    fn arguments(&self, step: &Step, store: &str) -> Vec<OsString> {
+        let mut words: Vec<Vec<u8>> = step
+            .op
+            .iter()
+            .chain(&step.args)
+            .flatten()
+            .map(Bytes::to_vec)
+            .collect();
+        if step.op.is_some() {
+            let needs_guard = words[1..]
+                .iter()
+                .any(|word| word.starts_with(b"-") && word != b"-");
+            let named = step.store.as_deref().unwrap_or(store);
+            words.splice(
+                1..1,
+                [named.into()]
+                    .into_iter()
+                    .chain(needs_guard.then(|| "--".into())),
+            );
+        }
+        let meant = if step.op.is_some() {
+            self.scenario.store()
+        } else {
+            store
+        };
+        words
+            .iter()
+            .map(|word| self.folder.argument(word, meant))
+            .collect()
+    }
+}
+
+/// Waits until the process ends or the time is up. How it ended is for the caller to find.
+fn watch(process: &mut Process, longest: Duration, mut meanwhile: impl FnMut()) {
+    let deadline = Instant::now() + longest;
+    while Instant::now() < deadline && matches!(process.poll(GLANCE), Ok(None)) {
+        meanwhile();
+    }
+}
+
+/// The lock lasts until the file is closed. A record lock also conflicts with an open-file-description lock.
+fn take(lock: &Lock, path: &Path) -> io::Result<File> {
+    let file = OpenOptions::new().read(true).write(true).open(path)?;
+    match lock.byte {
+        None if lock.shared => rustix::fs::flock(&file, FlockOperation::NonBlockingLockShared)?,
+        None => rustix::fs::flock(&file, FlockOperation::NonBlockingLockExclusive)?,
+        Some(byte) => {
+            let kind = if lock.shared {
+                libc::F_RDLCK
+            } else {
+                libc::F_WRLCK
+            };
+            let range = libc::flock {
+                l_type: kind as _,
+                l_whence: libc::SEEK_SET as _,
+                l_start: byte.into(),
+                l_len: 1,
+                l_pid: 0,
+            };
+            fcntl(&file, FcntlArg::F_SETLK(&range))?;
+        }
+    }
+    Ok(file)
+}
