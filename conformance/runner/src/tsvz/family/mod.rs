@@ -11,7 +11,7 @@ use wireproof_vectors::{Bytes, Class};
 pub(super) use cuts::Cut;
 
 use super::operation;
-use super::record::VARIANTS;
+use super::record::{self, VARIANTS};
 
 /// The most places at which a log is split into parts.
 const MOST_SPLITS: usize = 8;
@@ -45,7 +45,8 @@ pub(super) fn forms(scenario: &Scenario, class: Class) -> Vec<Form> {
         .collect();
     let has_members = matches!(&scenario.log, Some(File::Table(spec)) if spec.members.is_some());
     let compressed = Codec::SUFFIXES.iter().map(|&(suffix, _)| Some(suffix));
-    let plain = (!(has_members && has(Family::Codecs))).then_some(None);
+    let is_compressed = has_members || Codec::of(scenario.store()).is_some();
+    let plain = (!(is_compressed && has(Family::Codecs))).then_some(None);
     let suffixes: Vec<_> = plain
         .into_iter()
         .chain(compressed.clone().filter(|_| has(Family::Codecs)))
@@ -117,13 +118,15 @@ fn usual_families(scenario: &Scenario, class: Class) -> Vec<Family> {
     let compacts = steps
         .iter()
         .any(|step| operation::is_one_of(step, &["scrub", "clear"]));
+    // What an append does to a torn tail inside a member is a matter for cases of its own.
+    let log = plain_log(scenario);
+    let mends_tail = record::committed(&log) != log && steps.iter().any(operation::may_write);
+    let is_packable = !names_files && !mends_tail && (has_plain_log || scenario.log.is_none());
     let chosen = [
         (Family::Variants, class != Class::Handler),
         (
             Family::Codecs,
-            matches!(class, Class::Reader | Class::Writer)
-                && !names_files
-                && (has_plain_log || scenario.log.is_none()),
+            matches!(class, Class::Reader | Class::Writer) && is_packable,
         ),
         (
             Family::Parts,
@@ -178,9 +181,16 @@ pub(super) fn needs(scenario: &Scenario) -> BTreeSet<Feature> {
                 .chain(step.append.keys())
                 .chain(&step.store)
         });
+        // The `codecs` family chooses the store's suffix itself.
+        let varies = scenario
+            .families
+            .iter()
+            .flatten()
+            .any(|&family| family == Family::Codecs);
         let names = scenario
             .store
             .iter()
+            .filter(|_| !varies)
             .chain(scenario.files.keys())
             .chain(in_steps);
         needs.extend(names.filter_map(|name| Codec::of(name)).map(Codec::feature));
@@ -251,13 +261,15 @@ impl Form {
         } else {
             variant::transpose(written, self.variant)
         };
-        let stem = scenario
+        let written_store = scenario
             .store
-            .clone()
+            .take()
             .unwrap_or_else(|| DEFAULT_STORE.replace("tsvz", VARIANTS[self.variant].0));
-        let suffix = self
-            .suffix
-            .map_or_else(String::new, |suffix| format!(".{suffix}"));
+        let stem = record::stem(&written_store);
+        let suffix = self.suffix.map_or_else(
+            || written_store[stem.len()..].to_owned(),
+            |suffix| format!(".{suffix}"),
+        );
         scenario.store = Some(format!("{stem}{suffix}"));
         let log = plain_log(&scenario);
         if let Some(&first) = self.splits.first() {
