@@ -1,0 +1,37 @@
+//! The jalapenojson targets.
+
+mod document;
+mod header;
+mod json;
+mod model;
+
+use wireproof_vectors::{Bytes, Format};
+
+use crate::{Target, seeds};
+
+/// Every jalapenojson target.
+pub const TARGETS: &[Target] = &[HEADER, DOCUMENT, JSON];
+
+/// Raw headers: the verdict and the schemas are the model's, and printing them loses nothing.
+pub const HEADER: Target = Target {
+    seeds: seeds::codec_inputs,
+    max_len: 512,
+    ..Target::new("jjson_header", Format::Jjson, header::check)
+};
+
+/// Raw documents: full, lazy and seeking reads all agree with the model, and with their copies.
+pub const DOCUMENT: Target = Target {
+    seeds: seeds::codec_inputs,
+    ..Target::new("jjson_document", Format::Jjson, document::check)
+};
+
+/// Raw JSON for the encoder: what is written reads back as what `serde_json` saw.
+pub const JSON: Target = Target {
+    seeds: |cases| {
+        let mappings = seeds::codec_cases(cases).filter_map(|case| case.value.as_ref());
+        let plain = seeds::codec_cases(cases).filter_map(|case| case.json());
+        let plain = plain.map(|mapping| mapping["rows"].to_string().into_bytes());
+        mappings.map(Bytes::to_vec).chain(plain).collect()
+    },
+    ..Target::new("jjson_json", Format::Jjson, json::check)
+};
