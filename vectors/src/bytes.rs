@@ -27,6 +27,18 @@ pub enum Bytes {
         /// How often it stands.
         times: usize,
     },
+    /// A piece wrapped many times over, each time as `before`, the length so far in decimal, a line
+    /// feed, the bytes so far and `after`. jalapenojson nests its lists this way.
+    Nest {
+        /// The innermost piece.
+        nest: Box<Bytes>,
+        /// What each level has in front of the length.
+        before: Box<Bytes>,
+        /// What each level ends in.
+        after: Box<Bytes>,
+        /// The number of levels.
+        times: usize,
+    },
     /// Pieces one after another.
     Joined(Vec<Bytes>),
 }
@@ -46,6 +58,12 @@ impl Bytes {
             Self::Text(text) => text.clone().into_bytes(),
             Self::Hex { hex } => decode_commented(hex).expect("hex is checked when it is loaded"),
             Self::Repeat { repeat, times } => repeat.to_vec().repeat(*times),
+            Self::Nest {
+                nest,
+                before,
+                after,
+                times,
+            } => nested(&nest.to_vec(), &before.to_vec(), &after.to_vec(), *times),
             Self::Joined(pieces) => pieces.iter().map(Self::to_vec).collect::<Vec<_>>().concat(),
         }
     }
@@ -56,6 +74,21 @@ impl Bytes {
             Self::Text(text) => text.len(),
             Self::Hex { .. } => self.to_vec().len(),
             Self::Repeat { repeat, times } => repeat.cost().saturating_mul((*times).max(1)),
+            Self::Nest {
+                nest,
+                before,
+                after,
+                times,
+            } => {
+                let length_line = MAX_EXPANDED.to_string().len() + 1;
+                let level = before
+                    .cost()
+                    .saturating_add(after.cost())
+                    .saturating_add(length_line);
+                level
+                    .saturating_mul((*times).max(1))
+                    .saturating_add(nest.cost())
+            }
             Self::Joined(pieces) => pieces.iter().map(Self::cost).fold(0, usize::saturating_add),
         }
     }
@@ -98,6 +131,20 @@ impl From<&[u8]> for Bytes {
     }
 }
 
+fn nested(core: &[u8], before: &[u8], after: &[u8], times: usize) -> Vec<u8> {
+    // Lengths are known from the inside out, so the front is built backwards.
+    let mut bytes = Vec::new();
+    for level in 0..times {
+        let length = bytes.len() + core.len() + level * after.len();
+        bytes.extend(format!("{length}\n").bytes().rev());
+        bytes.extend(before.iter().rev());
+    }
+    bytes.reverse();
+    bytes.extend(core);
+    bytes.extend(after.repeat(times));
+    bytes
+}
+
 fn decode_commented(text: &str) -> Result<Vec<u8>, hex::FromHexError> {
     let digits: Vec<u8> = text
         .lines()
@@ -127,7 +174,7 @@ impl<'de> Visitor<'de> for BytesVisitor {
     type Value = Bytes;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a string, { hex }, { repeat, times } or an array of those")
+        f.write_str("a string, { hex }, { repeat, times }, { nest, before, after, times } or an array of those")
     }
 
     fn visit_str<E: Error>(self, text: &str) -> Result<Bytes, E> {
@@ -144,17 +191,31 @@ impl<'de> Visitor<'de> for BytesVisitor {
         struct Piece {
             hex: Option<String>,
             repeat: Option<Box<Bytes>>,
+            nest: Option<Box<Bytes>>,
+            before: Option<Box<Bytes>>,
+            after: Option<Box<Bytes>>,
             times: Option<usize>,
         }
 
         let piece = Piece::deserialize(MapAccessDeserializer::new(fields))?;
-        match (piece.hex, piece.repeat, piece.times) {
-            (Some(hex), None, None) => match decode_commented(&hex) {
+        let nest = (piece.nest, piece.before, piece.after);
+        match (piece.hex, piece.repeat, nest, piece.times) {
+            (Some(hex), None, (None, None, None), None) => match decode_commented(&hex) {
                 Ok(_) => Ok(Bytes::Hex { hex }),
                 Err(error) => Err(A::Error::custom(format!("bad hex: {error}"))),
             },
-            (None, Some(repeat), Some(times)) => Ok(Bytes::Repeat { repeat, times }),
-            _ => Err(A::Error::custom("expected { hex } or { repeat, times }")),
+            (None, Some(repeat), (None, None, None), Some(times)) => {
+                Ok(Bytes::Repeat { repeat, times })
+            }
+            (None, None, (Some(nest), Some(before), Some(after)), Some(times)) => Ok(Bytes::Nest {
+                nest,
+                before,
+                after,
+                times,
+            }),
+            _ => Err(A::Error::custom(
+                "expected { hex }, { repeat, times } or { nest, before, after, times }",
+            )),
         }
     }
 }
