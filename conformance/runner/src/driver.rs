@@ -101,7 +101,7 @@ pub fn start(
     let rules: Box<dyn codec::Rules> = match format {
         Format::Tsvz => return tsvz::start(launcher, settings),
         Format::Tdbin => codec::tdbin::rules()?,
-        Format::Jjson => codec::jjson::rules()?,
+        Format::Jjson => Box::new(codec::jjson::Jjson),
     };
     let launcher = launcher.map_or_else(|| Launcher::reference(&["adapter", format.name()]), Ok)?;
     Ok(Box::new(codec::CodecDriver::start(
