@@ -26,3 +26,6 @@ pub use bounds::{Bounds, Heap, Meter};
 pub use harness::{Harness, STATS_VARIABLE, Stats};
 pub use probe::Probe;
 pub use target::Target;
+//! Generators and oracles for fuzzing TDBIN, TSVZ and jalapenojson.
+
+pub mod cases;

@@ -15,7 +15,10 @@ const SMOKE_MUTANTS: usize = 3;
 
 fn meter(work: &mut dyn FnMut()) -> Heap {
     let heap = allocation_counter::measure(work);
-    Heap { peak: heap.bytes_max, total: heap.bytes_total }
+    Heap {
+        peak: heap.bytes_max,
+        total: heap.bytes_total,
+    }
 }
 
 fn fuzz_folder() -> PathBuf {
@@ -35,7 +38,8 @@ fn smoke(target: &Target) {
         assert!(outcome.is_ok(), "the input, in hex: {}", hex::encode(input));
     };
     run(b"");
-    for mut input in rng.choose_multiple(target.starting_inputs(cases(target.format)), SMOKE_SEEDS) {
+    for mut input in rng.choose_multiple(target.starting_inputs(cases(target.format)), SMOKE_SEEDS)
+    {
         run(&input);
         for _ in 0..SMOKE_MUTANTS.min(input.len()) {
             let (to, from) = (rng.usize(..input.len()), rng.usize(..input.len()));
@@ -44,9 +48,15 @@ fn smoke(target: &Target) {
         }
     }
     let stats = harness.stats();
-    assert!(stats.useful > 0 && !stats.rules.is_empty(), "nothing was exercised: {stats:?}");
+    assert!(
+        stats.useful > 0 && !stats.rules.is_empty(),
+        "nothing was exercised: {stats:?}"
+    );
     for rule in &stats.rules {
-        assert!(Catalogue::builtin(target.format).rule(rule).is_some(), "{rule} is no rule");
+        assert!(
+            Catalogue::builtin(target.format).rule(rule).is_some(),
+            "{rule} is no rule"
+        );
     }
 }
 
@@ -55,11 +65,14 @@ fn past_findings() -> impl Iterator<Item = Trial> {
     entries(fuzz_folder().join("regressions")).flat_map(move |folder| {
         entries(folder.path()).map(move |file| {
             let name = folder.file_name().into_string().unwrap();
-            Trial::test(format!("{name}::replay::{}", file.file_name().display()), move || {
-                let target = Target::named(&name).ok_or("no target has this name")?;
-                Harness::new(*target, meter).run(&std::fs::read(file.path())?);
-                Ok(())
-            })
+            Trial::test(
+                format!("{name}::replay::{}", file.file_name().display()),
+                move || {
+                    let target = Target::named(&name).ok_or("no target has this name")?;
+                    Harness::new(*target, meter).run(&std::fs::read(file.path())?);
+                    Ok(())
+                },
+            )
         })
     })
 }
@@ -67,18 +80,32 @@ fn past_findings() -> impl Iterator<Item = Trial> {
 fn the_registry_matches_the_fuzz_folder() {
     let manifest = std::fs::read_to_string(fuzz_folder().join("Cargo.toml")).unwrap();
     for Target { name, .. } in Target::all() {
-        assert!(manifest.contains(&format!("name = \"{name}\"")), "fuzz/Cargo.toml lacks {name}");
+        assert!(
+            manifest.contains(&format!("name = \"{name}\"")),
+            "fuzz/Cargo.toml lacks {name}"
+        );
     }
     let baselines = 1;
-    assert_eq!(manifest.matches("[[bin]]").count(), Target::all().count() + baselines);
+    assert_eq!(
+        manifest.matches("[[bin]]").count(),
+        Target::all().count() + baselines
+    );
 }
 
 fn breaking_a_bound_is_a_finding() {
     let finding = |oracle: fn(&[u8], &mut Probe)| {
-        let bounds = Bounds { time: Duration::from_millis(200), ..Bounds::DEFAULT };
-        let target = Target { bounds, ..Target::new("planted", Format::Jjson, oracle) };
+        let bounds = Bounds {
+            time: Duration::from_millis(200),
+            ..Bounds::DEFAULT
+        };
+        let target = Target {
+            bounds,
+            ..Target::new("planted", Format::Jjson, oracle)
+        };
         let panic = catch_unwind(|| Harness::new(target, meter).run(b"x")).err();
-        panic.map(|panic| *panic.downcast::<String>().unwrap()).unwrap_or_default()
+        panic
+            .map(|panic| *panic.downcast::<String>().unwrap())
+            .unwrap_or_default()
     };
     fn allocate(bytes: usize) {
         std::hint::black_box(Vec::<u8>::with_capacity(bytes));
@@ -86,7 +113,10 @@ fn breaking_a_bound_is_a_finding() {
     assert!(finding(|_, _| allocate(2 << 20)).starts_with("memory bound"));
     assert!(finding(|_, _| (0..200).for_each(|_| allocate(1 << 19))).starts_with("work bound"));
     assert!(finding(|_, _| spin()).starts_with("time bound"));
-    assert_eq!(finding(|_, _| std::thread::sleep(Duration::from_millis(250))), "");
+    assert_eq!(
+        finding(|_, _| std::thread::sleep(Duration::from_millis(250))),
+        ""
+    );
 }
 
 fn spin() {
@@ -103,11 +133,17 @@ fn main() {
         })
     };
     let mut trials = vec![
-        trial("registry".into(), Box::new(the_registry_matches_the_fuzz_folder)),
+        trial(
+            "registry".into(),
+            Box::new(the_registry_matches_the_fuzz_folder),
+        ),
         trial("bounds".into(), Box::new(breaking_a_bound_is_a_finding)),
     ];
     for target in Target::all() {
-        trials.push(trial(format!("{}::smoke", target.name), Box::new(|| smoke(target))));
+        trials.push(trial(
+            format!("{}::smoke", target.name),
+            Box::new(|| smoke(target)),
+        ));
     }
     trials.extend(past_findings());
     libtest_mimic::run(&Arguments::from_args(), trials).exit();

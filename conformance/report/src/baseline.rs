@@ -3,6 +3,7 @@
 use globset::{Glob, GlobMatcher};
 
 use crate::RunReport;
+use crate::fuzz::names_findings;
 
 const HEADER: &str = "# wireproof baseline ";
 const FORMAT_VERSION: &str = "1";
@@ -54,7 +55,8 @@ impl Line {
     }
 
     fn is_stale(&self, existing: &[&str]) -> bool {
-        self.entry.is_some() && !existing.iter().any(|id| self.matches(id))
+        let names_cases = |entry: &GlobMatcher| !names_findings(entry.glob().glob());
+        self.entry.as_ref().is_some_and(names_cases) && !existing.iter().any(|id| self.matches(id))
     }
 }
 
@@ -107,7 +109,12 @@ impl Baseline {
         wanted.sort_unstable();
         self.lines
             .retain(|line| !line.is_stale(existing) && !passing.iter().any(|id| line.matches(id)));
-        for id in wanted {
+        self.add(wanted);
+    }
+
+    /// Lists each ID that no entry matches yet.
+    pub fn add<'a>(&mut self, ids: impl IntoIterator<Item = &'a str>) {
+        for id in ids {
             if !self.lists(id) {
                 self.lines.extend(Line::parse(&globset::escape(id)));
             }

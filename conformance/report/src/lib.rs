@@ -13,6 +13,7 @@
 
 pub mod baseline;
 mod cells;
+pub mod fuzz;
 pub mod github;
 pub mod junit;
 mod run;

@@ -18,6 +18,7 @@
 pub mod adapter;
 pub mod codec;
 mod driver;
+pub mod fuzz;
 pub mod process;
 mod run;
 mod select;

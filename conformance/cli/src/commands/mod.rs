@@ -3,6 +3,7 @@
 mod adapter;
 mod completions;
 mod export;
+mod fuzz;
 mod jjson;
 mod list;
 mod run;
@@ -19,6 +20,8 @@ pub enum Command {
     Run(Box<run::Args>),
     /// Show where each rule is enforced, tested and fuzzed
     Trace(Box<trace::Args>),
+    /// Give generated cases to an implementation, and shrink those that it gets wrong
+    Fuzz(Box<fuzz::Args>),
     /// List cases, or rules
     List(list::Args),
     /// Show a case, a rule or an open point
@@ -38,6 +41,7 @@ impl Command {
         match self {
             Self::Run(args) => run::run(&args),
             Self::Trace(args) => trace::run(&args),
+            Self::Fuzz(args) => fuzz::run(&args),
             Self::List(args) => list::run(&args),
             Self::Show(args) => show::run(&args),
             Self::Export(args) => export::run(&args),

@@ -1,0 +1,305 @@
+//! Values that are wrong in one way, made from valid ones.
+
+use arbitrary::Unstructured;
+
+use super::{Fault, Rule, values};
+use crate::cases::dice::Dice;
+
+/// The types that have values outside their grammar, and those that have values outside their range.
+pub(super) const WITH_GRAMMAR: &[u8] = b"sifydtnz";
+pub(super) const WITH_RANGE: &[u8] = b"idtnz";
+
+/// What the number parsers of common languages skip or accept. None has a place in an integer.
+const NUMBER_JUNK: &[&str] = &[
+    "+", " ", "_", "x", "\t", "\r", ",", "0x", "\u{661}", "\u{ff11}", "\u{a0}", "/", ":",
+];
+
+const NOT_UTF8: &[&[u8]] = &[
+    b"\xff",
+    b"\x80",
+    b"\xe9",
+    b"\xc3",
+    b"\xe2\x82",
+    b"\xf0\x9f\x98",
+    b"\xc0\x80",
+    b"\xc1\xbf",
+    b"\xe0\x9f\xbf",
+    b"\xf0\x8f\xbf\xbf",
+    b"\xed\xa0\x80",
+    b"\xed\xbf\xbf",
+    b"\xed\xa0\xbd\xed\xb8\x80",
+    b"\xf4\x90\x80\x80",
+];
+
+/// Any byte but those in `allowed`, which must not hold `?`.
+pub(super) fn byte_outside(u: &mut Unstructured<'_>, allowed: &[u8]) -> u8 {
+    Some(values::byte(u))
+        .filter(|byte| !allowed.contains(byte))
+        .unwrap_or(b'?')
+}
+
+/// Bytes that spoil any run of digits, and do not end its line.
+pub(super) fn number_junk(u: &mut Unstructured<'_>) -> Vec<u8> {
+    match u.below(8) {
+        5 => u.pick(&[".0", "e0", "."]).into(),
+        6 | 7 => vec![byte_outside(u, b"0123456789-\n\0")],
+        _ => u.pick(NUMBER_JUNK).into(),
+    }
+}
+
+/// Puts `piece` at an end of `text`, or sometimes between two characters.
+pub(super) fn insert(u: &mut Unstructured<'_>, text: &[u8], piece: &[u8]) -> Vec<u8> {
+    let anywhere = u.below(text.len());
+    let mut at = u.pick(&[text.len(), 0, anywhere]);
+    while text.get(at).is_some_and(|byte| byte & 0xc0 == 0x80) {
+        at += 1;
+    }
+    [&text[..at], piece, &text[at..]].concat()
+}
+
+pub(super) fn not_utf8(u: &mut Unstructured<'_>, text: &[u8]) -> Vec<u8> {
+    let piece = u.pick(NOT_UTF8);
+    insert(u, text, piece)
+}
+
+/// Something like `text` that does not match the grammar of its type.
+pub(super) fn malformed(u: &mut Unstructured<'_>, letter: u8, text: &[u8]) -> (Fault, Vec<u8>) {
+    let rule = match letter {
+        b's' => {
+            return (
+                Fault("JJSON-STRING", "The string is not UTF-8."),
+                not_utf8(u, text),
+            );
+        }
+        b'i' => "JJSON-INT",
+        b'f' => "JJSON-FLOAT",
+        b'y' => "JJSON-BOOL",
+        b'd' => "JJSON-DATE",
+        b't' => "JJSON-TIME",
+        b'n' => "JJSON-NAIVE",
+        _ => "JJSON-ZONED",
+    };
+    let text = match (letter, u.below(12)) {
+        (_, 1) => return (Fault(rule, "Only a string may be empty."), Vec::new()),
+        (_, 2) => [text, u.pick(&[b"\n", b" ", b"x"])].concat(),
+        (b'f', 3 | 4) => return not_finite(u),
+        (b'f', 5..=8) => misshapen_float(u),
+        (b'f', _) => {
+            let junk =
+                Some(number_junk(u)).filter(|junk| !junk.iter().any(|byte| b"+.eE".contains(byte)));
+            insert(u, text, &junk.unwrap_or(b"f".into()))
+        }
+        (b'i', 3) => u.pick(&["-", "--1", "1-", "0-1", "-+1"]).into(),
+        (b'i', _) => {
+            let junk = number_junk(u);
+            insert(u, text, &junk)
+        }
+        (b'y', 3) => u
+            .pick(&["2", "t", "f", "y", "\x01", "01", "10", "true"])
+            .into(),
+        (b'y', _) => vec![byte_outside(u, b"01")],
+        _ => return misshapen_moment(u, letter, rule, text),
+    };
+    (
+        Fault(rule, "The value does not match the grammar of its type."),
+        text,
+    )
+}
+
+fn misshapen_float(u: &mut Unstructured<'_>) -> Vec<u8> {
+    let shapes = [
+        ".D", "D.", "+D", "-.D", "D.eD", "De", "De+", "De-", "eD", "D.D.D", "DeD.D", "DeDeD",
+        "--D", "De+-D", "+D.D", "0xDpD", "-", ".",
+    ];
+    u.pick(&shapes)
+        .replace('D', &(1 + u.below(20)).to_string())
+        .into_bytes()
+}
+
+fn not_finite(u: &mut Unstructured<'_>) -> (Fault, Vec<u8>) {
+    let sign = u.pick(&["", "-"]);
+    let text = match u.below(4) {
+        0 => format!("1e{}", 309 + u.below(256)),
+        1 => u
+            .pick(&["1.8e308", "1.7976931348623159e308", "1e4294967297"])
+            .to_owned(),
+        2 => "9".repeat(309),
+        _ => u.pick(&["inf", "nan", "Infinity", "NaN", "INF"]).to_owned(),
+    };
+    (
+        Fault("JJSON-FLOAT-FINITE", "The value is not a finite double."),
+        format!("{sign}{text}").into_bytes(),
+    )
+}
+
+/// The parts of a valid date or time, any of which may be empty.
+struct Moment<'a> {
+    /// With the `T`, if a time follows.
+    date: &'a [u8],
+    time: &'a [u8],
+    fraction: &'a [u8],
+    zone: &'a [u8],
+}
+
+impl<'a> Moment<'a> {
+    fn split(letter: u8, text: &'a [u8]) -> Self {
+        let (date, rest) = text.split_at(if letter == b't' {
+            0
+        } else {
+            text.len().min(11)
+        });
+        let (time, rest) = rest.split_at(rest.len().min(8));
+        let zone_start = rest.iter().position(|byte| b"Z+-".contains(byte));
+        let (fraction, zone) = rest.split_at(zone_start.unwrap_or(rest.len()));
+        Self {
+            date,
+            time,
+            fraction,
+            zone,
+        }
+    }
+
+    fn joined(&self) -> Vec<u8> {
+        [self.date, self.time, self.fraction, self.zone].concat()
+    }
+}
+
+/// Keeps clear of the other spellings of ISO 8601, which the text leaves open.
+fn misshapen_moment(
+    u: &mut Unstructured<'_>,
+    letter: u8,
+    rule: Rule,
+    text: &[u8],
+) -> (Fault, Vec<u8>) {
+    let moment = Moment::split(letter, text);
+    let fraction_start = moment.date.len() + moment.time.len();
+    let fraction = fraction_start..fraction_start + moment.fraction.len();
+    let digits: Vec<usize> = (0..text.len())
+        .filter(|at| text[*at].is_ascii_digit() && !fraction.contains(at))
+        .collect();
+    let replaced = |at: usize, piece: &[u8]| [&text[..at], piece, &text[at + 1..]].concat();
+    let (how, text) = match (letter, u.below(8)) {
+        (b'z', 1) => (
+            "An instant needs a zone.",
+            Moment {
+                zone: b"",
+                ..moment
+            }
+            .joined(),
+        ),
+        (b'n', 1) => (
+            "An `n` value has no zone.",
+            [text, u.pick(&["Z", "+02:00"]).as_bytes()].concat(),
+        ),
+        (b'd', 1) => (
+            "A date has its hyphens.",
+            digits.iter().map(|&at| text[at]).collect(),
+        ),
+        (b'n' | b'z', 2) => (
+            "The time is missing.",
+            [&moment.date[..10], moment.zone].concat(),
+        ),
+        (b't' | b'n' | b'z', 3) => {
+            let fault = Fault("JJSON-FRACTION", "A fraction has one to six digits.");
+            let fraction = u.pick(&[".", ".0000000", ".1234560"]).as_bytes();
+            return (fault, Moment { fraction, ..moment }.joined());
+        }
+        (_, 4) => ("A digit is missing.", replaced(u.pick(&digits), b"")),
+        (_, 5 | 6) => {
+            let piece = u.pick(&[" ", "+", "-", "_", "/", ":", "\u{661}"]);
+            (
+                "A part is not made of ASCII digits.",
+                replaced(u.pick(&digits), piece.as_bytes()),
+            )
+        }
+        _ => {
+            let byte = byte_outside(u, b"\x000123456789TtZzW+-.,: ");
+            (
+                "A byte is not that of the form.",
+                replaced(u.below(text.len()), &[byte]),
+            )
+        }
+    };
+    (Fault(rule, how), text)
+}
+
+/// Something like `text` that has the shape of its type, and names no value of it.
+pub(super) fn out_of_range(u: &mut Unstructured<'_>, letter: u8, text: &[u8]) -> (Fault, Vec<u8>) {
+    if letter == b'i' {
+        let is_negative = u.once_in(2);
+        let first = (1 << 63) + i128::from(is_negative);
+        let random = i128::from(u.any::<u64>());
+        let magnitude = u.pick(&[
+            first,
+            first + random,
+            (1 << 64) + random % 3,
+            first + 7 * random,
+        ]);
+        let value = if is_negative { -magnitude } else { magnitude };
+        return (
+            Fault("JJSON-INT-RANGE", "The value does not fit 64 bits."),
+            value.to_string().into_bytes(),
+        );
+    }
+    let moment = Moment::split(letter, text);
+    let overwritten = |at: usize, piece: String| {
+        [&text[..at], piece.as_bytes(), &text[at + piece.len()..]].concat()
+    };
+    let beyond = u.pick(&[0, 0, 0, 1, 9, 39]);
+    let time = moment.date.len();
+    match (letter, u.below(8)) {
+        (b'd', _) | (b'n' | b'z', 0 | 5 | 6) => (
+            Fault("JJSON-DATE", "The calendar has no such day."),
+            overwritten(0, impossible_date(u, beyond)),
+        ),
+        (b'z', 7) => {
+            let zone = format!("{}02:{}", u.pick(&['+', '-']), 60 + beyond);
+            (
+                Fault("JJSON-ZONED", "The minutes of an offset end at 59."),
+                Moment {
+                    zone: zone.as_bytes(),
+                    ..moment
+                }
+                .joined(),
+            )
+        }
+        (_, 1) => (
+            Fault("JJSON-TIME", "Minutes end at 59."),
+            overwritten(time + 3, (60 + beyond).to_string()),
+        ),
+        (_, 2) => (
+            Fault("JJSON-TIME", "The time is past the end of the day."),
+            overwritten(time, format!("{}:01", 24 + beyond)),
+        ),
+        (_, 3) => {
+            let fraction = u.pick(&[".1234567", ".000000001"]).as_bytes();
+            (
+                Fault("JJSON-FRACTION", "A fraction has at most six digits."),
+                Moment { fraction, ..moment }.joined(),
+            )
+        }
+        _ => {
+            let text = if u.once_in(3) {
+                overwritten(time, "23:59:60".into())
+            } else {
+                overwritten(time + 6, (60 + beyond).to_string())
+            };
+            (Fault("JJSON-LEAP-SECOND", "Seconds end at 59."), text)
+        }
+    }
+}
+
+fn impossible_date(u: &mut Unstructured<'_>, beyond: usize) -> String {
+    let year = values::year(u);
+    let (month, days) = values::month(u, year);
+    let past_the_end = (month, days + 1 + beyond);
+    let (month, day) = u.pick(&[
+        past_the_end,
+        past_the_end,
+        past_the_end,
+        (month, 0),
+        (0, 1),
+        (13 + beyond, 1),
+    ]);
+    format!("{year:04}-{month:02}-{day:02}")
+}

@@ -1,0 +1,188 @@
+//! jalapenojson cases: valid documents in unusual spellings, and documents with one aimed fault.
+//!
+//! Outcomes follow from how a case is built; the reference has no part in them. Nothing that the
+//! text leaves open is generated, apart from what the judge allows in every case.
+
+mod bad_values;
+mod document;
+mod faults;
+mod refusals;
+mod render;
+mod values;
+
+use arbitrary::Unstructured;
+use wireproof_vectors::codec::CodecCase;
+use wireproof_vectors::{Body, Bytes, Case, Class, Format};
+
+use super::dice::Dice;
+use super::{Options, generated};
+use document::Document;
+
+type Rule = &'static str;
+
+/// The rule that an aimed fault breaks, and how.
+struct Fault(Rule, &'static str);
+
+/// The rules that a valid document may involve, the most unusual first.
+const RANKED: &[Rule] = &[
+    "JJSON-NO-LIMITS",
+    "JJSON-HUGE-SIZE",
+    "JJSON-HEADER-ZEROS",
+    "JJSON-BREAK-TAIL",
+    "JJSON-NUMBER-ZEROS",
+    "JJSON-NAME-UNIQUE",
+    "JJSON-NAME-UTF8",
+    "JJSON-NAME",
+    "JJSON-SCHEMAS",
+    "JJSON-UNESCAPED",
+    "JJSON-FRACTION",
+    "JJSON-INT-RANGE",
+    "JJSON-ZONED",
+    "JJSON-NAIVE",
+    "JJSON-TIME",
+    "JJSON-DATE",
+    "JJSON-FLOAT",
+    "JJSON-BOOL",
+    "JJSON-BYTES",
+    "JJSON-INT",
+    "JJSON-FIELD",
+    "JJSON-STRING",
+    "JJSON-LIST-MANY",
+    "JJSON-LIST-SCHEMA",
+    "JJSON-LIST",
+    "JJSON-BREAK",
+    "JJSON-ROW-ORDER",
+    "JJSON-STRIDE",
+    "JJSON-LAYOUT",
+];
+
+/// What only the bytes of a document show, so a value for an encoder cannot involve it.
+const OF_BYTES: &[Rule] = &[
+    "JJSON-HEADER-ZEROS",
+    "JJSON-BREAK-TAIL",
+    "JJSON-NUMBER-ZEROS",
+    "JJSON-STRIDE",
+];
+
+pub(super) fn case(u: &mut Unstructured<'_>, options: &Options) -> Case {
+    let reads = ["check", "decode", "recode"]
+        .iter()
+        .any(|op| options.offers(op));
+    let (is_faulty, prefers_writing, is_deep) = (u.once_in(2), u.once_in(4), u.once_in(100));
+    let writes = options.offers("encode") && (prefers_writing || !reads);
+    let aim = &mut u.part(29);
+    if is_deep && !writes {
+        return deep(aim, is_faulty);
+    }
+    let mut document = Document::new(u);
+    let mut rules = document.rules();
+    let (class, fault, mut codec) = if writes {
+        rules.retain(|rule| !OF_BYTES.contains(rule));
+        let refusal = is_faulty
+            .then(|| refusals::aim(aim, &mut document))
+            .flatten();
+        let (fault, value) = refusal.unzip();
+        let value = Some(value.unwrap_or_else(|| document.json()).to_string().into());
+        (
+            Class::Writer,
+            fault,
+            CodecCase {
+                value,
+                ..CodecCase::default()
+            },
+        )
+    } else {
+        let (fault, input) = is_faulty
+            .then(|| faults::aim(aim, &mut document))
+            .flatten()
+            .unzip();
+        let input = Some(input.unwrap_or_else(|| document.bytes())[..].into());
+        let value = fault.is_none().then(|| document.json().to_string().into());
+        (
+            Class::Reader,
+            fault,
+            CodecCase {
+                input,
+                value,
+                ..CodecCase::default()
+            },
+        )
+    };
+    let mut why = "The document is valid.";
+    if let Some(Fault(broken, how)) = fault {
+        rules.retain(|&rule| rule != broken);
+        rules.insert(0, broken);
+        (codec.reject, why) = (true, how);
+    }
+    generated(
+        Format::Jjson,
+        class,
+        &rules,
+        why,
+        Body::Codec(Box::new(codec)),
+    )
+}
+
+/// A chain of lists too deep for JSON, whose innermost list may count a row that it lacks.
+fn deep(u: &mut Unstructured<'_>, is_faulty: bool) -> Case {
+    let times = 50 + (u.below(64) << u.pick(&[0, 2, 4, 5, 6, 8]));
+    let (schema, before, after) =
+        u.pick(&[("#k:1", "1\n", "\n"), ("#a:s:1 #k:1 #b:y:1", "1\nx", "0\n")]);
+    let piece = |text: &str| Box::new(text.into());
+    let (core, why) = if is_faulty {
+        ("1\n", "The innermost list counts a row that it lacks.")
+    } else {
+        ("0\n", "Lists nest to any depth.")
+    };
+    let rows = Bytes::Nest {
+        nest: piece(core),
+        before: piece(before),
+        after: piece(after),
+        times,
+    };
+    let codec = CodecCase {
+        input: Some(Bytes::Joined(vec![format!("0.6\n{schema}\n").into(), rows])),
+        reject: is_faulty,
+        unprintable: !is_faulty,
+        ..CodecCase::default()
+    };
+    let rules = [
+        "JJSON-DEPTH",
+        "JJSON-LIST-SCHEMA",
+        "JJSON-LIST",
+        "JJSON-LAYOUT",
+    ];
+    generated(
+        Format::Jjson,
+        Class::Reader,
+        &rules,
+        why,
+        Body::Codec(Box::new(codec)),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use wireproof_vectors::parse_cases;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 1500, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_case_loads_as_a_vector_and_the_reference_agrees(entropy in prop::collection::vec(any::<u8>(), 0..900)) {
+            let options = Options { features: vec!["decode".into(), "encode".into()], ..Options::default() };
+            let text = case(&mut Unstructured::new(&entropy), &options).to_toml();
+            let loaded = parse_cases("generated", &text).unwrap();
+            let Body::Codec(codec) = &loaded[0].body else { unreachable!() };
+            let accepted = match (&codec.input, &codec.value) {
+                (Some(input), _) => wireproof_jjson::validate(&input.to_vec()).is_ok(),
+                (None, value) => wireproof_jjson::json::encode(&value.as_ref().unwrap().to_vec()).is_ok(),
+            };
+            prop_assert_eq!(accepted, !codec.reject, "{}", text);
+        }
+    }
+}
