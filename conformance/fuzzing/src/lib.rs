@@ -3,7 +3,7 @@
 //! [`generators`] turn entropy into inputs, and know which rules each input exercises; use them to
 //! fuzz an implementation of your own. [`oracles`] judge the reference implementations, and panic
 //! on a finding. A [`Target`] is an oracle with its name, seeds and bounds, and is what cargo-fuzz
-//! and `cargo test` both run.
+//! and `cargo test` both run. [`cases`] are whole conformance cases, for `wireproof fuzz`.
 //!
 //! ```
 //! use wireproof_fuzzing::{Probe, oracles};
@@ -14,6 +14,7 @@
 //! ```
 
 mod bounds;
+pub mod cases;
 pub mod generators;
 mod harness;
 pub mod oracles;
@@ -26,6 +27,3 @@ pub use bounds::{Bounds, Heap, Meter};
 pub use harness::{Harness, STATS_VARIABLE, Stats};
 pub use probe::Probe;
 pub use target::Target;
-//! Generators and oracles for fuzzing TDBIN, TSVZ and jalapenojson.
-
-pub mod cases;
