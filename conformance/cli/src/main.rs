@@ -30,5 +30,10 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    // This tool's specification fixes how its arguments are parsed, so clap must not see them.
+    let mut args = std::env::args_os().skip(1);
+    if args.next().is_some_and(|command| command == "tsvz") {
+        return wireproof_tsvz::cli::main(args.collect()).into();
+    }
     exit::conclude(Cli::parse().command.run())
 }

@@ -30,6 +30,8 @@ pub enum Command {
     Export(export::Args),
     /// Serve a reference implementation over the adapter protocol
     Adapter(adapter::Args),
+    /// Read and write TSVZ stores; `wireproof tsvz --help` lists the operations
+    Tsvz,
     /// Check, convert and query jalapenojson documents
     Jjson(jjson::Args),
     /// Print a completion script for a shell
@@ -46,6 +48,7 @@ impl Command {
             Self::Show(args) => show::run(&args),
             Self::Export(args) => export::run(&args),
             Self::Adapter(args) => adapter::run(&args),
+            Self::Tsvz => Err(crate::exit::usage("tsvz has to be the first argument")),
             Self::Jjson(args) => jjson::run(&args),
             Self::Completions(args) => completions::run(&args),
         }

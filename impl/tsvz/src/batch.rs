@@ -1,0 +1,189 @@
+//! The operations that append: which lines each one adds to a store.
+
+use crate::dialect::BYTE_ORDER_MARK;
+use crate::query::Printer;
+use crate::replay::{Keep, Row};
+use crate::{
+    Dialect, End, Error, Level, Markers, Operation, Outcome, Record, Replay, Status, limits, marker,
+};
+
+/// Lines to be appended in one write, and the marker state that they leave.
+pub(crate) struct Batch {
+    dialect: Dialect,
+    markers: Markers,
+    text: String,
+}
+
+impl Batch {
+    pub fn after(replay: &Replay) -> Self {
+        Self {
+            dialect: replay.dialect,
+            markers: replay.markers().clone(),
+            text: String::new(),
+        }
+    }
+
+    fn push(&mut self, record: &Record, outcome: &mut Outcome) -> Result<(), Error> {
+        let Record { key, values, .. } = record;
+        if record.is_marker() {
+            if key.eq_ignore_ascii_case(marker::SNAPSHOT)
+                && self.dialect.draft.has_added_markers()
+                && !self.dialect.loose
+            {
+                return Err(Error::Refused(format!("only a snapshot may write {key}"))); // [TSVZ-REV-SNAPSHOT-APPEND]
+            }
+            if self
+                .markers
+                .apply(key, values, self.dialect.draft)
+                .is_none()
+            {
+                outcome.say(
+                    Level::Warning,
+                    format!("readers ignore {key} with the value {:?}", values[0]),
+                );
+            }
+        } else if self.markers.strip && self.dialect.stripped(key).is_empty() && !values.is_empty()
+        {
+            return Err(Error::Refused(format!(
+                "readers strip the key {key:?} to nothing, and ignore its row"
+            )));
+        }
+        let start = self.text.len();
+        record.push_line(self.dialect, &mut self.text);
+        if self.text.len() - start > limits::LINE {
+            return Err(Error::Refused("the record is longer than 256 MiB".into()));
+        }
+        Ok(())
+    }
+
+    /// Deletes the key that is spelt exactly so, even if stripping would name another.
+    pub fn delete_exactly(&mut self, key: &str) {
+        let stripping_interferes = self.markers.strip && self.dialect.stripped(key) != key;
+        if stripping_interferes {
+            self.dialect
+                .push_marker(marker::STRIP, ["false"], &mut self.text); // [TSVZ-REV-EXACT-TOMBSTONE]
+        }
+        self.dialect.push_row(&[key], &mut self.text); // §3.5
+        if stripping_interferes {
+            self.dialect
+                .push_marker(marker::STRIP, ["true"], &mut self.text);
+        }
+    }
+
+    pub fn into_bytes(mut self) -> Vec<u8> {
+        // At the start of a part, readers would take the key's first character for a byte-order mark.
+        if self.text.as_bytes().starts_with(BYTE_ORDER_MARK) {
+            self.text.insert(0, '\n'); // §4.1
+        }
+        self.text.into_bytes()
+    }
+}
+
+/// How much of the store has to be read before `operation` can run; `None` is nothing.
+pub(crate) fn needs(operation: &Operation, dialect: Dialect) -> Option<Keep> {
+    let padded = |record: Record| dialect.stripped(&record.key) != record.key;
+    let blank = |record: Record| dialect.stripped(&record.key).is_empty();
+    match operation {
+        Operation::Delete(keys)
+            if dialect.loose || (dialect.draft.names_exact_keys() && keys.iter().any(padded)) =>
+        {
+            Some(Keep::Live)
+        }
+        Operation::Set(records) if records.iter().any(blank) => Some(Keep::Nothing),
+        // An open quote or a stop at damage would hide what is appended.
+        Operation::Set(_) | Operation::Delete(_) => {
+            (dialect.loose || dialect.draft.has_damage_policy()).then_some(Keep::Nothing)
+        }
+        Operation::Verify if !dialect.loose => Some(Keep::Nothing),
+        Operation::Parts => None,
+        _ => Some(Keep::Live),
+    }
+}
+
+/// Runs an operation that [appends](Operation::appends): its lines go into `replay` and onto
+/// `pending`. On an error both are as they were.
+pub(crate) fn apply(
+    operation: &Operation,
+    replay: &mut Replay,
+    pending: &mut Vec<u8>,
+    printer: &mut Printer<'_>,
+) -> Result<Outcome, Error> {
+    let mut batch = Batch::after(replay);
+    let mut outcome = Outcome::default();
+    if needs(operation, replay.dialect) == Some(Keep::Live) {
+        replay.require_whole()?; // [TSVZ-REV-STOPPED-READ]
+        outcome = replay.outcome(Status::Done);
+    }
+    let mut key_to_print = None;
+    match operation {
+        Operation::Set(records) => records
+            .iter()
+            .try_for_each(|record| batch.push(&record, &mut outcome))?,
+        Operation::Delete(keys) => keys
+            .iter()
+            .try_for_each(|key| delete(key, replay, &mut batch, &mut outcome))?,
+        Operation::Pop(key) => {
+            outcome.status = pop(
+                replay.row(replay.key_named(key)),
+                replay,
+                &mut batch,
+                printer,
+            )?
+        }
+        Operation::PopItem(End::First) => {
+            outcome.status = pop(replay.live.iter().next(), replay, &mut batch, printer)?
+        }
+        Operation::PopItem(End::Last) => {
+            outcome.status = pop(replay.live.iter().next_back(), replay, &mut batch, printer)?
+        }
+        Operation::SetDefault(record) => {
+            let key = replay.key_named(&record.key);
+            if replay.row(key).is_none() {
+                batch.push(record, &mut outcome)?;
+            }
+            key_to_print = Some(key);
+        }
+        _ => {}
+    }
+    let lines = batch.into_bytes();
+    replay.feed(&lines);
+    pending.extend(lines);
+    if let Some(row) = key_to_print.and_then(|key| replay.row(key)) {
+        printer.row(replay, row).map_err(Error::Output)?;
+    }
+    Ok(outcome)
+}
+
+fn delete(
+    mut record: Record,
+    replay: &Replay,
+    batch: &mut Batch,
+    outcome: &mut Outcome,
+) -> Result<(), Error> {
+    record.values.clear();
+    let exact = replay.dialect.draft.names_exact_keys();
+    if record.is_marker() || !(exact || replay.dialect.loose) {
+        return batch.push(&record, outcome);
+    }
+    // The batch has not been replayed yet, so every key is named against the same store.
+    let key = replay.key_named(&record.key); // [TSVZ-REV-DELETE-NAMING]
+    // In a loose file, a tombstone that deletes nothing looks like a row that was misread.
+    if !replay.dialect.loose || replay.row(key).is_some() {
+        batch.delete_exactly(key);
+    }
+    Ok(())
+}
+
+fn pop(
+    row: Option<Row<'_>>,
+    replay: &Replay,
+    batch: &mut Batch,
+    printer: &mut Printer<'_>,
+) -> Result<Status, Error> {
+    let Some(row) = row else {
+        return Ok(Status::Missing);
+    };
+    printer.row(replay, row).map_err(Error::Output)?;
+    batch.delete_exactly(&replay.key_of(row));
+    Ok(Status::Done)
+}

@@ -1,0 +1,242 @@
+//! The command-line tool.
+//!
+//! ```
+//! use wireproof_tsvz::cli::{Streams, run};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let store = folder.path().join("s.tsvz");
+//! std::fs::write(&store, "a\t1\n")?;
+//! let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
+//! let streams = Streams { stdin: &mut &b""[..], stdout: &mut stdout, stderr: &mut stderr, terminal: false };
+//! let status = run(vec!["get".into(), store.into(), "a".into(), "b".into()], streams);
+//! assert_eq!((status, stdout.as_slice()), (3, &b"a\t1\nb\n"[..]));
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+mod arguments;
+mod table;
+
+use std::ffi::OsString;
+use std::io::{self, BufRead, BufWriter, IsTerminal, Write};
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+
+use crate::error::At;
+use crate::handler::{self, Routed, Server};
+use crate::operation::misuse;
+use crate::{Diagnostic, Error, Level, Operation, Outcome, Records, Store};
+use arguments::{Command, Format, Settings};
+
+/// The standard streams of one run.
+pub struct Streams<'a> {
+    /// Read only for bulk input.
+    pub stdin: &'a mut dyn BufRead,
+    /// Gets the operation's output and nothing else.
+    pub stdout: &'a mut dyn Write,
+    /// Gets every diagnostic.
+    pub stderr: &'a mut dyn Write,
+    /// Whether `stdout` is a terminal.
+    pub terminal: bool,
+}
+
+/// Runs the tool as this process, and gives its exit status. `args` lacks the program's name.
+pub fn main(args: Vec<OsString>) -> u8 {
+    // A write past the file size limit must fail and be undone, not kill the process halfway.
+    let _ = signal_hook::flag::register(SIGXFSZ, Default::default());
+    let terminal = io::stdout().is_terminal();
+    let stdout = &mut BufWriter::with_capacity(64 << 10, io::stdout().lock());
+    run(
+        args,
+        Streams {
+            stdin: &mut io::stdin().lock(),
+            stdout,
+            stderr: &mut io::stderr(),
+            terminal,
+        },
+    )
+}
+
+/// Runs the tool on the given streams, and gives its exit status.
+pub fn run(args: Vec<OsString>, streams: Streams<'_>) -> u8 {
+    let mut tool = Tool {
+        streams,
+        verbosity: Level::Warning,
+    };
+    let status = arguments::parse(args).and_then(|(command, settings)| {
+        tool.verbosity = settings.verbosity;
+        let status = match command {
+            Command::Help => tool.print(include_str!("help.txt")),
+            Command::Version => {
+                tool.print(concat!("wireproof tsvz ", env!("CARGO_PKG_VERSION"), "\n"))
+            }
+            Command::Run {
+                name,
+                store,
+                arguments,
+            } => tool.command(&name, &store, &arguments, &settings),
+        }?;
+        tool.streams
+            .stdout
+            .flush()
+            .map_err(Error::Output)
+            .map(|()| status)
+    });
+    status.unwrap_or_else(|error| tool.finish(&error.into()))
+}
+
+struct Tool<'a> {
+    streams: Streams<'a>,
+    verbosity: Level,
+}
+
+impl Tool<'_> {
+    fn print(&mut self, text: &str) -> Result<u8, Error> {
+        self.streams
+            .stdout
+            .write_all(text.as_bytes())
+            .map_err(Error::Output)
+            .map(|()| 0)
+    }
+
+    fn say(&mut self, level: Level, text: &str) {
+        let label = match level {
+            Level::Error => "error: ",
+            Level::Warning => "warning: ",
+            Level::Info => "",
+        };
+        if level <= self.verbosity {
+            // There is nowhere left to report a failure to.
+            let _ = self
+                .streams
+                .stderr
+                .write_all(format!("tsvz: {label}{}\n", table::visible(text)).as_bytes()); // §20.5.2
+        }
+    }
+
+    fn report(&mut self, diagnostics: &[Diagnostic]) {
+        diagnostics
+            .iter()
+            .for_each(|diagnostic| self.say(diagnostic.level, &diagnostic.text));
+    }
+
+    fn finish(&mut self, outcome: &Outcome) -> u8 {
+        self.report(&outcome.diagnostics);
+        outcome.status as u8
+    }
+
+    fn command(
+        &mut self,
+        name: &str,
+        path: &Path,
+        arguments: &[String],
+        settings: &Settings,
+    ) -> Result<u8, Error> {
+        let bulk = Operation::bulk(name).filter(|_| arguments == ["-"]);
+        // Wrong usage is reported before anything about the store.
+        let operation = match name {
+            "serve" | "stop" if arguments.is_empty() => None, // §20.2.6
+            "serve" | "stop" => return Err(misuse(name)),
+            _ => Some(Operation::parse(name, arguments)?),
+        };
+        let mut store = Store::open(path, settings.options.clone())?;
+        if settings
+            .options
+            .delimiter
+            .is_some_and(|asked| asked != store.dialect().delimiter)
+        {
+            self.say(
+                Level::Warning,
+                "-d is ignored, since a strict extension sets the delimiter",
+            ); // §20.7.1
+        }
+        let mut notes = Outcome::default();
+        let operation = match (bulk, operation) {
+            (Some(build), _) => build(Records::read(
+                self.streams.stdin,
+                store.dialect(),
+                &mut notes,
+            )?),
+            (None, Some(operation)) => operation,
+            (None, None) if name == "serve" => return self.serve(store),
+            (None, None) => {
+                let stopped = handler::stop(&store)?;
+                self.report(&stopped.diagnostics);
+                return Ok(stopped.status);
+            }
+        };
+
+        let stdout = &mut *self.streams.stdout; // §20.5.1
+        let status = if settings
+            .format
+            .map_or(self.streams.terminal, |format| format == Format::Table)
+        {
+            // §20.4.3
+            let mut records = Vec::new();
+            let status = operate(&mut store, &operation, settings, &mut records, &mut notes)?;
+            table::print(&records, &operation, store.dialect(), stdout).map_err(Error::Output)?;
+            status
+        } else {
+            operate(&mut store, &operation, settings, stdout, &mut notes)?
+        };
+        // On a terminal, a warning belongs after the rows, where it is seen.
+        stdout.flush().map_err(Error::Output)?;
+        self.report(&notes.diagnostics);
+        self.say(
+            Level::Info,
+            &format!("{name} {}: status {status}", path.display()),
+        );
+        Ok(status)
+    }
+
+    fn serve(&mut self, store: Store) -> Result<u8, Error> {
+        let path = store.path().to_owned();
+        let (alarm, bell) = UnixStream::pair().at(&path)?;
+        for signal in [SIGINT, SIGTERM, SIGHUP] {
+            bell.try_clone()
+                .and_then(|bell| signal_hook::low_level::pipe::register(signal, bell))
+                .at(&path)?;
+        }
+        let server = Server::start(store, alarm)?;
+        if self.verbosity >= Level::Warning {
+            let text = format!(
+                "serving {} at unix:{} (pid {})",
+                path.display(),
+                server.socket().display(),
+                std::process::id()
+            );
+            let _ = writeln!(self.streams.stderr, "tsvz: {}", table::visible(&text));
+        }
+        server.run().map(|()| 0) // §21.13.1
+    }
+}
+
+/// Runs an operation in the store's handler if that gives the same result, or else on the files.
+fn operate(
+    store: &mut Store,
+    operation: &Operation,
+    settings: &Settings,
+    output: &mut dyn Write,
+    notes: &mut Outcome,
+) -> Result<u8, Error> {
+    let needs_files =
+        settings.direct || settings.options.force || settings.options.lock_wait.is_some(); // §20.8.2
+    let routed = if needs_files {
+        None
+    } else {
+        handler::route(store, operation, output, notes)?
+    };
+    let Routed {
+        status,
+        diagnostics,
+    } = routed.unwrap_or_else(|| {
+        let outcome = store.run(operation, output);
+        Routed {
+            status: outcome.status as u8,
+            diagnostics: outcome.diagnostics,
+        }
+    });
+    notes.diagnostics.extend(diagnostics);
+    Ok(status)
+}

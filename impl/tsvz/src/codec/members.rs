@@ -1,0 +1,209 @@
+//! Walks the members of a compressed part, damaged ones too.
+
+use std::io::{self, Read, Seek};
+use std::ops::Range;
+
+use memchr::memmem;
+
+use super::{Codec, Failure, Source};
+use crate::limits;
+
+/// A member's output counts only once its fate is known. Up to this much is kept meanwhile; a
+/// larger member is decoded a second time.
+const KEPT_OUTPUT: usize = 4 << 20;
+
+/// How far before the point of failure a decoder may have been given the byte at fault.
+const LOOKAHEAD: u64 = 128 << 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Damage {
+    CutShort,
+    Corrupt,
+}
+
+pub(crate) struct Member {
+    pub start: u64,
+    /// Where its usable bytes end.
+    pub end: u64,
+    pub damage: Option<Damage>,
+    pub is_last: bool,
+}
+
+pub(crate) struct Members<R> {
+    source: Source<R>,
+    codec: Codec,
+    next: u64,
+    damaged: usize,
+    buffer: Vec<u8>,
+    /// All that the latest member gave, unless that was too much.
+    output: Option<Vec<u8>>,
+}
+
+impl<R: Read + Seek> Members<R> {
+    pub fn new(source: Source<R>, codec: Codec) -> Self {
+        Self {
+            source,
+            codec,
+            next: 0,
+            damaged: 0,
+            buffer: vec![0; 64 << 10],
+            output: None,
+        }
+    }
+
+    /// Goes on with the member that starts at `offset`.
+    pub fn starting_at(self, offset: u64) -> Self {
+        Self {
+            next: offset,
+            ..self
+        }
+    }
+
+    pub fn next(&mut self) -> io::Result<Option<Member>> {
+        let length = self.source.length();
+        let start = self.skip_padding()?;
+        if start == length {
+            return Ok(None);
+        }
+        if self.check(start..length)?.is_ok() {
+            self.next = self.source.position();
+            return Ok(Some(Member {
+                start,
+                end: self.next,
+                damage: None,
+                is_last: self.next == length,
+            }));
+        }
+        self.damaged += 1;
+        if self.damaged > limits::DAMAGED_MEMBERS {
+            return Err(io::Error::other(format!(
+                "over {} members are damaged",
+                limits::DAMAGED_MEMBERS
+            )));
+        }
+        // A damaged member reaches as far as the next magic. [TSVZ-REV-BAD-MEMBER]
+        self.next = self.find_magic(start + 1)?;
+        let end = self.without_zero_fill(start..self.next)?;
+        let (damage, end) = match self.check(start..end)? {
+            Err(Failure::RanOut) => (Damage::CutShort, end),
+            _ => (Damage::Corrupt, self.source.position()),
+        };
+        Ok(Some(Member {
+            start,
+            end,
+            damage: Some(damage),
+            is_last: self.next == length,
+        }))
+    }
+
+    /// Hands the output of the latest member to `sink`.
+    pub fn copy(&mut self, member: &Member, mut sink: impl FnMut(&[u8])) -> io::Result<()> {
+        let corrupt = member.damage == Some(Damage::Corrupt);
+        match &self.output {
+            Some(output) if !corrupt => sink(output),
+            _ => {
+                self.source
+                    .select(member.start..if corrupt { self.next } else { member.end })?;
+                if corrupt {
+                    // A decoder drops the output of the very call that fails.
+                    self.source
+                        .trickle_from(member.end.saturating_sub(LOOKAHEAD));
+                }
+                // How it ends is known already.
+                let _ = self
+                    .codec
+                    .decode(&mut self.source, &mut self.buffer, &mut sink);
+            }
+        }
+        self.source.check()
+    }
+
+    /// Whether the first bytes of a member appended after this cut one could pass for its missing
+    /// end, so that readers would never find the new member.
+    pub fn could_absorb_another(&mut self, member: &Member) -> io::Result<bool> {
+        let lacks_checksum = self
+            .head(member.start..member.end)?
+            .get(4)
+            .is_some_and(|flags| flags & 4 == 0);
+        if self.codec == Codec::Zstd && lacks_checksum {
+            return Ok(true);
+        }
+        self.source.select(member.start..member.end)?;
+        let mut joined = self.source.by_ref().chain(self.codec.magic());
+        Ok(self
+            .codec
+            .decode(&mut joined, &mut self.buffer, &mut |_| {})
+            .is_ok())
+    }
+
+    fn head(&mut self, range: Range<u64>) -> io::Result<Vec<u8>> {
+        let mut head = Vec::new();
+        self.source
+            .copy(range.start..range.end.min(range.start + 6), |bytes| {
+                head.extend(bytes)
+            })?;
+        Ok(head)
+    }
+
+    /// Decodes the member at the start of a range, to learn how it ends.
+    fn check(&mut self, range: Range<u64>) -> io::Result<Result<(), Failure>> {
+        if !self.codec.may_begin(&self.head(range.clone())?) {
+            return Ok(Err(Failure::Corrupt));
+        }
+        self.source.select(range)?;
+        let output = &mut self.output;
+        output.get_or_insert_default().clear();
+        let ending = self
+            .codec
+            .decode(&mut self.source, &mut self.buffer, &mut |bytes| {
+                output.take_if(|kept| kept.len() > KEPT_OUTPUT);
+                output
+                    .iter_mut()
+                    .for_each(|kept| kept.extend_from_slice(bytes));
+            });
+        self.source.check().map(|()| ending)
+    }
+
+    fn skip_padding(&mut self) -> io::Result<u64> {
+        let length = self.source.length();
+        if !matches!(self.codec, Codec::Gzip | Codec::Xz) {
+            return Ok(self.next);
+        }
+        let first =
+            |offset, bytes: &[u8]| Some(offset + bytes.iter().position(|&byte| byte != 0)? as u64);
+        Ok(self
+            .source
+            .scan(self.next..length, first)?
+            .unwrap_or(length)) // [TSVZ-REV-MEMBERS]
+    }
+
+    fn find_magic(&mut self, from: u64) -> io::Result<u64> {
+        let (magic, length) = (self.codec.magic(), self.source.length());
+        let mut window = Vec::new();
+        let found = self.source.scan(from..length, |offset, bytes| {
+            window.drain(..window.len().saturating_sub(magic.len()));
+            let window_start = offset - window.len() as u64;
+            window.extend_from_slice(bytes);
+            Some(window_start + memmem::find(&window, magic)? as u64)
+        })?;
+        Ok(found.unwrap_or(length))
+    }
+
+    /// Where a damaged member ends without the zeros that a crash can leave after gzip data.
+    fn without_zero_fill(&mut self, span: Range<u64>) -> io::Result<u64> {
+        if self.codec != Codec::Gzip {
+            return Ok(span.end);
+        }
+        let filled_from = self.source.after_last(span.clone(), |byte| byte != 0)?;
+        if filled_from == span.end || !matches!(self.check(span.clone())?, Err(Failure::Trailer)) {
+            return Ok(filled_from);
+        }
+        // The data needs its zeros, and so does a trailer that has begun.
+        let trailer = self.source.position() - 8;
+        Ok(if trailer < filled_from {
+            span.end
+        } else {
+            trailer
+        })
+    }
+}

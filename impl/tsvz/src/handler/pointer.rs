@@ -1,0 +1,216 @@
+//! The pointer file, by which clients find a store's handler.
+
+use std::fs::{self, File, Metadata, OpenOptions, Permissions, TryLockError};
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use nix::libc;
+
+use crate::dialect::unframe;
+use crate::error::At;
+use crate::name::{folder_of, with_suffix};
+use crate::{Dialect, Draft, Error, limits};
+
+const FIRST_LINE: &str = "tsvz-handler\t1";
+
+/// What a pointer file says.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Pointer {
+    /// The handler's socket.
+    pub socket: PathBuf,
+    /// The host that it runs on.
+    pub host: String,
+    /// The draft and delimiter that it uses, which only this implementation states.
+    pub dialect: Option<String>,
+}
+
+impl Pointer {
+    /// Reads the content of a pointer file.
+    pub fn parse(content: &[u8]) -> Result<Self, Error> {
+        let reject = |reason: &str| Error::Handler(reason.to_owned());
+        let mut lines = content
+            .split(|&byte| byte == b'\n')
+            .map(|line| str::from_utf8(unframe(line)));
+        if lines.next() != Some(Ok(FIRST_LINE)) {
+            return Err(reject("it is not a pointer file of version 1")); // §21.2.4
+        }
+        let (mut address, mut host, mut dialect) = (None, None, None);
+        for line in lines {
+            let Some((name, value)) = line
+                .map_err(|_| reject("it is not UTF-8"))?
+                .split_once('\t')
+            else {
+                continue;
+            };
+            let value = encoding().decode(value).into_owned();
+            if value.contains(char::is_control) {
+                return Err(reject("a value has control characters")); // §21.2.4
+            }
+            match name {
+                "address" => address = Some(value),
+                "host" => host = Some(value),
+                "x-wireproof-dialect" => dialect = Some(value),
+                _ => {} // §21.2.2
+            }
+        }
+        let socket = address
+            .as_deref()
+            .and_then(|address| address.strip_prefix("unix:"));
+        Ok(Self {
+            socket: socket
+                .ok_or_else(|| reject("it names no Unix socket"))?
+                .into(), // §21.2.4
+            host: host.ok_or_else(|| reject("it names no host"))?,
+            dialect,
+        })
+    }
+
+    pub(super) fn new(socket: PathBuf, dialect: Dialect) -> Self {
+        Self {
+            socket,
+            host: this_host(),
+            dialect: Some(describe(dialect)),
+        }
+    }
+
+    fn text(&self) -> String {
+        let mut text = format!("{FIRST_LINE}\n");
+        let mut line = |name, value: &str| encoding().push_marker(name, [value], &mut text);
+        line("address", &format!("unix:{}", self.socket.display())); // §21.2.2
+        line("host", &self.host);
+        line("pid", &std::process::id().to_string());
+        self.dialect
+            .iter()
+            .for_each(|dialect| line("x-wireproof-dialect", dialect));
+        text
+    }
+
+    /// Reads a pointer file that only one of `owners` can have written, and gives its owner too.
+    pub(super) fn read(file: &File, owners: &[u32]) -> io::Result<(Self, u32)> {
+        let metadata = file.metadata()?;
+        let objection = if !metadata.is_file() {
+            "it is not a regular file" // §21.2.4
+        } else if !owners.contains(&metadata.uid()) {
+            "it belongs to another user"
+        } else if metadata.mode() & 0o022 != 0 {
+            "other users may write to it"
+        } else {
+            let mut content = Vec::new();
+            file.take(limits::POINTER_FILE).read_to_end(&mut content)?;
+            let pointer = Self::parse(&content).map_err(io::Error::other)?;
+            if pointer.host == this_host() {
+                return Ok((pointer, metadata.uid()));
+            }
+            "it names another host"
+        };
+        Err(io::Error::other(objection))
+    }
+}
+
+fn encoding() -> Dialect {
+    Dialect::tabs(Draft::Original)
+}
+
+fn this_host() -> String {
+    rustix::system::uname()
+        .nodename()
+        .to_string_lossy()
+        .into_owned()
+}
+
+pub(super) fn describe(dialect: Dialect) -> String {
+    format!(
+        "{} U+{:04X}",
+        dialect.draft.name(),
+        u32::from(dialect.delimiter)
+    )
+}
+
+pub(super) fn path_for(store: &Path) -> PathBuf {
+    with_suffix(store, "serve") // §21.2.1
+}
+
+/// Opens a pointer file for reading, without following a link or waiting on a pipe.
+pub(super) fn open(path: &Path) -> io::Result<File> {
+    if !path.symlink_metadata()?.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    OpenOptions::new()
+        .read(true)
+        .custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK)
+        .open(path)
+}
+
+/// A pointer file that this process made, and holds the lock of. Dropping it removes the file.
+pub(super) struct Claim {
+    path: PathBuf,
+    file: File,
+}
+
+impl Claim {
+    /// Publishes `pointer`, unless another handler is serving the store.
+    pub fn take(store: &Path, pointer: &Pointer) -> Result<Self, Error> {
+        let path = path_for(store);
+        loop {
+            remove_if_stale(&path)?;
+            // It is locked and whole before it has its name, and never replaces a rival's.
+            let mut staged = tempfile::NamedTempFile::new_in(folder_of(&path)).at(&path)?;
+            staged.as_file().lock().at(&path)?; // §21.2.3
+            staged.write_all(pointer.text().as_bytes()).at(&path)?;
+            staged
+                .as_file()
+                .set_permissions(Permissions::from_mode(0o644))
+                .at(&path)?;
+            match staged.persist_noclobber(&path) {
+                Err(rival) if rival.error.kind() == ErrorKind::AlreadyExists => {}
+                file => {
+                    return Ok(Self {
+                        file: file.at(&path)?,
+                        path,
+                    });
+                }
+            }
+        }
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        // Someone may have removed the file and started another handler.
+        if is_named(&self.file, &self.path) {
+            let _ = fs::remove_file(&self.path); // §21.2.3
+        }
+    }
+}
+
+fn remove_if_stale(path: &Path) -> Result<(), Error> {
+    let file = match open(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
+        file => file.at(path)?,
+    };
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => {
+            return Err(Error::Handler(format!(
+                "{}: another handler holds the lock",
+                path.display()
+            ))); // §21.13.1
+        }
+        locked => locked.at(path)?,
+    }
+    if is_named(&file, path) {
+        if let Ok((stale, _)) = Pointer::read(&file, &[super::socket::this_user()]) {
+            super::socket::remove_abandoned(&stale.socket);
+        }
+        fs::remove_file(path).at(path)?; // §21.2.3
+    }
+    Ok(())
+}
+
+fn is_named(file: &File, path: &Path) -> bool {
+    let identity = |metadata: Metadata| (metadata.dev(), metadata.ino());
+    path.symlink_metadata()
+        .map(identity)
+        .is_ok_and(|named| file.metadata().map(identity).ok() == Some(named))
+}

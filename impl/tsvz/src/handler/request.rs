@@ -1,0 +1,218 @@
+//! Requests: from the bytes of a connection to operations, and back.
+
+use crate::dialect::unframe;
+use crate::error::usage;
+use crate::operation::misuse;
+use crate::{Dialect, Draft, End, Error, Operation, Record, Records, limits};
+
+/// What a request asks for.
+#[derive(Debug)]
+pub enum Action {
+    /// Run an operation.
+    Run(Operation),
+    /// Stop serving.
+    Stop,
+    /// Nothing: the request is wrong, and gets this error for an answer.
+    Refuse(Error),
+}
+
+/// One whole request, with its body if it has one.
+#[derive(Debug)]
+pub struct Request {
+    /// What it asks for.
+    pub action: Action,
+    /// Whether it carries `--sync`.
+    pub sync: bool,
+}
+
+/// A request is past a limit, and the connection cannot go on.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a request line may have 16 MiB, and a bulk request 256 MiB")]
+pub struct TooLong;
+
+/// Turns the bytes of one connection into requests, however they are cut.
+pub struct RequestParser {
+    dialect: Dialect,
+    buffer: Vec<u8>,
+    /// Where the next line starts, and how far it is known to go.
+    start: usize,
+    searched: usize,
+    bulk: Option<Bulk>,
+}
+
+/// A bulk request whose last line has yet to come. Nothing of it runs until then.
+struct Bulk {
+    build: fn(Records) -> Operation,
+    /// The body of a wrong request is still read, lest its rows be taken for requests.
+    records: Result<Records, Error>,
+    sync: bool,
+    size: usize,
+}
+
+impl RequestParser {
+    /// A parser for a new connection.
+    pub fn new(draft: Draft) -> Self {
+        Self {
+            dialect: Dialect::tabs(draft),
+            buffer: Vec::new(),
+            start: 0,
+            searched: 0,
+            bulk: None,
+        }
+    }
+
+    /// Takes the next bytes.
+    pub fn feed(&mut self, bytes: &[u8]) {
+        self.buffer.drain(..self.start);
+        self.searched -= std::mem::take(&mut self.start);
+        if self.buffer.is_empty() {
+            self.buffer.shrink_to(1 << 16);
+        }
+        self.buffer.extend_from_slice(bytes);
+    }
+
+    /// The next request, or `None` until more bytes come.
+    pub fn next_request(&mut self) -> Result<Option<Request>, TooLong> {
+        loop {
+            let newline = memchr::memchr(b'\n', &self.buffer[self.searched..]); // §21.4.1
+            self.searched = newline.map_or(self.buffer.len(), |at| self.searched + at + 1);
+            let line = unframe(&self.buffer[self.start..self.searched]);
+            if line.len() > limits::REQUEST_LINE {
+                return Err(TooLong); // §21.10.2
+            }
+            if newline.is_none() {
+                return Ok(None);
+            }
+            self.start = self.searched;
+            let request = match self.bulk.take() {
+                None => parse_line(line, self.dialect)
+                    .map_err(|bulk| self.bulk = Some(bulk))
+                    .ok(),
+                Some(bulk) if line == b"#" => Some(bulk.finish()), // §21.7.2
+                Some(bulk) => {
+                    self.bulk.insert(bulk).push(line, self.dialect)?;
+                    None
+                }
+            };
+            if request.is_some() {
+                return Ok(request);
+            }
+        }
+    }
+}
+
+impl Bulk {
+    fn push(&mut self, line: &[u8], dialect: Dialect) -> Result<(), TooLong> {
+        self.size += line.len() + 1;
+        if self.size > limits::BULK_REQUEST {
+            return Err(TooLong);
+        }
+        if let Ok(records) = &mut self.records
+            && records.push_input(line, dialect).is_err()
+        {
+            self.records = Err(usage("a line of the request is not UTF-8"));
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Request {
+        Request {
+            action: self
+                .records
+                .map(self.build)
+                .map_or_else(Action::Refuse, Action::Run),
+            sync: self.sync,
+        }
+    }
+}
+
+/// A request, or as the error the start of one whose body follows.
+fn parse_line(line: &[u8], dialect: Dialect) -> Result<Request, Bulk> {
+    let text = String::from_utf8_lossy(line);
+    let mut fault = (text.as_bytes() != line).then(|| usage("the request is not UTF-8"));
+    let mut fields = text
+        .split('\t')
+        .map(|field| Record::decode(field, dialect))
+        .peekable(); // §21.5.1
+    let mut sync = false;
+    while let Some(option) = fields.next_if(|field| field.key.starts_with("--")) {
+        match option.key.as_str() {
+            "--sync" => sync = true, // §21.5.2
+            unknown => fault = Some(usage(format!("unknown option {unknown:?}"))),
+        }
+    }
+    let name = fields.next().map(|field| field.key).unwrap_or_default();
+    let arguments: Vec<Record> = fields.collect();
+    if let Some(build) =
+        Operation::bulk(&name).filter(|_| matches!(&arguments[..], [only] if only.key == "-"))
+    {
+        return Err(Bulk {
+            build,
+            records: fault.map_or(Ok(Records::default()), Err),
+            sync,
+            size: 0,
+        });
+    }
+    let action = match (fault, name.as_str()) {
+        (Some(fault), _) => Action::Refuse(fault), // §21.10.1
+        (None, "stop") if arguments.is_empty() => Action::Stop, // §21.7.1
+        (None, "stop") => Action::Refuse(misuse("stop")),
+        (None, "serve") => Action::Refuse(usage("serve is not a request")),
+        (None, _) => {
+            Operation::from_fields(&name, arguments).map_or_else(Action::Refuse, Action::Run)
+        }
+    };
+    Ok(Request { action, sync })
+}
+
+/// The request that asks any handler for `operation`, if its answer is sure to be the one that
+/// the files give. `verify` and `parts` are not: they print paths as the handler spells them.
+pub(super) fn encode(operation: &Operation, dialect: Dialect) -> Option<String> {
+    let mut text = String::new();
+    let mut line = |name: &str, keys: &[&String]| {
+        text.push_str(name);
+        for key in keys {
+            text.push('\t');
+            dialect.encode_key(key, &mut text);
+        }
+        text.push_str(crate::dialect::line_end(&text));
+    };
+    // A command that has returned has written to disk, with a handler as without.
+    match operation {
+        Operation::Read => line("read", &[]),
+        Operation::Len => line("len", &[]),
+        Operation::Keys => line("keys", &[]),
+        Operation::Get(keys) => line("get", &Vec::from_iter(keys)),
+        Operation::Has(key) => line("has", &[key]),
+        Operation::Pop(key) => line("--sync\tpop", &[key]),
+        Operation::PopItem(End::First) => line("--sync\tpopitem\tfirst", &[]),
+        Operation::PopItem(End::Last) => line("--sync\tpopitem\tlast", &[]),
+        Operation::Clear => line("--sync\tclear", &[]),
+        Operation::Scrub => line("--sync\tscrub", &[]),
+        Operation::SetDefault(record) => {
+            text.push_str("--sync\tsetdefault\t");
+            record.push_line(dialect, &mut text);
+        }
+        Operation::Set(records) => text = encode_records("set", records, dialect),
+        Operation::Delete(records) => text = encode_records("delete", records, dialect),
+        Operation::Verify | Operation::Parts | Operation::Snapshot(_) | Operation::NewPart => {
+            return None;
+        }
+    }
+    let fits = text.len() <= limits::BULK_REQUEST
+        && text
+            .lines()
+            .all(|line| line.len() < limits::PORTABLE_REQUEST_LINE);
+    fits.then_some(text)
+}
+
+fn encode_records(name: &str, records: &Records, dialect: Dialect) -> String {
+    let lines = records.encode(dialect);
+    let is_one_line = lines.find('\n').is_some_and(|end| end + 1 == lines.len());
+    // On the request line, a lone `-` would announce a body, and each field would be a key to delete.
+    if is_one_line && lines != "-\n" && (name == "set" || !lines.contains('\t')) {
+        format!("--sync\t{name}\t{lines}")
+    } else {
+        format!("--sync\t{name}\t-\n{lines}#\n")
+    }
+}

@@ -1,0 +1,97 @@
+//! What a replay noticed besides rows.
+
+use std::fmt;
+use std::path::PathBuf;
+
+/// A kind of irregularity in a part.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Problem {
+    /// Bytes follow the last newline.
+    #[error("ignored a last line that no newline ends")]
+    TornTail,
+    /// A compressed member ends early.
+    #[error("the compressed member at byte {0} is cut short")]
+    CutShort(u64),
+    /// A compressed member does not decode, or fails its check.
+    #[error("the compressed member at byte {0} is corrupt")]
+    CorruptMember(u64),
+    /// A line holds a raw zero byte, which is damage under the revised draft.
+    #[error("a zero byte marks the line as damaged")]
+    ZeroByte,
+    /// A row or marker is not UTF-8.
+    #[error("read bytes that are not UTF-8 as U+FFFD")]
+    IllFormedText,
+    /// A marker has a value that it does not define.
+    #[error("ignored a marker with an invalid value")]
+    InvalidMarker,
+    /// A checksum marker states another digest than its segment has.
+    #[error("the digest does not match")]
+    DigestMismatch,
+    /// A line of a loose file deletes a key that is not there, so it may have been meant as data.
+    #[error("the line has no delimiter, so it reads as a deletion (-d sets the delimiter)")]
+    LoneField,
+    /// The part, or the rest of it, cannot be read.
+    #[error("cannot be read: {0}")]
+    Unreadable(String),
+}
+
+impl Problem {
+    /// A name for the kind that does not change between releases.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::TornTail => "torn-tail",
+            Self::CutShort(_) => "cut-short",
+            Self::CorruptMember(_) => "corrupt-member",
+            Self::ZeroByte => "zero-byte",
+            Self::IllFormedText => "ill-formed-text",
+            Self::InvalidMarker => "invalid-marker",
+            Self::DigestMismatch => "digest-mismatch",
+            Self::LoneField => "lone-field",
+            Self::Unreadable(_) => "unreadable",
+        }
+    }
+}
+
+/// The first problem of one kind in one part.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// What is wrong.
+    pub problem: Problem,
+    /// The part.
+    pub part: PathBuf,
+    /// The line that was being read, from 1.
+    pub line: u64,
+    /// How often the part has this kind of problem.
+    pub count: u64,
+    /// Whether the read fails, because rows may be missing.
+    pub fatal: bool,
+}
+
+impl Finding {
+    /// Whether a rewrite would destroy bytes that someone could still make sense of.
+    pub(crate) fn is_inexact(&self) -> bool {
+        self.fatal
+            || !matches!(
+                self.problem,
+                Problem::TornTail | Problem::CutShort(_) | Problem::InvalidMarker
+            )
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{}, line {}: {}",
+            self.part.display(),
+            self.line,
+            self.problem
+        )?;
+        if self.count > 1 {
+            write!(f, " (and {} more)", self.count - 1)?;
+        }
+        Ok(())
+    }
+}
