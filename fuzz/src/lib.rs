@@ -20,11 +20,16 @@ pub fn run(target: &Target, input: &[u8]) {
         static HARNESS: RefCell<Option<Harness>> = const { RefCell::new(None) };
     }
     HARNESS.with_borrow_mut(|harness| {
-        harness.get_or_insert_with(|| Harness::new(*target, meter)).run(input);
+        harness
+            .get_or_insert_with(|| Harness::new(*target, meter))
+            .run(input);
     });
 }
 
 fn meter(work: &mut dyn FnMut()) -> Heap {
     let heap = allocation_counter::measure(work);
-    Heap { peak: heap.bytes_max, total: heap.bytes_total }
+    Heap {
+        peak: heap.bytes_max,
+        total: heap.bytes_total,
+    }
 }

@@ -88,7 +88,10 @@ impl Harness {
         let start = now();
         self.target.judge(input, &mut self.probe);
         let used = now() - start;
-        assert!(used <= allowed, "time bound: {used:?} used, and {allowed:?} allowed");
+        assert!(
+            used <= allowed,
+            "time bound: {used:?} used, and {allowed:?} allowed"
+        );
     }
 
     /// A failure here is no finding; it shows as figures missing from the report.

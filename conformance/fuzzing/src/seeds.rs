@@ -29,7 +29,9 @@ pub fn codec_cases(cases: &[Case]) -> impl Iterator<Item = &CodecCase> {
 
 /// The bytes that a case reads, or the first few members of its family.
 pub fn inputs_of(case: &CodecCase) -> impl Iterator<Item = Vec<u8>> {
-    case.members().take(MEMBERS_PER_FAMILY).map(|member| member.input)
+    case.members()
+        .take(MEMBERS_PER_FAMILY)
+        .map(|member| member.input)
 }
 
 /// The bytes that the TDBIN or jalapenojson cases read.

@@ -37,7 +37,13 @@ impl Target {
 
     /// Every target.
     pub fn all() -> impl Iterator<Item = &'static Self> {
-        [oracles::tdbin::TARGETS, oracles::tsvz::TARGETS, oracles::jjson::TARGETS].into_iter().flatten()
+        [
+            oracles::tdbin::TARGETS,
+            oracles::tsvz::TARGETS,
+            oracles::jjson::TARGETS,
+        ]
+        .into_iter()
+        .flatten()
     }
 
     /// The target with this name.

@@ -25,15 +25,25 @@ pub(super) fn check(input: &[u8], probe: &mut Probe) {
     assert_eq!(full.ok(), expected, "a full read differs from the model");
 
     let mut tokens = Vec::new();
-    let lazy = document.rows().and_then(|rows| read_lazily(rows, &mut tokens, probe));
-    let lazy = lazy.inspect_err(|error| check_refusal(error, input)).map(|()| tokens);
+    let lazy = document
+        .rows()
+        .and_then(|rows| read_lazily(rows, &mut tokens, probe));
+    let lazy = lazy
+        .inspect_err(|error| check_refusal(error, input))
+        .map(|()| tokens);
     assert_eq!(lazy.ok(), expected, "a lazy read differs from the model");
 
     check_seeking(&document, input);
     if let Some(expected) = expected {
         // JSON repeats a column's name in every row.
-        let columns = document.header().schemas().iter().flat_map(|schema| schema.columns());
-        let longest_name = columns.map(|column| column.name().len()).fold(0, usize::max);
+        let columns = document
+            .header()
+            .schemas()
+            .iter()
+            .flat_map(|schema| schema.columns());
+        let longest_name = columns
+            .map(|column| column.name().len())
+            .fold(0, usize::max);
         probe.stands_for(input.len() + expected.len() * longest_name / 16);
         check_copies(&document, input, &expected);
     }
@@ -41,10 +51,16 @@ pub(super) fn check(input: &[u8], probe: &mut Probe) {
 
 /// A refusal says where and why, briefly and safely.
 pub(super) fn check_refusal(error: &Error, input: &[u8]) {
-    assert!(error.byte().is_some_and(|byte| byte <= input.len()), "no position: {error}");
+    assert!(
+        error.byte().is_some_and(|byte| byte <= input.len()),
+        "no position: {error}"
+    );
     assert!(error.rule().is_some(), "no rule: {error}");
     let message = error.to_string();
-    assert!(message.len() < 2500 && !message.contains(char::is_control), "unsafe: {message:?}");
+    assert!(
+        message.len() < 2500 && !message.contains(char::is_control),
+        "unsafe: {message:?}"
+    );
 }
 
 fn read_fully(document: &Document<'_>) -> Result<Vec<Token>> {
@@ -65,7 +81,9 @@ fn read_lazily(rows: Rows<'_>, tokens: &mut Vec<Token>, probe: &mut Probe) -> Re
             if index > 0 && rows.schema().stride().is_some() {
                 probe.rule("JJSON-STRIDE");
             }
-            let by_index = rows.row(index).expect("a row that was walked to can be looked up");
+            let by_index = rows
+                .row(index)
+                .expect("a row that was walked to can be looked up");
             check_lookups(&row, &by_index);
         }
         tokens.push(Token::RowStart);
@@ -96,7 +114,11 @@ fn check_lookups(walked: &Row<'_>, looked_up: &Row<'_>) {
     let cells = columns.iter().zip(walked.cells());
     for (column, cell) in cells.skip(columns.len().saturating_sub(LOOKUPS)) {
         let by_name = looked_up.follow(column.name(), &[]);
-        assert_eq!(glance(by_name), glance(cell), "a lookup differs from a walk");
+        assert_eq!(
+            glance(by_name),
+            glance(cell),
+            "a lookup differs from a walk"
+        );
     }
 }
 
@@ -109,7 +131,9 @@ fn check_seeking(document: &Document<'_>, input: &[u8]) {
         (Ok(None), _) => assert_eq!(document.header().schemas()[0].stride(), None),
         (Ok(Some(sought)), Ok(row)) => check_lookups(&row, &sought),
         (sought, row) => assert_eq!(
-            sought.err().and_then(|error| error.downcast::<Error>().ok()),
+            sought
+                .err()
+                .and_then(|error| error.downcast::<Error>().ok()),
             row.err(),
             "seeking differs from indexing"
         ),
@@ -119,10 +143,21 @@ fn check_seeking(document: &Document<'_>, input: &[u8]) {
 /// Written again, directly or by way of JSON, a document keeps its header and its values.
 fn check_copies(document: &Document<'_>, input: &[u8], expected: &[Token]) {
     let copy = recode(input).expect("what was read can be written");
-    assert!(copy.len() <= input.len(), "a copy is longer than its original");
+    assert!(
+        copy.len() <= input.len(),
+        "a copy is longer than its original"
+    );
     let reread = Document::open(&copy).expect("a copy has a header");
-    assert_eq!(reread.header(), document.header(), "a copy has another header");
-    assert_eq!(read_fully(&reread).as_deref(), Ok(expected), "a copy has other values");
+    assert_eq!(
+        reread.header(),
+        document.header(),
+        "a copy has another header"
+    );
+    assert_eq!(
+        read_fully(&reread).as_deref(),
+        Ok(expected),
+        "a copy has other values"
+    );
 
     let mapping = json::decode(input).expect("a valid document has a mapping");
     let from_json = json::encode(mapping.as_bytes()).and_then(|encoded| encoded.to_vec());

@@ -19,19 +19,32 @@ pub(super) fn check(input: &[u8], probe: &mut Probe) {
         Ok(encoded) if encoded.size() <= LONGEST_OUTPUT => encoded,
         Ok(_) => return,
         Err(error) => {
-            assert!(parsed.is_none() || error.code() != Code::JsonSyntax, "JSON refused: {error}");
-            assert!(error.byte().is_some_and(|byte| byte <= input.len()), "no position: {error}");
+            assert!(
+                parsed.is_none() || error.code() != Code::JsonSyntax,
+                "JSON refused: {error}"
+            );
+            assert!(
+                error.byte().is_some_and(|byte| byte <= input.len()),
+                "no position: {error}"
+            );
             return;
         }
     };
     let bytes = encoded.to_vec().expect("a small document fits in memory");
     assert_eq!(bytes.len(), encoded.size(), "the size was foretold wrongly");
-    assert!(model::document(&bytes, probe).is_some(), "the model refuses what was written");
+    assert!(
+        model::document(&bytes, probe).is_some(),
+        "the model refuses what was written"
+    );
 
     if let Some(rows @ Json::Array(_)) = parsed {
         let document = Document::open(&bytes).expect("what was written has a header");
         let mut text = Vec::new();
-        Printer::new(&mut text).plain(true).lines(true).document(&document).expect("it prints");
+        Printer::new(&mut text)
+            .plain(true)
+            .lines(true)
+            .document(&document)
+            .expect("it prints");
         let printed: Json = serde_json::from_slice(&text).expect("what is printed is JSON");
         assert!(same(&printed, &rows), "plain JSON changed: {printed}");
     }
@@ -44,7 +57,9 @@ fn same(a: &Json, b: &Json) -> bool {
             a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b))
         }
         (Json::Object(a), Json::Object(b)) => {
-            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
+            a.len() == b.len()
+                && a.iter()
+                    .all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
         }
         _ if a.is_f64() || b.is_f64() => a.as_f64() == b.as_f64(),
         _ => a == b,

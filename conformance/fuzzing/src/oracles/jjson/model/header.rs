@@ -43,7 +43,9 @@ pub fn header<'a>(bytes: &'a [u8], probe: &mut Probe) -> Option<(Vec<Vec<Column>
 fn schema(line: &[u8], probe: &mut Probe) -> Option<Vec<Column>> {
     probe.rule("JJSON-SCHEMA-LINE");
     let declarations = line.split(|&byte| byte == b' ');
-    let columns: Vec<Column> = declarations.map(|text| column(text, probe)).collect::<Option<_>>()?;
+    let columns: Vec<Column> = declarations
+        .map(|text| column(text, probe))
+        .collect::<Option<_>>()?;
     if columns.len() > 1 {
         probe.rule("JJSON-NAME-UNIQUE");
     }
@@ -52,12 +54,17 @@ fn schema(line: &[u8], probe: &mut Probe) -> Option<Vec<Column>> {
 }
 
 fn column(text: &[u8], probe: &mut Probe) -> Option<Column> {
-    let parts: Vec<&[u8]> = text.strip_prefix(b"#")?.split(|&byte| byte == b':').collect();
+    let parts: Vec<&[u8]> = text
+        .strip_prefix(b"#")?
+        .split(|&byte| byte == b':')
+        .collect();
     if !parts[0].is_ascii() {
         probe.rule("JJSON-NAME-UTF8");
     }
     probe.rule("JJSON-NAME");
-    let name = String::from_utf8(parts[0].to_vec()).ok().filter(|name| !name.contains('\0'))?;
+    let name = String::from_utf8(parts[0].to_vec())
+        .ok()
+        .filter(|name| !name.contains('\0'))?;
 
     probe.rule("JJSON-TYPE");
     let letter = match parts.get(1)? {

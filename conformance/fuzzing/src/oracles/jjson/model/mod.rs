@@ -25,7 +25,11 @@ pub(super) enum Token {
 /// The rows of a valid document.
 pub(super) fn document(bytes: &[u8], probe: &mut Probe) -> Option<Vec<Token>> {
     let (schemas, body) = header(bytes, probe)?;
-    let mut reader = Reader { schemas: &schemas, tokens: Vec::new(), probe };
+    let mut reader = Reader {
+        schemas: &schemas,
+        tokens: Vec::new(),
+        probe,
+    };
     reader.rows(body, 1, 0).map(|()| reader.tokens)
 }
 
@@ -104,7 +108,8 @@ impl Reader<'_> {
             self.probe.rule("JJSON-ROW-COMPLETE");
             return None;
         };
-        self.tokens.push(Token::Value(values::value(letter, field, self.probe)?));
+        self.tokens
+            .push(Token::Value(values::value(letter, field, self.probe)?));
         Some(rest)
     }
 

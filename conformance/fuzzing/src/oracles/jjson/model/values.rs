@@ -92,7 +92,21 @@ fn date(text: &str, probe: &mut Probe) -> Option<String> {
     probe.rule("JJSON-DATE");
     let [year, month, day] = numbers(text, "9999-99-99")?;
     let leap = year % if year % 100 == 0 { 400 } else { 4 } == 0;
-    let days = [0, 31, 28 + u32::from(leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
+    let days = [
+        0,
+        31,
+        28 + u32::from(leap),
+        31,
+        30,
+        31,
+        30,
+        31,
+        31,
+        30,
+        31,
+        30,
+        31,
+    ];
     (day >= 1 && day <= *days.get(month as usize)?).then(|| text.to_owned())
 }
 
@@ -106,7 +120,8 @@ fn time(text: &str, probe: &mut Probe) -> Option<String> {
     if clock != text {
         probe.rule("JJSON-FRACTION");
     }
-    let valid = hour < 24 && minute < 60 && second < 60 && all_digits(fraction) && fraction.len() <= 6;
+    let valid =
+        hour < 24 && minute < 60 && second < 60 && all_digits(fraction) && fraction.len() <= 6;
     valid.then(|| match fraction.trim_end_matches('0') {
         "" => clock.to_owned(),
         trimmed => format!("{clock}.{trimmed}"),
@@ -123,5 +138,7 @@ fn zoned(text: &str, probe: &mut Probe) -> Option<String> {
     let (local, zone) = text.split_at(text.rfind(['Z', '+', '-'])?);
     let offset = |zone: &str| numbers(zone.strip_prefix(['+', '-'])?, "99:99");
     let valid = zone == "Z" || matches!(offset(zone), Some([..24, ..60]));
-    date_time(local, probe).filter(|_| valid).map(|local| local + zone)
+    date_time(local, probe)
+        .filter(|_| valid)
+        .map(|local| local + zone)
 }
