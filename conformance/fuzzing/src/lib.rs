@@ -1,8 +1,8 @@
 //! Generators and oracles for fuzzing TDBIN, TSVZ and jalapenojson, on stable Rust.
 //!
-//! [`generators`] turn entropy into inputs, and know which rules each input exercises; use them to
-//! fuzz an implementation of your own. [`oracles`] judge the reference implementations, and panic
-//! on a finding. A [`Target`] is an oracle with its name, seeds and bounds, and is what cargo-fuzz
+//! [`cases`] and [`generators`] turn entropy into inputs, and know which rules each exercises; use
+//! them to fuzz an implementation of your own. [`oracles`] judge the references, and panic on a
+//! finding. A [`Target`] is an oracle with its name, seeds and bounds, and is what cargo-fuzz
 //! and `cargo test` both run. [`cases`] are whole conformance cases, for `wireproof fuzz`.
 //!
 //! ```

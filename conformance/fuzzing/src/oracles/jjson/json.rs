@@ -51,7 +51,7 @@ pub(super) fn check(input: &[u8], probe: &mut Probe) {
 }
 
 /// Equality, except that `1` is `1.0`.
-fn same(a: &Json, b: &Json) -> bool {
+pub(super) fn same(a: &Json, b: &Json) -> bool {
     match (a, b) {
         (Json::Array(a), Json::Array(b)) => {
             a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b))

@@ -4,13 +4,14 @@ mod document;
 mod header;
 mod json;
 mod model;
+mod round_trip;
 
 use wireproof_vectors::{Bytes, Format};
 
 use crate::{Target, seeds};
 
 /// Every jalapenojson target.
-pub const TARGETS: &[Target] = &[HEADER, DOCUMENT, JSON];
+pub const TARGETS: &[Target] = &[HEADER, DOCUMENT, ROUND_TRIP, JSON];
 
 /// Raw headers: the verdict and the schemas are the model's, and printing them loses nothing.
 pub const HEADER: Target = Target {
@@ -24,6 +25,9 @@ pub const DOCUMENT: Target = Target {
     seeds: seeds::codec_inputs,
     ..Target::new("jjson_document", Format::Jjson, document::check)
 };
+
+/// Generated documents and values, valid or with one fault: each gets the outcome it was built for.
+pub const ROUND_TRIP: Target = Target::new("jjson_round_trip", Format::Jjson, round_trip::check);
 
 /// Raw JSON for the encoder: what is written reads back as what `serde_json` saw.
 pub const JSON: Target = Target {

@@ -1,0 +1,3 @@
+#![no_main]
+
+wireproof_fuzz::target!(jjson::ROUND_TRIP);
