@@ -2,45 +2,11 @@
 
 use std::borrow::Cow;
 
-use crate::error::{Code, Error, Position, Result};
-use crate::frame::{self, Frame};
+use crate::error::{Code, Error, Result};
+use crate::frame;
 use crate::layout::{Layout, Types};
 use crate::verify::{self, Verified};
-use crate::{Limits, Schema, Value, encode, json, manifest};
-
-/// How messages are wrapped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Wire {
-    /// One body and nothing else.
-    Bare,
-    /// One frame. A packed one is read as well.
-    Framed,
-    /// One frame with a packed body. An unpacked one is read as well.
-    Packed,
-    /// Any number of frames, of which the first carries the hash. Packed ones are read as well.
-    Stream,
-    /// A stream that is written with packed bodies.
-    PackedStream,
-}
-
-impl Wire {
-    /// The wire called `bare`, `framed`, `packed`, `stream` or `packed-stream`.
-    pub fn from_name(name: &str) -> Option<Self> {
-        match name {
-            "bare" => Some(Self::Bare),
-            "framed" => Some(Self::Framed),
-            "packed" => Some(Self::Packed),
-            "stream" => Some(Self::Stream),
-            "packed-stream" => Some(Self::PackedStream),
-            _ => None,
-        }
-    }
-
-    /// Whether it holds any number of messages, not exactly one.
-    pub fn is_stream(self) -> bool {
-        matches!(self, Self::Stream | Self::PackedStream)
-    }
-}
+use crate::{Limits, Schema, Value, Wire, encode, json, manifest};
 
 /// Reads and writes the messages of one root type.
 #[derive(Clone, Debug)]
@@ -139,7 +105,7 @@ impl Codec {
         let packed = matches!(wire, Wire::Packed | Wire::PackedStream);
         let (mut out, mut room) = (Vec::new(), self.limits.output);
         for (index, message) in messages.iter().enumerate() {
-            let body = encode::encode(&self.types, message, room).map_err(in_frame(wire, index))?;
+            let body = encode::encode(&self.types, message, room).map_err(wire.locate(index))?;
             room -= body.len();
             // [TDBIN-MSG-STREAM] The hash is sent once.
             frame::write_frame(&mut out, &body, packed, (index == 0).then_some(self.hash))?;
@@ -162,25 +128,11 @@ impl Codec {
 
     /// The bare bodies of `input`, each unpacked and with its frame's hash checked.
     pub fn bodies<'a>(
-        &'a self,
+        &self,
         wire: Wire,
         input: &'a [u8],
-    ) -> impl Iterator<Item = Result<Cow<'a, [u8]>>> {
-        let bare = (wire == Wire::Bare).then_some(Ok(Cow::Borrowed(input)));
-        let single = matches!(wire, Wire::Framed | Wire::Packed).then(|| Frame::parse(input));
-        let stream = frame::frames(if wire.is_stream() { input } else { &[] });
-        let framed = single
-            .into_iter()
-            .chain(stream)
-            .enumerate()
-            .map(move |(index, frame)| {
-                let body = frame.and_then(|frame| {
-                    frame.check_hash(self.hash)?;
-                    frame.body(self.limits.output)
-                });
-                body.map_err(in_frame(wire, index))
-            });
-        bare.into_iter().chain(framed)
+    ) -> impl Iterator<Item = Result<Cow<'a, [u8]>>> + use<'a> {
+        wire.bodies(input, Some(self.hash), self.limits.output)
     }
 
     fn each_message<T>(
@@ -190,16 +142,17 @@ impl Codec {
         take: impl Fn(&Verified<'_>, usize) -> Result<T>,
     ) -> Result<Vec<T>> {
         let mut memory = self.limits.memory;
-        let mut one = |body: &[u8]| {
-            let verified = self.verify(body)?;
-            let taken = take(&verified, memory)?;
-            memory -= verified.decoded_size() as usize;
-            Ok(taken)
-        };
-        let bodies = self.bodies(wire, input).enumerate();
-        bodies
-            .map(|(index, body)| one(&body?).map_err(in_frame(wire, index)))
-            .collect()
+        wire.each_body(
+            input,
+            Some(self.hash),
+            self.limits.output,
+            |body: &[u8]| {
+                let verified = self.verify(body)?;
+                let taken = take(&verified, memory)?;
+                memory -= verified.decoded_size() as usize;
+                Ok(taken)
+            },
+        )
     }
 
     /// Reads a root value from its JSON form.
@@ -212,16 +165,13 @@ impl Codec {
         match json.as_array() {
             _ if !wire.is_stream() => Ok(vec![self.from_json(json)?]),
             Some(messages) => (messages.iter().enumerate())
-                .map(|(index, it)| self.from_json(it).map_err(in_frame(wire, index)))
+                .map(|(index, it)| self.from_json(it).map_err(wire.locate(index)))
                 .collect(),
-            None => {
-                let position = Position::Path("$".to_owned());
-                Err(Error::new(
-                    Code::BadValue,
-                    position,
-                    "a stream is an array of messages",
-                ))
-            }
+            None => Err(Error::at_path(
+                Code::BadValue,
+                "$",
+                "a stream is an array of messages",
+            )),
         }
     }
 
@@ -243,16 +193,6 @@ impl Codec {
                 .iter()
                 .map(|message| self.to_json(message))
                 .collect(),
-        }
-    }
-}
-
-fn in_frame(wire: Wire, index: usize) -> impl Fn(Error) -> Error {
-    move |error| {
-        if wire.is_stream() {
-            error.in_frame(index)
-        } else {
-            error
         }
     }
 }

@@ -30,13 +30,13 @@ macro_rules! codes {
 
 codes! {
     /// The text is not in the schema language.
-    SchemaSyntax None,
+    SchemaSyntax Some("TDBIN-SCHEMA"),
     /// A declaration, field, variant or parameter is named twice.
-    DuplicateName None,
+    DuplicateName Some("TDBIN-SCHEMA"),
     /// A type has the wrong number of arguments.
     WrongArity Some("TDBIN-SCHEMA-MONO"),
     /// The root reaches a type that cannot be encoded.
-    NoWireForm Some("TDBIN-PRIM-MAP"),
+    NoWireForm Some("TDBIN-SCHEMA"),
     /// Generics or aliases expand without end, or nearly so.
     EndlessSchema Some("TDBIN-SCHEMA-MONO"),
     /// A size is past one of the format's hard limits.
@@ -102,7 +102,7 @@ impl fmt::Display for Code {
 /// Where an error lies.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Position {
-    /// In the schema's text; both count from 1, columns in characters.
+    /// In the text of a schema, or of JSON. Both count from 1.
     Source {
         /// The line.
         line: u32,
@@ -193,7 +193,7 @@ impl Error {
         &self.0.position
     }
 
-    /// The ID of the broken rule, without brackets. Syntax errors and local limits have none.
+    /// The ID of the broken rule, without brackets. Bad values and local limits may have none.
     pub fn rule(&self) -> Option<&'static str> {
         self.0.rule
     }

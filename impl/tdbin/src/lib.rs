@@ -53,8 +53,9 @@ mod syntax;
 mod value;
 mod verify;
 mod view;
+mod wire;
 
-pub use codec::{Codec, Wire};
+pub use codec::Codec;
 pub use decimal::Decimal;
 pub use error::{Code, Error, Position, Result};
 pub use explain::{Explanation, explain, explain_within};
@@ -64,3 +65,4 @@ pub use syntax::Schema;
 pub use value::Value;
 pub use verify::{Object, Role, Verified, survey, verify_structure};
 pub use view::{Fields, Items, ListView, View};
+pub use wire::Wire;

@@ -8,6 +8,8 @@ mod jjson;
 mod list;
 mod run;
 mod show;
+mod tdbin;
+mod tool;
 mod trace;
 
 use anyhow::Result;
@@ -32,6 +34,8 @@ pub enum Command {
     Adapter(adapter::Args),
     /// Read and write TSVZ stores; `wireproof tsvz --help` lists the operations
     Tsvz,
+    /// Encode, decode, verify and explain TDBIN messages, and check schema changes
+    Tdbin(Box<tdbin::Args>),
     /// Check, convert and query jalapenojson documents
     Jjson(jjson::Args),
     /// Print a completion script for a shell
@@ -49,6 +53,7 @@ impl Command {
             Self::Export(args) => export::run(&args),
             Self::Adapter(args) => adapter::run(&args),
             Self::Tsvz => Err(crate::exit::usage("tsvz has to be the first argument")),
+            Self::Tdbin(args) => tdbin::run(&args),
             Self::Jjson(args) => jjson::run(&args),
             Self::Completions(args) => completions::run(&args),
         }

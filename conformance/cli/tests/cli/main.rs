@@ -3,4 +3,6 @@
 mod adapter;
 mod jjson_tool;
 mod support;
+mod tdbin_adapter;
+mod tdbin_tool;
 mod usage;

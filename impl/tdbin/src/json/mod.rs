@@ -11,13 +11,19 @@
 //! | `Option<T>` | `null` or the value; `[x]` for `Some(x)` where `T` is an `Option` too |
 //! | A variant | `"Cash"`, `{"Card": {"last4": "0042"}}` or `{"Split": [a, b]}` |
 
+mod parse;
 mod read;
 
 use serde::ser::{Error as _, Serialize, Serializer};
 
 use crate::Value;
 use crate::layout::{Kind, TypeId, Types, Variant};
+use crate::limits::{MAX_DEPTH, MAX_FREE_NESTING};
+pub use parse::parse;
 pub(crate) use read::{excerpt, read};
+
+/// No message decodes to JSON that nests deeper.
+const MAX_NESTING: u32 = 3 * (MAX_DEPTH + MAX_FREE_NESTING);
 
 /// A value with its type, which serializes as JSON. It fails if the two do not match.
 #[derive(Clone, Copy, Debug)]

@@ -5,14 +5,10 @@ use std::fmt;
 
 use serde_json::{Map, Value as Json};
 
-use super::{NAMED_FLOATS, is_option, uuid_text};
+use super::{MAX_NESTING, NAMED_FLOATS, is_option, uuid_text};
 use crate::error::{Code, Error, Position, Result};
 use crate::layout::{Field, Kind, Struct, TypeId, Types, Variant};
-use crate::limits::{MAX_DEPTH, MAX_FREE_NESTING};
 use crate::{Decimal, Value};
-
-/// No message decodes to a value that nests deeper.
-const MAX_NESTING: u32 = 3 * (MAX_DEPTH + MAX_FREE_NESTING);
 
 pub(crate) fn read(types: &Types, json: &Json) -> Result<Value> {
     Reader(types).value(

@@ -139,6 +139,7 @@ impl Expander<'_> {
                 return self.wrap(name, inner);
             }
             text => {
+                // [TDBIN-SCHEMA]
                 let reason = match text {
                     "Map" | "Any" => "has no wire form",
                     _ => "is not declared",

@@ -139,7 +139,7 @@ fn place_fields(types: &Types, structure: &mut Struct) -> Placed<()> {
     for variant in &mut structure.variants {
         // [TDBIN-UNION-OVERLAP] Each variant starts again from the discriminant alone.
         let mut bits = shared;
-        // [TDBIN-EVOLVE-APPEND] A place depends only on the fields before it.
+        // [TDBIN-EVOLVE] [TDBIN-EVOLVE-APPEND] A place depends only on the fields before it.
         for field in &mut variant.fields {
             // [TDBIN-REC-SECTIONS]
             field.place = place_scalar(types, field.ty, &mut bits).unwrap_or_else(|| {

@@ -3,7 +3,7 @@
 mod lexer;
 mod parser;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use crate::error::{Code, Error, Position, Result};
@@ -31,12 +31,30 @@ impl Schema {
         })
     }
 
-    /// The records and unions that take no parameters, in the order declared.
-    pub fn roots(&self) -> impl Iterator<Item = &str> {
+    /// The likely roots: records and unions without parameters that no other declaration names.
+    pub fn roots(&self) -> Vec<&str> {
+        let mut named = HashSet::new();
+        for declaration in &self.declarations {
+            let mut pending: Vec<&TypeName> = match &declaration.body {
+                Definition::Alias(target) => vec![target],
+                Definition::Record(fields) => fields.iter().map(|it| &it.ty).collect(),
+                Definition::Union(variants) => variants
+                    .iter()
+                    .flat_map(|it| &it.fields)
+                    .map(|it| &it.ty)
+                    .collect(),
+            };
+            while let Some(TypeName { name, arguments }) = pending.pop() {
+                named.extend((name.text != declaration.name.text).then_some(&name.text));
+                pending.extend(arguments);
+            }
+        }
         self.declarations
             .iter()
             .filter(|it| it.parameters.is_empty() && !matches!(it.body, Definition::Alias(_)))
+            .filter(|it| !named.contains(&it.name.text))
             .map(|it| it.name.text.as_str())
+            .collect()
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<usize> {

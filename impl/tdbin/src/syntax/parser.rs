@@ -216,6 +216,7 @@ impl Parser<'_> {
 
     fn expected(&self, what: impl std::fmt::Display) -> Error {
         let Lexer { token, spot, .. } = &self.0;
+        // [TDBIN-SCHEMA]
         spot.error(
             Code::SchemaSyntax,
             format_args!("expected {what}, found {token}"),

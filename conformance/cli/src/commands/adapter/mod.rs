@@ -2,6 +2,7 @@
 
 mod jjson;
 mod serve;
+mod tdbin;
 
 use anyhow::Result;
 use wireproof_vectors::Format;
@@ -21,6 +22,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     match args.format {
+        Format::Tdbin => serve::serve(tdbin::Tdbin::default()),
         Format::Jjson => serve::serve(jjson::Jjson),
         format => Err(usage(format!("there is no adapter for {format}"))),
     }

@@ -1,0 +1,108 @@
+//! The TDBIN reference as a speaker.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+use wireproof_tdbin::{Code, Codec, Error, Layout, Wire, json};
+use wireproof_vectors::{Format, schemas};
+
+use super::serve::{Answer, Refusal, Request, Speaker, ok};
+
+/// The longest answer. A short request can ask for far more, and a reply is copied on its way out.
+const LONGEST_ANSWER: usize = 32 << 20;
+
+#[derive(Default)]
+pub struct Tdbin {
+    /// Cases come in runs that share a schema.
+    last: Option<(Choice, Codec)>,
+}
+
+#[derive(PartialEq)]
+struct Choice {
+    source: String,
+    root: String,
+    layout: Layout,
+}
+
+impl Speaker for Tdbin {
+    const FORMAT: Format = Format::Tdbin;
+    const OPS: &[&str] = &["check", "decode", "encode", "recode", "hash"];
+
+    fn answer(&mut self, op: &str, request: &Request<'_>) -> Answer {
+        let codec = self.codec(request)?;
+        if op == "hash" {
+            return ok(format!("{:016x}", codec.hash()));
+        }
+        let wire = request.field::<String>("wire")?;
+        let wire = Wire::from_name(&wire)
+            .ok_or_else(|| Refusal::unsupported(format!("there is no wire `{wire}`")))?;
+        let messages = match op {
+            "check" => return ok(codec.check(wire, &request.bytes()?).map_err(reject)?),
+            "encode" => json::parse(request.text("value")?.as_bytes())
+                .and_then(|value| codec.messages_from_json(wire, &value)),
+            _ => codec.read(wire, &request.bytes()?),
+        };
+        let messages = messages.map_err(reject)?;
+        match op {
+            "decode" if wire.is_stream() => {
+                bounded(messages.iter().map(|it| codec.json(it)).collect::<Vec<_>>())
+            }
+            "decode" => bounded(codec.json(&messages[0])),
+            _ => {
+                let bytes = codec.write(wire, &messages).map_err(reject)?;
+                drop(messages);
+                bounded(hex::encode(bytes))
+            }
+        }
+    }
+}
+
+impl Tdbin {
+    fn codec(&mut self, request: &Request<'_>) -> Result<&Codec, Refusal> {
+        let published = request
+            .field::<Option<String>>("schema")?
+            .and_then(|name| schemas::source(&name));
+        let source = request
+            .field::<Option<String>>("source")?
+            .or(published.map(str::to_owned));
+        let layout = Layout::from_number(request.field::<Option<u64>>("layout")?.unwrap_or(1));
+        let choice = Choice {
+            source: source.ok_or_else(|| Refusal::unsupported("the request has no `source`"))?,
+            root: request.field("root")?,
+            layout: layout.ok_or_else(|| Refusal::unsupported("`layout` is 1 or 2"))?,
+        };
+        let codec = match self.last.take() {
+            Some((last, codec)) if last == choice => codec,
+            _ => Codec::new(&choice.source, &choice.root, choice.layout).map_err(reject)?,
+        };
+        Ok(&self.last.insert((choice, codec)).1)
+    }
+}
+
+fn reject(error: Error) -> Refusal {
+    Refusal::reject(&error, error.code().as_str())
+}
+
+fn bounded(value: impl Serialize) -> Answer {
+    let mut text = Bounded(Vec::new());
+    serde_json::to_writer(&mut text, &value)
+        .map_err(|error| Refusal::reject(error, Code::OutputLimit.as_str()))?;
+    String::from_utf8(text.0).map_err(Refusal::unsupported)
+}
+
+struct Bounded(Vec<u8>);
+
+impl Write for Bounded {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.0.len() + bytes.len() > LONGEST_ANSWER {
+            return Err(io::Error::other(format!(
+                "the answer would pass {LONGEST_ANSWER} bytes"
+            )));
+        }
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
