@@ -19,6 +19,9 @@ pub struct Documents {
     /// Write the matrix as CSV
     #[arg(long, value_name = "FILE")]
     pub csv: Option<PathBuf>,
+    /// Write the matrix as one self-contained page
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
 }
 
 /// A file that may have been asked for, and how to make it.

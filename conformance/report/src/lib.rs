@@ -13,11 +13,15 @@
 
 pub mod baseline;
 mod cells;
+pub mod compare;
 pub mod fuzz;
 pub mod github;
+pub mod html;
 pub mod junit;
 mod run;
+mod standing;
 mod summary;
+pub mod svg;
 pub mod text;
 pub mod trace;
 pub mod visible;
@@ -25,4 +29,5 @@ pub mod visible;
 pub use run::{
     CaseResult, FORMAT_VERSION, Failure, Members, Observation, Outcome, RunReport, Subject, Verdict,
 };
+pub use standing::{RuleHead, Standing};
 pub use summary::{Cause, Tally};

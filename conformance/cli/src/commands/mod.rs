@@ -1,6 +1,7 @@
 //! The commands, one module each.
 
 mod adapter;
+mod compare;
 mod completions;
 mod export;
 mod fuzz;
@@ -24,6 +25,8 @@ pub enum Command {
     Trace(Box<trace::Args>),
     /// Give generated cases to an implementation, and shrink those that it gets wrong
     Fuzz(Box<fuzz::Args>),
+    /// Put several runs side by side, rule by rule
+    Compare(compare::Args),
     /// List cases, or rules
     List(list::Args),
     /// Show a case, a rule or an open point
@@ -48,6 +51,7 @@ impl Command {
             Self::Run(args) => run::run(&args),
             Self::Trace(args) => trace::run(&args),
             Self::Fuzz(args) => fuzz::run(&args),
+            Self::Compare(args) => compare::run(&args),
             Self::List(args) => list::run(&args),
             Self::Show(args) => show::run(&args),
             Self::Export(args) => export::run(&args),

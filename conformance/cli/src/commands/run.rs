@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 use wireproof_report::baseline::Baseline;
-use wireproof_report::{CaseResult, Outcome, RunReport, Subject, github, junit, text};
+use wireproof_report::{CaseResult, Outcome, RunReport, Subject, github, html, junit, svg, text};
 use wireproof_runner::process::Janitor;
 use wireproof_runner::{Settings, Shard};
 use wireproof_vectors::{Case, Format};
@@ -49,6 +49,12 @@ pub struct Args {
     /// Write the results as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// Write the results as one self-contained page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Write the verdict as an SVG badge
+    #[arg(long, value_name = "FILE")]
+    badge: Option<PathBuf>,
     /// Show every failure and warning in full, and the choices on open points
     #[arg(long, short)]
     verbose: bool,
@@ -87,7 +93,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         }
         baseline.apply(&mut report, &existing);
     }
-    publish(args, &report)?;
+    publish(args, &report, &cases)?;
     Ok(match (report.judged_anything(), report.succeeded()) {
         (false, _) => Exit::Unjudged,
         (true, false) => Exit::Findings,
@@ -196,7 +202,7 @@ fn update(baseline: &mut Baseline, report: &RunReport, existing: &[&str]) {
     );
 }
 
-fn publish(args: &Args, report: &RunReport) -> Result<()> {
+fn publish(args: &Args, report: &RunReport, cases: &[&Case]) -> Result<()> {
     if output::under_github_actions() {
         output::print(&github::render(report))?;
     }
@@ -209,6 +215,12 @@ fn publish(args: &Args, report: &RunReport) -> Result<()> {
     }
     if let Some(path) = &args.junit {
         output::write(path, junit::render(report))?;
+    }
+    if let Some(path) = &args.html {
+        output::write(path, html::run(report, cases))?;
+    }
+    if let Some(path) = &args.badge {
+        output::write(path, svg::run_badge(report))?;
     }
     Ok(())
 }

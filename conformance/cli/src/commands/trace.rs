@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use wireproof_report::text::{BAD, GOOD};
 use wireproof_report::trace::{self, Check, Diff, Rows, TraceReport};
-use wireproof_report::{github, visible};
+use wireproof_report::{github, html, svg, visible};
 use wireproof_trace::{Options, Recorded, Tracer};
 
 use crate::documents::{self, Documents};
@@ -61,7 +61,7 @@ pub struct Args {
     quiet: bool,
     /// Show what was gained and lost between two JSON traces; with --check, a loss exits with 1
     #[arg(long, num_args = 2, value_names = ["OLD", "NEW"],
-          conflicts_with_all = ["paths", "specs", "catalogues", "only", "results", "rules", "fail_under", "csv"])]
+          conflicts_with_all = ["paths", "specs", "catalogues", "only", "results", "rules", "fail_under", "csv", "html", "badge"])]
     diff: Option<Vec<PathBuf>>,
     /// Take each --spec as reviewed, and write its digests beside its --catalogue
     #[arg(long, conflicts_with_all = ["check", "fail_under", "diff"])]
@@ -71,6 +71,9 @@ pub struct Args {
     new_catalogue: Option<PathBuf>,
     #[command(flatten)]
     documents: Documents,
+    /// Write the covered share as an SVG badge
+    #[arg(long, value_name = "FILE")]
+    badge: Option<PathBuf>,
 }
 
 fn checks() -> impl TypedValueParser<Value = Check> {
@@ -116,8 +119,11 @@ pub fn run(args: &Args) -> Result<Exit> {
     if args.update_digests {
         return announce(&tracer.update_digests().map_err(explain)?);
     }
-    let report = tracer.trace().map_err(explain)?;
+    let mut report = tracer.trace().map_err(explain)?;
     let failures = failures(args, &report)?;
+    if args.documents.html.is_some() {
+        wireproof_trace::add_context(&mut report);
+    }
     let mut text = terminal_text(args, &report)?;
     if failures.is_empty() && (args.check.is_some() || args.fail_under.is_some()) {
         text += &format!("{GOOD}The check passes.{GOOD:#}\n");
@@ -129,6 +135,8 @@ pub fn run(args: &Args) -> Result<Exit> {
             (&documents.json, &|| documents::json(&report)),
             (&documents.markdown, &|| trace::markdown(&report)),
             (&documents.csv, &|| trace::csv(&report)),
+            (&documents.html, &|| html::trace(&report)),
+            (&args.badge, &|| svg::coverage_badge(&report.totals())),
         ],
     )?;
     for failure in &failures {

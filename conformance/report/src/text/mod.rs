@@ -207,7 +207,7 @@ fn write_conclusion(out: &mut String, report: &RunReport) {
     );
 }
 
-fn counts(tally: &Tally) -> String {
+pub(crate) fn counts(tally: &Tally) -> String {
     let mut words = format!("{} passed, {} failed", tally.passed, tally.failed);
     for (count, word) in [
         (tally.known, "failed as the baseline expects"),

@@ -410,14 +410,20 @@ pub fn is_our_output(file: &[u8]) -> bool {
     match head.first() {
         Some(b'{') => {
             has("\"format_version\"")
-                && ["\"subjects\"", "\"specs\"", "\"targets\"", "\"gained\""]
-                    .into_iter()
-                    .any(has)
+                && [
+                    "\"subjects\"",
+                    "\"specs\"",
+                    "\"targets\"",
+                    "\"gained\"",
+                    "\"formats\"",
+                ]
+                .into_iter()
+                .any(has)
         }
         Some(b'<') => {
             has("content=\"wireproof\"")
                 || has("name=\"wireproof\"")
-                || head.starts_with(tables::MARK.as_bytes())
+                || head.starts_with(b"<!-- wireproof ")
         }
         Some(b'/') | None => false,
         _ => {

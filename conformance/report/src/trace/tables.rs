@@ -6,7 +6,7 @@ use super::{Kind, RuleTrace, Totals, TraceReport};
 use crate::cells::{csv_document, markdown_row, markdown_text};
 
 pub(super) const MARK: &str = "<!-- wireproof trace -->\n";
-pub(super) const CSV_START: &str = "spec,rule,section,level,status,";
+pub(super) const CSV_START: &str = "spec,rule,section,";
 
 /// A table for each specification, and lists of what needs attention.
 pub fn markdown(report: &TraceReport) -> String {
@@ -97,7 +97,7 @@ pub(super) fn list(out: &mut String, title: &str, items: impl Iterator<Item = St
 /// One row for each rule, with the places of its references.
 pub fn csv(report: &TraceReport) -> String {
     let header = format!(
-        "{CSV_START}gaps,implementation,test,vector,fuzz,doc,passed,failed,targets,summary"
+        "{CSV_START}level,status,gaps,implementation,test,vector,fuzz,doc,passed,failed,targets,summary"
     );
     let rows = report.rules.iter().map(|rule| {
         let gaps: Vec<&str> = rule.gaps.iter().map(|need| need.name()).collect();
