@@ -1,0 +1,13 @@
+// A jalapenojson adapter that says hostile things. Its argument, `ok` or `reject`, is its answer to everything.
+import { createInterface } from "node:readline";
+
+import { HOSTILE } from "./hostile.mjs";
+
+const hello = { name: `acme ${HOSTILE}`, version: "w".repeat(200), ops: ["check"] };
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const { id, op } = JSON.parse(line);
+  const answer = process.argv[2] === "ok" ? { ok: null } : { reject: HOSTILE };
+  process.stderr.write(`log ${HOSTILE}\n`);
+  console.log(JSON.stringify({ id, ...(op === "hello" ? { ok: hello } : answer) }));
+}
