@@ -2,7 +2,7 @@
 
 use arbitrary::{Arbitrary, Unstructured};
 
-pub(super) trait Dice<'a> {
+pub(crate) trait Dice<'a> {
     /// Any integer.
     fn any<T: Arbitrary<'a> + Default>(&mut self) -> T;
 

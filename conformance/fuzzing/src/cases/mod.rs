@@ -12,7 +12,7 @@
 //! assert_eq!(plainest.rules, ["JJSON-LAYOUT"]);
 //! ```
 
-mod dice;
+pub(crate) mod dice;
 mod jjson;
 
 use arbitrary::Unstructured;

@@ -2,3 +2,5 @@
 //!
 //! Every generator is total. When entropy runs out it makes its plainest choice, so a shorter
 //! input gives a simpler result.
+
+pub mod tdbin;
