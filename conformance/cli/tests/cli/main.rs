@@ -1,7 +1,10 @@
 //! The binary, run as its users run it.
 
 mod adapter;
+mod broken_adapters;
+mod cleanup;
 mod jjson_tool;
+mod reports;
 mod support;
 mod tdbin_adapter;
 mod tdbin_tool;
