@@ -3,9 +3,12 @@
 mod adapter;
 mod broken_adapters;
 mod cleanup;
+mod compare;
 mod jjson_tool;
 mod reports;
 mod support;
 mod tdbin_adapter;
 mod tdbin_tool;
+mod trace;
+mod trace_texts;
 mod usage;

@@ -57,8 +57,9 @@ fn board(report: &RunReport, subject: &Subject) -> Value {
     let catalogue = Catalogue::builtin(subject.format);
     let index = standing::by_rule(report.results_of(subject.format));
     let rows = standing::heads(subject.format, index.keys().copied()).into_iter().map(|rule| {
-        let results = &index[rule.id.as_str()];
-        let standing = Standing::of(&rule.id, results);
+        let mut results = index[rule.id.as_str()].clone();
+ results.sort_by_key(|result| result.verdict.failure.is_none());
+        let standing = Standing::of(&rule.id, &results);
         let cases = results.iter().map(|result| context! { id => result.id, outcome => result.verdict.outcome, broken => result.main_rule() });
         let data = context! { cases => Vec::from_iter(cases), ..Value::from_serialize(&rule) };
         Row { status: standing.outcome, verdict: standing.words(), id: rule.id, section: rule.section, data }

@@ -1,6 +1,6 @@
 //! The page of a trace.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use minijinja::{Value, context};
 
@@ -84,10 +84,22 @@ fn row(rule: &RuleTrace) -> Row {
             .and_then(|case| outcomes.get(case));
         context! { first, lines, outcome, place => reference.place(), line => reference.line, case => reference.case }
     };
-    let of_kind = |&kind: &Kind| {
-        context! { kind, references => Vec::from_iter(rule.references.iter().filter(|it| it.kind == kind).map(reference)) }
+    let failed = |it: &Reference| {
+        it.case
+            .as_deref()
+            .and_then(|case| outcomes.get(case))
+            .is_some_and(|outcome| outcome.is_failure())
     };
-    let in_tree: std::collections::HashSet<_> = rule
+    let of_kind = |&kind: &Kind| {
+        let mut references: Vec<&Reference> = rule
+            .references
+            .iter()
+            .filter(|it| it.kind == kind)
+            .collect();
+        references.sort_by_key(|it| !failed(it));
+        context! { kind, references => Vec::from_iter(references.into_iter().map(reference)) }
+    };
+    let in_tree: HashSet<_> = rule
         .references
         .iter()
         .filter_map(|reference| reference.case.as_ref())

@@ -61,7 +61,7 @@ impl Digests {
     }
 
     /// The name of the recorded text that `current` is an edition of. A copy may have any name.
-    fn edition_of(&self, name: &str, current: &TextDigests) -> Option<&str> {
+    pub fn edition_of(&self, name: &str, current: &TextDigests) -> Option<&str> {
         let likeness = |(recorded_name, recorded): (&String, &TextDigests)| {
             let shared = recorded
                 .keys()

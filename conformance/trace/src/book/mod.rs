@@ -41,14 +41,19 @@ impl Book {
             }
         }
         let mut seen = HashSet::new();
+        let mut unplaced = Vec::new();
         for path in texts
             .iter()
             .filter(|path| seen.insert(path.canonicalize().unwrap_or(path.to_path_buf())))
         {
-            place(
+            unplaced.extend(give(
                 Text::by_ids(&path.display().to_string(), &error::read(path)?),
                 &mut specs,
-            )?;
+            ));
+        }
+        // A text with only new IDs may still belong with one that was named after it.
+        for text in unplaced {
+            give(text, &mut specs).map_or(Ok(()), |text| place(text, &mut specs))?;
         }
         if !(texts.is_empty() && catalogues.is_empty()) {
             specs.retain(|spec| spec.file.is_some() || !spec.texts.is_empty());
@@ -184,16 +189,21 @@ impl Volume {
     }
 }
 
-/// Gives a text to the specification that it states, or makes it one of its own.
-fn place(text: Text, specs: &mut Vec<Spec>) -> Result<(), Error> {
+/// Gives a text to the specification whose IDs it has, or hands it back.
+fn give(text: Text, specs: &mut [Spec]) -> Option<Text> {
     let claims = specs
         .iter_mut()
         .map(|spec| (spec.claim_on(&text), spec))
         .filter(|(claim, _)| *claim > 0);
-    if let Some((_, spec)) = claims.min_by_key(|(claim, _)| std::cmp::Reverse(*claim)) {
-        spec.texts.push(text);
-        return Ok(());
-    }
+    let Some((_, spec)) = claims.min_by_key(|(claim, _)| std::cmp::Reverse(*claim)) else {
+        return Some(text);
+    };
+    spec.texts.push(text);
+    None
+}
+
+/// Anchors a catalogue to the titles of a text, or makes the text a specification of its own.
+fn place(text: Text, specs: &mut Vec<Spec>) -> Result<(), Error> {
     // A text that has IDs of its own is read by titles only for a catalogue that was asked for.
     for spec in specs
         .iter_mut()

@@ -75,9 +75,16 @@ impl Spec {
 
     /// How sure it is that `text` states this specification; 0 if it does not.
     pub fn claim_on(&self, text: &Text) -> u8 {
+        let shares_prefix =
+            prefix(text).is_some() && self.texts.iter().any(|own| prefix(own) == prefix(text));
         let Some(catalogue) = &self.catalogue else {
-            return u8::from(prefix(text).is_some() && prefix(text) == prefix(&self.texts[0]));
+            return u8::from(shares_prefix);
         };
+        let is_named = text.stem().eq_ignore_ascii_case(&self.name)
+            || text
+                .title
+                .to_lowercase()
+                .starts_with(&self.title.to_lowercase());
         let ids: HashSet<&str> = catalogue
             .rules
             .iter()
@@ -88,24 +95,23 @@ impl Spec {
             .iter()
             .filter(|unit| ids.contains(unit.id.as_str()))
             .count();
-        let mostly_known = known > 0 && known * 2 >= text.units.len();
-        let is_named = text.stem().eq_ignore_ascii_case(&self.name)
-            || text
-                .title
-                .to_lowercase()
-                .starts_with(&self.title.to_lowercase());
+        let is_alike =
+            known > 0 && (known * 2 >= text.units.len().min(ids.len()) || prefix(text).is_some());
+        // Nobody asked for a built-in catalogue, so an excerpt or a text that merely shares numbers is not enough.
+        let is_edition = || {
+            let current = text
+                .units
+                .iter()
+                .map(|unit| (unit.id.clone(), String::new()))
+                .collect();
+            self.recorded_digests()
+                .is_ok_and(|digests| digests.edition_of("", &current).is_some())
+        };
         match self.file {
-            _ if mostly_known && is_named => 4,
-            Some(_) if known > 0 && is_named => 3,
-            Some(_)
-                if known > 0
-                    && (mostly_known || known * 2 >= ids.len() || prefix(text).is_some()) =>
-            {
-                2
-            }
-            // Any numbered text shares clause numbers with a built-in one, so numbers alone prove nothing.
-            None if mostly_known && prefix(text).is_some() => 1,
-            _ => 0,
+            Some(_) if known > 0 && is_named => 4,
+            None if is_alike && (is_named || prefix(text).is_some()) && is_edition() => 3,
+            Some(_) if is_alike => 2,
+            _ => u8::from(shares_prefix),
         }
     }
 
@@ -211,9 +217,11 @@ impl Spec {
             return Digests::parse(&path, &error::read(&path)?);
         }
         let name = format!("{}.digests.toml", self.name);
-        Catalogue::builtin_file(&name).map_or(Ok(Digests::default()), |text| {
-            Digests::parse(Path::new(&name), text)
-        })
+        Catalogue::builtin_file(&name)
+            .filter(|_| self.catalogue.is_some())
+            .map_or(Ok(Digests::default()), |text| {
+                Digests::parse(Path::new(&name), text)
+            })
     }
 
     fn current_digests(&self) -> Vec<(&str, TextDigests)> {

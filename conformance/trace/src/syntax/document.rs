@@ -10,6 +10,7 @@ const PUBLISHERS: &[&str] = &[
 const OTHER_DOCUMENTS: &[&str] = &[
     "abnf",
     "book",
+    "cbor",
     "commonmark",
     "design",
     "ecmascript",
@@ -28,6 +29,7 @@ const OTHER_DOCUMENTS: &[&str] = &[
     "plan",
     "posix",
     "proposal",
+    "protobuf",
     "quic",
     "readme",
     "research",
@@ -154,7 +156,23 @@ impl Names {
             };
         }
         if !is_among(word, GENERIC) {
-            return Document::Unnamed;
+            // In mid-sentence a capital marks a name: `as in Protobuf §3.2`.
+            let is_name =
+                word.starts_with(char::is_uppercase) && word.ends_with(char::is_lowercase);
+            let is_cited = ["in", "see", "per", "like", "unlike", "from"]
+                .iter()
+                .any(|lead| lead.eq_ignore_ascii_case(previous));
+            let is_part = is_among(
+                word,
+                &[
+                    "section", "sections", "clause", "clauses", "rule", "rules", "appendix",
+                ],
+            );
+            return if is_name && is_cited && !is_part {
+                Document::Foreign
+            } else {
+                Document::Unnamed
+            };
         }
         let is_proper_name =
             previous.starts_with(|c: char| c.is_ascii_uppercase()) && !is_among(previous, OPENERS);

@@ -107,6 +107,7 @@ fn other_documents() {
         "docs/notes.md §2.1",
         "the revised draft §4.7",
         "House Rules §1.1",
+        "as in Avro §3.2",
         "// as in RFC 9110\r\n// §4.2",
     ] {
         assert_eq!(read(text), "", "in {text:?}");
@@ -120,6 +121,7 @@ fn other_documents() {
             "See §4.3, the spec §4.4, CRLF §4.2, UTF-8 §4.1, step 3 §19.2",
             "§4.3 §4.4 §4.2 §4.1 §19.2",
         ),
+        ("see Section §4.3, Tombstones §9.2", "§4.3 §9.2"),
         ("let manual\n// §4.3", "§4.3"),
     ]);
 }
