@@ -30,9 +30,9 @@ pub struct Scenario {
     /// The only draft that asks for this.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub draft: Option<Draft>,
-    /// Optional features without which the case is skipped, beside its files' codecs; if empty, not even those.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub needs: Option<Vec<Feature>>,
+    /// Optional features without which the case is skipped, beside the codecs of its files.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub needs: Vec<Feature>,
     /// The other forms to run it in; `None` leaves that to its class.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub families: Option<Vec<Family>>,

@@ -152,7 +152,9 @@ impl TsvzDriver {
                 to_serve.push((form, member, played.outputs));
             }
         }
-        if !self.offer.features.contains(&Feature::Handler) || self.offer.broken_handler.is_some() {
+        let serves =
+            self.offer.features.contains(&Feature::Handler) && self.offer.broken_handler.is_none();
+        if !serves || case.class == Class::Handler {
             return Ok(());
         }
         for (form, member, outputs) in to_serve {

@@ -165,7 +165,7 @@ fn splits(log: &[u8]) -> Vec<Vec<usize>> {
 
 /// The optional features without which a scenario can't be run, whatever its form.
 pub(super) fn needs(scenario: &Scenario) -> BTreeSet<Feature> {
-    let mut needs: BTreeSet<Feature> = scenario.needs.iter().flatten().copied().collect();
+    let mut needs: BTreeSet<Feature> = scenario.needs.iter().copied().collect();
     if scenario.served
         || scenario
             .steps
@@ -174,27 +174,30 @@ pub(super) fn needs(scenario: &Scenario) -> BTreeSet<Feature> {
     {
         needs.insert(Feature::Handler);
     }
-    if !scenario.needs.as_ref().is_some_and(Vec::is_empty) {
-        let in_steps = scenario.steps.iter().flat_map(|step| {
-            step.write
-                .keys()
-                .chain(step.append.keys())
-                .chain(&step.store)
-        });
-        // The `codecs` family chooses the store's suffix itself.
-        let varies = scenario
-            .families
-            .iter()
-            .flatten()
-            .any(|&family| family == Family::Codecs);
-        let names = scenario
-            .store
-            .iter()
-            .filter(|_| !varies)
-            .chain(scenario.files.keys())
-            .chain(in_steps);
-        needs.extend(names.filter_map(|name| Codec::of(name)).map(Codec::feature));
-    }
+    // The `codecs` family chooses the store's suffix itself, and raw bytes need be in no codec.
+    let varies = scenario
+        .families
+        .iter()
+        .flatten()
+        .any(|&family| family == Family::Codecs);
+    let is_raw = |file: &File| matches!(file, File::Table(spec) if spec.raw.is_some());
+    let store = scenario
+        .store
+        .iter()
+        .filter(|_| !varies && !scenario.log.as_ref().is_some_and(is_raw));
+    let changes = scenario
+        .steps
+        .iter()
+        .flat_map(|step| step.write.iter().chain(&step.append));
+    let files = scenario
+        .files
+        .iter()
+        .chain(changes)
+        .filter(|(_, file)| !is_raw(file));
+    let names = store
+        .chain(files.map(|(name, _)| name))
+        .chain(scenario.steps.iter().flat_map(|step| &step.store));
+    needs.extend(names.filter_map(|name| Codec::of(name)).map(Codec::feature));
     needs
 }
 
