@@ -27,6 +27,13 @@ pub enum Bytes {
         /// How often it stands.
         times: usize,
     },
+    /// A text many times over, with each `@` replaced by the number of that copy, from 0.
+    Numbered {
+        /// The text.
+        numbered: String,
+        /// How often it stands.
+        times: usize,
+    },
     /// A piece wrapped many times over, each time as `before`, the length so far in decimal, a line
     /// feed, the bytes so far and `after`. jalapenojson nests its lists this way.
     Nest {
@@ -58,6 +65,9 @@ impl Bytes {
             Self::Text(text) => text.clone().into_bytes(),
             Self::Hex { hex } => decode_commented(hex).expect("hex is checked when it is loaded"),
             Self::Repeat { repeat, times } => repeat.to_vec().repeat(*times),
+            Self::Numbered { numbered, times } => (0..*times)
+                .flat_map(|number| numbered.replace('@', &number.to_string()).into_bytes())
+                .collect(),
             Self::Nest {
                 nest,
                 before,
@@ -74,6 +84,10 @@ impl Bytes {
             Self::Text(text) => text.len(),
             Self::Hex { .. } => self.to_vec().len(),
             Self::Repeat { repeat, times } => repeat.cost().saturating_mul((*times).max(1)),
+            Self::Numbered { numbered, times } => {
+                let digits = numbered.matches('@').count() * times.to_string().len();
+                (numbered.len() + digits).max(1).saturating_mul(*times)
+            }
             Self::Nest {
                 nest,
                 before,
@@ -174,7 +188,7 @@ impl<'de> Visitor<'de> for BytesVisitor {
     type Value = Bytes;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a string, { hex }, { repeat, times }, { nest, before, after, times } or an array of those")
+        f.write_str("a string, { hex }, { repeat, times }, { numbered, times }, { nest, before, after, times } or an array of those")
     }
 
     fn visit_str<E: Error>(self, text: &str) -> Result<Bytes, E> {
@@ -191,6 +205,7 @@ impl<'de> Visitor<'de> for BytesVisitor {
         struct Piece {
             hex: Option<String>,
             repeat: Option<Box<Bytes>>,
+            numbered: Option<String>,
             nest: Option<Box<Bytes>>,
             before: Option<Box<Bytes>>,
             after: Option<Box<Bytes>>,
@@ -199,22 +214,27 @@ impl<'de> Visitor<'de> for BytesVisitor {
 
         let piece = Piece::deserialize(MapAccessDeserializer::new(fields))?;
         let nest = (piece.nest, piece.before, piece.after);
-        match (piece.hex, piece.repeat, nest, piece.times) {
-            (Some(hex), None, (None, None, None), None) => match decode_commented(&hex) {
+        match (piece.hex, piece.repeat, piece.numbered, nest, piece.times) {
+            (Some(hex), None, None, (None, None, None), None) => match decode_commented(&hex) {
                 Ok(_) => Ok(Bytes::Hex { hex }),
                 Err(error) => Err(A::Error::custom(format!("bad hex: {error}"))),
             },
-            (None, Some(repeat), (None, None, None), Some(times)) => {
+            (None, None, Some(numbered), (None, None, None), Some(times)) => {
+                Ok(Bytes::Numbered { numbered, times })
+            }
+            (None, Some(repeat), None, (None, None, None), Some(times)) => {
                 Ok(Bytes::Repeat { repeat, times })
             }
-            (None, None, (Some(nest), Some(before), Some(after)), Some(times)) => Ok(Bytes::Nest {
-                nest,
-                before,
-                after,
-                times,
-            }),
+            (None, None, None, (Some(nest), Some(before), Some(after)), Some(times)) => {
+                Ok(Bytes::Nest {
+                    nest,
+                    before,
+                    after,
+                    times,
+                })
+            }
             _ => Err(A::Error::custom(
-                "expected { hex }, { repeat, times } or { nest, before, after, times }",
+                "expected { hex }, { repeat, times }, { numbered, times } or { nest, before, after, times }",
             )),
         }
     }

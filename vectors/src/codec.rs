@@ -1,6 +1,6 @@
 //! The body of a TDBIN or jalapenojson case.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{Bytes, Format, schemas};
 
@@ -12,7 +12,10 @@ pub struct CodecCase {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub schema: Option<String>,
     /// TDBIN: the text of a schema that is not published.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "text_of_bytes"
+    )]
     pub source: Option<String>,
     /// TDBIN: the type of the message.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -35,6 +38,9 @@ pub struct CodecCase {
     /// Gives `value` to the encoder as well as reading `input`.
     #[serde(skip_serializing_if = "is_false")]
     pub both_ways: bool,
+    /// `input` is also the `output`.
+    #[serde(skip_serializing_if = "is_false")]
+    pub canonical: bool,
     /// The input is valid, but its value is too deep or too large to travel as JSON.
     #[serde(skip_serializing_if = "is_false")]
     pub unprintable: bool,
@@ -47,6 +53,15 @@ pub struct CodecCase {
     /// Replaces `input` with many variations of it, all with the same outcomes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub family: Option<Family>,
+    /// TDBIN: the offsets of 8-byte fields in `input` that the subject's own hash is XORed into.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hash_at: Vec<usize>,
+    /// TDBIN: a type whose layout hash has to be the same. The case then has no input or value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hash_equals: Option<Box<CodecCase>>,
+    /// TDBIN: a type whose layout hash has to be another.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hash_differs_from: Option<Box<CodecCase>>,
 }
 
 /// How a TDBIN message is wrapped.
@@ -122,6 +137,13 @@ fn is_false(flag: &bool) -> bool {
     !flag
 }
 
+fn text_of_bytes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    let bytes = Bytes::deserialize(deserializer)?.to_vec();
+    String::from_utf8(bytes)
+        .map(Some)
+        .map_err(serde::de::Error::custom)
+}
+
 impl Allowed {
     /// What reports call this outcome.
     pub fn label(&self) -> &str {
@@ -144,6 +166,15 @@ impl CodecCase {
             .or_else(|| schemas::source(self.schema.as_ref()?))
     }
 
+    /// TDBIN: the type that the hash is compared with, and whether the two have to be equal.
+    pub fn hash_comparison(&self) -> Option<(&Self, bool)> {
+        let equal = self.hash_equals.as_deref().map(|other| (other, true));
+        equal.or(self
+            .hash_differs_from
+            .as_deref()
+            .map(|other| (other, false)))
+    }
+
     /// The case's `value`, parsed.
     pub fn json(&self) -> Option<serde_json::Value> {
         self.value.as_ref().and_then(|text| parse_json(text).ok())
@@ -160,9 +191,13 @@ impl CodecCase {
         } else {
             &self.either
         };
+        let output = self
+            .output
+            .as_ref()
+            .or(self.input.as_ref().filter(|_| self.canonical));
         let fill = |allowed: &Allowed| Allowed {
             value: allowed.value.as_ref().or(self.value.as_ref()).cloned(),
-            output: allowed.output.as_ref().or(self.output.as_ref()).cloned(),
+            output: allowed.output.as_ref().or(output).cloned(),
             ..allowed.clone()
         };
         listed.iter().map(fill).collect()
@@ -211,6 +246,16 @@ impl CodecCase {
     pub(crate) fn validate(&self, format: Format, names_open_point: bool) -> Result<(), String> {
         self.validate_schema(format)?;
         self.validate_family()?;
+        if let Some((other, _)) = self.hash_comparison() {
+            let alone = self.input.is_none()
+                && self.value.is_none()
+                && (self.hash_equals.is_none() || self.hash_differs_from.is_none());
+            if !alone || format != Format::Tdbin {
+                return Err("a TDBIN case that compares hashes makes one comparison, and has no `input` or `value`".into());
+            }
+            return other.validate_schema(format);
+        }
+        let input_length = || self.input.as_ref().map_or(0, |input| input.to_vec().len());
         for text in self.value.iter().chain(
             self.either
                 .iter()
@@ -220,6 +265,16 @@ impl CodecCase {
         }
         let plain_read = self.input.is_some() && !self.reject && self.either.is_empty();
         let mistakes = [
+            (
+                self.hash_at
+                    .iter()
+                    .any(|at| at.saturating_add(8) > input_length()),
+                "`hash_at` is past the end of `input`",
+            ),
+            (
+                self.canonical && (self.input.is_none() || self.output.is_some()),
+                "`canonical` needs `input`, and takes the place of `output`",
+            ),
             (
                 self.input.is_none() && self.value.is_none(),
                 "a case needs `input` or `value`",
@@ -254,9 +309,13 @@ impl CodecCase {
     fn validate_schema(&self, format: Format) -> Result<(), String> {
         if format != Format::Tdbin {
             let named = self.schema.is_some() || self.source.is_some() || self.root.is_some();
-            let any = named || self.layout.is_some() || self.wire.is_some();
+            let any =
+                named || self.layout.is_some() || self.wire.is_some() || !self.hash_at.is_empty();
             return if any {
-                Err("`schema`, `source`, `root`, `layout` and `wire` are for TDBIN".into())
+                Err(
+                    "`schema`, `source`, `root`, `layout`, `wire` and `hash_at` are for TDBIN"
+                        .into(),
+                )
             } else {
                 Ok(())
             };

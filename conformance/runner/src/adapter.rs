@@ -106,6 +106,11 @@ impl Adapter {
         Ok(reply)
     }
 
+    /// Ends the process, so that the next request goes to a new one.
+    pub fn restart(&mut self) {
+        self.process = None;
+    }
+
     /// Ends the run because the adapter went wrong at `task`, which any adapter must manage.
     pub fn give_up(&self, task: &str, stop: Stop) -> Unusable {
         let problem = match stop {

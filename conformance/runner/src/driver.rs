@@ -100,7 +100,7 @@ pub fn start(
 ) -> Result<Box<dyn Driver>, Unusable> {
     let rules: Box<dyn codec::Rules> = match format {
         Format::Tsvz => return tsvz::start(launcher, settings),
-        Format::Tdbin => codec::tdbin::rules()?,
+        Format::Tdbin => Box::new(codec::tdbin::Tdbin::default()),
         Format::Jjson => Box::new(codec::jjson::Jjson),
     };
     let launcher = launcher.map_or_else(|| Launcher::reference(&["adapter", format.name()]), Ok)?;

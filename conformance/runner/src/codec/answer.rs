@@ -7,7 +7,7 @@ use wireproof_vectors::codec::{Allowed, CodecCase};
 use super::Rules;
 use super::questions::{Op, Question, show_value};
 use crate::Stop;
-use crate::adapter::bad_reply;
+use crate::adapter::{Adapter, bad_reply};
 
 /// The legal choices that a right answer showed.
 #[derive(Default)]
@@ -62,6 +62,7 @@ pub(super) fn acceptance(
     case: &CodecCase,
     question: &Question<'_>,
     answer: &Value,
+    adapter: &mut Adapter,
 ) -> Result<Choices, Stop> {
     let outcomes: Vec<Allowed> = case
         .allowed()
@@ -73,7 +74,7 @@ pub(super) fn acceptance(
         (Op::Check, [only]) => Ok(Choices::of(case, only)),
         (Op::Check, _) => Ok(Choices::default()),
         (Op::Decode, _) => decoded(rules, case, &outcomes, answer),
-        (Op::Encode | Op::Recode, _) => written(rules, case, &outcomes, question, answer),
+        (Op::Encode | Op::Recode, _) => written(rules, case, &outcomes, question, answer, adapter),
     }
 }
 
@@ -114,18 +115,14 @@ fn written(
     outcomes: &[Allowed],
     question: &Question<'_>,
     answer: &Value,
+    adapter: &mut Adapter,
 ) -> Result<Choices, Stop> {
-    let Some(bytes) = answer.as_str().and_then(|digits| hex::decode(digits).ok()) else {
-        return Err(bad_reply(format!(
-            "`ok` is not hex: {}",
-            visible::line(answer.to_string().as_bytes())
-        ))
-        .into());
-    };
+    let bytes = bytes_of(answer)?;
     let mut first_fault = None;
     for allowed in outcomes {
         match rules.judge_written(case, allowed, question.input, &bytes) {
             Ok(spelling) => {
+                rules.follow_up(case, question.input, &bytes, &spelling, adapter)?;
                 return Ok(Choices {
                     spelling,
                     ..Choices::of(case, allowed)
@@ -141,6 +138,18 @@ fn written(
         fault.actual = rules.show(case, &bytes);
     }
     Err((*fault).into())
+}
+
+/// The bytes in an answer that has to be hex.
+pub(super) fn bytes_of(answer: &Value) -> Result<Vec<u8>, Stop> {
+    let bytes = answer.as_str().and_then(|digits| hex::decode(digits).ok());
+    bytes.ok_or_else(|| {
+        bad_reply(format!(
+            "`ok` is not hex: {}",
+            visible::line(answer.to_string().as_bytes())
+        ))
+        .into()
+    })
 }
 
 fn wrongly_accepted(op: Op, actual: String) -> Stop {

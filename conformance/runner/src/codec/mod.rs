@@ -27,6 +27,16 @@ pub trait Rules: Send + Sync {
         &[]
     }
 
+    /// The extra op without which this case cannot be put.
+    fn needed_op(&self, _case: &CodecCase) -> Option<&'static str> {
+        None
+    }
+
+    /// Judges a case that is about the extra ops alone; `None` for any other case.
+    fn judge_apart(&self, _case: &CodecCase, _adapter: &mut Adapter) -> Option<Result<(), Stop>> {
+        None
+    }
+
     /// Fits a case to this subject, which it may question first.
     fn prepare<'a>(
         &self,
@@ -55,6 +65,18 @@ pub trait Rules: Send + Sync {
         read: Option<&[u8]>,
         written: &[u8],
     ) -> Result<Vec<Observation>, Box<Failure>>;
+
+    /// Checks what one answer cannot show, once `written` has passed with these `choices`.
+    fn follow_up(
+        &self,
+        _case: &CodecCase,
+        _read: Option<&[u8]>,
+        _written: &[u8],
+        _choices: &[Observation],
+        _adapter: &mut Adapter,
+    ) -> Result<(), Stop> {
+        Ok(())
+    }
 
     /// Whether a writer may refuse this outcome's value although a reader has to accept it.
     fn may_refuse_to_write(&self, _case: &CodecCase, _allowed: &Allowed) -> bool {
@@ -134,6 +156,17 @@ impl CodecDriver {
         codec: &CodecCase,
         adapter: &mut Adapter,
     ) -> Result<Verdict, Stop> {
+        if let Some(op) = self.rules.needed_op(codec).filter(|op| !adapter.offers(op)) {
+            let reason = format!("the adapter does not offer `{op}`");
+            return Err(if self.settings.requires(op) {
+                lacks(reason)
+            } else {
+                Stop::Skip(reason)
+            });
+        }
+        if let Some(judged) = self.rules.judge_apart(codec, adapter) {
+            return judged.map(|()| Verdict::pass());
+        }
         let codec = self.rules.prepare(codec, adapter)?;
         let mut verdict = Verdict {
             members: Members::default(),
@@ -200,7 +233,7 @@ impl CodecDriver {
                 )));
             }
             Ok(Reply::Reject(reason)) => answer::refusal(rules, codec, op, &reason),
-            Ok(Reply::Ok(value)) => answer::acceptance(rules, codec, question, &value),
+            Ok(Reply::Ok(value)) => answer::acceptance(rules, codec, question, &value, adapter),
             Err(stop @ Stop::Wrong(Outcome::Timeout, _)) => {
                 // An op that hangs on everything would otherwise cost the time limit once per case.
                 if let Err(again) = self.ask_trivial(adapter, op) {
