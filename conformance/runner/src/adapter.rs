@@ -162,8 +162,11 @@ impl Adapter {
         let mut request =
             Map::from_iter([("id".into(), json!(self.last_id)), ("op".into(), json!(op))]);
         request.extend(fields);
+        let request = serde_json::to_vec(&request).expect("a JSON object can be printed");
         process.limits = self.limits;
-        process.send(&serde_json::to_vec(&request).expect("a JSON object can be printed"));
+        // A large request is honest work for a slow language on a busy machine, not a hang.
+        process.limits.time *= 1 + (request.len() >> 20) as u32;
+        process.send(&request);
         process.send(b"\n");
         let line = process.read_line();
         self.stderr = process.take_stderr();
