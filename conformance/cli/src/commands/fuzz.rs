@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 use wireproof_fuzzing::cases::{self, Options};
 use wireproof_report::Outcome;
+use wireproof_report::baseline::Baseline;
 use wireproof_report::fuzz::{Finding, FuzzReport};
 use wireproof_runner::Driver;
 use wireproof_runner::fuzz::{Fuzzer, Plan};
@@ -41,6 +42,9 @@ pub struct Args {
     /// The same seed gives the same cases [default: a random one, which is reported]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// Stop at the first finding that the baseline does not list
+    #[arg(long)]
+    fail_fast: bool,
     /// Where findings are saved, as vectors for `wireproof run --vectors`
     #[arg(long, value_name = "DIR", default_value = "wireproof-findings")]
     out: PathBuf,
@@ -61,21 +65,19 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     args.subject.check(Some(args.format))?;
-    let baseline = args.baseline.load()?;
-    let mut report = search(args)?;
-    if let Some(mut baseline) = baseline {
+    let mut baseline = args.baseline.load()?.unwrap_or_default();
+    let mut report = search(args, &baseline)?;
+    if args.baseline.update_baseline {
         // A finding that did not recur may just not have been reached, so an update only adds.
-        if args.baseline.update_baseline {
-            baseline.add(
-                report
-                    .findings
-                    .iter()
-                    .map(|finding| finding.result.id.as_str()),
-            );
-            args.baseline.save(&baseline)?;
-        }
-        for Finding { result, .. } in &mut report.findings {
-            result.known = baseline.lists(&result.id);
+        baseline.add(
+            report
+                .findings
+                .iter()
+                .map(|finding| finding.result.id.as_str()),
+        );
+        args.baseline.save(&baseline)?;
+        for finding in &mut report.findings {
+            finding.result.known = true;
         }
     }
     publish(args, &report)?;
@@ -89,7 +91,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     })
 }
 
-fn search(args: &Args) -> Result<FuzzReport> {
+fn search(args: &Args, baseline: &Baseline) -> Result<FuzzReport> {
     let _janitor = Janitor::start()?;
     let driver = args.subject.start(args.format, &args.subject.settings())?;
     let options = options_for(args, driver.as_ref())?;
@@ -103,6 +105,7 @@ fn search(args: &Args) -> Result<FuzzReport> {
             .jobs
             .map_or_else(std::thread::available_parallelism, Ok)?
             .get(),
+        short_rounds: args.fail_fast,
     };
     let started = Instant::now();
     let length = plan.time.map(|time| time.as_secs()).or(plan.cases);
@@ -128,7 +131,11 @@ fn search(args: &Args) -> Result<FuzzReport> {
             .iter_mut()
             .filter(|finding| finding.vector.is_none())
         {
+            finding.result.known = baseline.lists(&finding.result.id);
             save(args, finding)?;
+        }
+        if args.fail_fast && fuzzer.report.new_findings().next().is_some() {
+            break;
         }
     }
     fuzzer.report.seconds = started.elapsed().as_secs_f64();

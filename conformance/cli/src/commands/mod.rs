@@ -5,6 +5,7 @@ mod compare;
 mod completions;
 mod export;
 mod fuzz;
+mod init;
 mod jjson;
 mod list;
 mod run;
@@ -19,6 +20,8 @@ use crate::exit::Exit;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Write a starter adapter for your library
+    Init(init::Args),
     /// Run the corpus against an implementation
     Run(Box<run::Args>),
     /// Show where each rule is enforced, tested and fuzzed
@@ -48,6 +51,7 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Result<Exit> {
         match self {
+            Self::Init(args) => init::run(&args),
             Self::Run(args) => run::run(&args),
             Self::Trace(args) => trace::run(&args),
             Self::Fuzz(args) => fuzz::run(&args),

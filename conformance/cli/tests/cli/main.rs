@@ -4,6 +4,8 @@ mod adapter;
 mod broken_adapters;
 mod cleanup;
 mod compare;
+mod fuzz;
+mod init;
 mod jjson_tool;
 mod reports;
 mod support;

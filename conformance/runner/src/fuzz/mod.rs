@@ -33,6 +33,8 @@ pub struct Plan {
     pub cases: Option<u64>,
     /// How many cases to judge at once, where the driver allows it.
     pub jobs: usize,
+    /// Whether a round ends at its first failure, so that the caller can stop there.
+    pub short_rounds: bool,
 }
 
 /// A fuzzing run in progress.
@@ -182,6 +184,9 @@ impl<'a> Fuzzer<'a> {
                 failures.insert(kind, kept);
             }
             progress(&self.report);
+            if self.plan.short_rounds && !failures.is_empty() {
+                break;
+            }
         }
         Ok(())
     }

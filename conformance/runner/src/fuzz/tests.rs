@@ -78,6 +78,7 @@ fn fuzz(
             time: None,
             cases: Some(1500),
             jobs: 1,
+            short_rounds: false,
         },
     );
     let mut alive = true;

@@ -1,0 +1,145 @@
+//! `wireproof init`
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use wireproof_report::visible;
+use wireproof_vectors::Format;
+
+use crate::exit::{Exit, usage};
+use crate::output;
+
+const CODEC_OPS: &str = "\
+Offer any of these ops; one is enough to begin with.
+  check   reads every value of the input, and returns nothing
+  recode  returns the input's bytes decoded and encoded again
+  decode  returns the input's value, in the protocol's JSON mapping
+  encode  returns the bytes for the request's `value`, which is in that mapping";
+
+const TDBIN_FIELDS: &str = "
+A request also has `source` (the schema's text), `schema` (its name, if it is a published one),
+`root`, `layout` and `wire`. `wireproof export --format tdbin DIR` gives the published schemas.";
+
+const TSVZ_OPS: &str = "\
+Offer any of the ops in docs/protocol-tsvz.md; `read` is enough to begin with.";
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Language {
+    /// Writes adapter.py
+    #[value(alias = "py")]
+    Python,
+    /// Writes adapter.mjs
+    #[value(alias = "js", alias = "javascript")]
+    Node,
+    /// Writes a package in adapter/
+    Rust,
+}
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  wireproof init --lang python jjson\n  wireproof init --lang rust tdbin tests"
+)]
+pub struct Args {
+    /// The language of your library
+    #[arg(long, ignore_case = true)]
+    lang: Language,
+    /// tdbin, tsvz or jjson
+    format: Format,
+    /// The folder to write into [default: the current one]
+    dir: Option<PathBuf>,
+}
+
+impl Language {
+    /// Each file's name and template. The first holds the marked place.
+    fn files(self) -> &'static [(&'static str, &'static str)] {
+        match self {
+            Self::Python => &[("adapter.py", include_str!("../../templates/adapter.py"))],
+            Self::Node => &[("adapter.mjs", include_str!("../../templates/adapter.mjs"))],
+            Self::Rust => &[
+                (
+                    "adapter/src/main.rs",
+                    include_str!("../../templates/rust/main.rs"),
+                ),
+                // Under its real name, cargo would leave the folder out of this package.
+                (
+                    "adapter/Cargo.toml",
+                    include_str!("../../templates/rust/manifest.toml"),
+                ),
+            ],
+        }
+    }
+
+    /// The commands that lead to a verdict.
+    fn commands(self, dir: &Path, run: &str) -> String {
+        let path = |name: &str| {
+            let path = dir.join(name).display().to_string();
+            shlex::try_quote(&path)
+                .expect("arguments hold no NUL")
+                .into_owned()
+        };
+        match self {
+            Self::Python => format!("wireproof run {run} -- python3 {}", path("adapter.py")),
+            Self::Node => format!("wireproof run {run} -- node {}", path("adapter.mjs")),
+            Self::Rust => format!(
+                "cargo build --release --manifest-path {}\n  wireproof run {run} -- {}",
+                path("adapter/Cargo.toml"),
+                path("adapter/target/release/adapter")
+            ),
+        }
+    }
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let dir = args.dir.clone().unwrap_or_default();
+    let files = args.lang.files();
+    let paths: Vec<PathBuf> = files.iter().map(|(name, _)| dir.join(name)).collect();
+    if let Some(path) = paths.iter().find(|path| path.symlink_metadata().is_ok()) {
+        return Err(usage(format!(
+            "{} exists already; move it or name another folder",
+            path.display()
+        )));
+    }
+    for (path, (_, template)) in paths.iter().zip(files) {
+        create(path, &fill(template, args.format))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    output::print(&visible::text(&format!(
+        "Wrote {}. Call your library under YOUR CODE BEGINS, then:\n\n  {}\n",
+        paths[0].display(),
+        args.lang.commands(&dir, run_words(args.format))
+    )))?;
+    Ok(Exit::Success)
+}
+
+fn create(path: &Path, text: &str) -> std::io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    File::create_new(path)?.write_all(text.as_bytes())
+}
+
+fn run_words(format: Format) -> &'static str {
+    if format == Format::Tsvz {
+        "tsvz --adapter"
+    } else {
+        format.name()
+    }
+}
+
+fn fill(template: &str, format: Format) -> String {
+    let (first_op, ops) = match format {
+        Format::Jjson => ("check", CODEC_OPS.to_owned()),
+        Format::Tdbin => ("check", [CODEC_OPS, TDBIN_FIELDS].concat()),
+        Format::Tsvz => ("read", TSVZ_OPS.to_owned()),
+    };
+    let line_break = if template.contains("# @OPS@") {
+        "\n# "
+    } else {
+        "\n// "
+    };
+    template
+        .replace("@FORMAT@", format.name())
+        .replace("@RUN@", run_words(format))
+        .replace("@OPS@", &ops.replace('\n', line_break))
+        .replace("@OP@", first_op)
+}

@@ -1,0 +1,86 @@
+// A wireproof adapter for a @FORMAT@ library. Run it with:
+//
+//   wireproof run @RUN@ -- node adapter.mjs
+
+import { Buffer } from "node:buffer";
+import console from "node:console";
+import process from "node:process";
+
+/** @typedef {Record<string, any>} Request */
+
+/** Thrown for a request that the library has no way to take. */
+class Unsupported extends Error {}
+
+// Standard output carries the protocol, so whatever the library logs goes to standard error.
+console.log = console.info = console.debug = console.error;
+
+// ==== YOUR CODE BEGINS ====
+
+// import * as myLibrary from "./my-library.js";
+
+const NAME = "my-library";
+const VERSION = "0.0";
+
+/**
+ * Whether the library threw this to refuse its input. Any other error is reported as a crash.
+ * The engine itself throws TypeError, RangeError and ReferenceError, so those are bugs by default.
+ * @param {unknown} error
+ */
+function isRefusal(error) {
+  return ![TypeError, RangeError, ReferenceError].some((bug) => error instanceof bug);
+}
+
+// @OPS@
+//
+// Each function is given the input bytes and the request, and may be async. In its result, bytes
+// are sent as hex, and a BigInt, -0, NaN or an infinity as a string.
+/** @type {Record<string, (data: Buffer, request: Request) => unknown>} */
+const OPS = {
+  // @OP@: (data, request) => myLibrary.@OP@(data),
+};
+
+// ==== YOUR CODE ENDS ====
+
+/** @param {Request} request */
+async function answer(request) {
+  if (request.op === "hello") {
+    const ops = Object.keys(OPS);
+    if (ops.length === 0) console.error(`Add an op to OPS in ${process.argv[1]}, under YOUR CODE BEGINS.`);
+    return { ok: { name: NAME, version: VERSION, ops } };
+  }
+  if (!Object.hasOwn(OPS, request.op)) return { unsupported: "no such op" };
+  try {
+    return { ok: (await OPS[request.op](Buffer.from(request.hex ?? "", "hex"), request)) ?? null };
+  } catch (error) {
+    if (error instanceof Unsupported) return { unsupported: error.message };
+    if (isRefusal(error)) return { reject: String(error) };
+    throw error;
+  }
+}
+
+/**
+ * Spells what JSON lacks as the protocol does.
+ * @this {Record<string, unknown>}
+ * @param {string} key
+ * @param {unknown} value
+ */
+function spell(key, value) {
+  // A Buffer has been through its own toJSON by now.
+  const original = this[key];
+  if (original instanceof Uint8Array) return Buffer.from(original).toString("hex");
+  if (Object.is(value, -0)) return "-0";
+  if (typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value))) return String(value);
+  return value;
+}
+
+// Not node:readline, which may also end a line at U+2028, a character that requests can hold.
+let pending = "";
+for await (const chunk of process.stdin.setEncoding("utf8")) {
+  const lines = chunk.split("\n");
+  lines[0] = pending + lines[0];
+  pending = lines.pop();
+  for (const line of lines) {
+    const request = JSON.parse(line);
+    process.stdout.write(JSON.stringify({ id: request.id, ...(await answer(request)) }, spell) + "\n");
+  }
+}

@@ -1,0 +1,60 @@
+"""A wireproof adapter for a @FORMAT@ library. Run it with:
+
+wireproof run @RUN@ -- python3 adapter.py
+"""
+
+import json
+import sys
+from collections.abc import Callable
+from typing import Any
+
+Request = dict[str, Any]
+
+# Standard output carries the protocol, so whatever the library prints goes to the log.
+REPLIES = sys.stdout
+sys.stdout = sys.stderr
+
+# ==== YOUR CODE BEGINS ====
+
+NAME = "my-library"
+VERSION = "0.0"
+
+# The errors by which the library refuses input. Any other error is reported as a crash.
+REFUSALS: tuple[type[Exception], ...] = (ValueError,)
+
+# @OPS@
+#
+# Each function is given the input bytes and the request. Bytes in its result are sent as hex.
+# Raise NotImplementedError for a request that the library has no way to take.
+OPS: dict[str, Callable[[bytes, Request], Any]] = {
+    # "@OP@": lambda data, request: my_library.@OP@(data),
+}
+
+# ==== YOUR CODE ENDS ====
+
+
+def answer(request: Request) -> dict[str, Any]:
+    if request["op"] == "hello":
+        if not OPS:
+            print(f"Add an op to OPS in {__file__}, under YOUR CODE BEGINS.")
+        return {"ok": {"name": NAME, "version": VERSION, "ops": list(OPS)}}
+    if request["op"] not in OPS:
+        return {"unsupported": "no such op"}
+    try:
+        return {"ok": OPS[request["op"]](bytes.fromhex(request.get("hex", "")), request)}
+    except NotImplementedError as error:
+        return {"unsupported": str(error)}
+    except REFUSALS as error:
+        return {"reject": str(error)}
+
+
+def main() -> None:
+    for line in sys.stdin.buffer:
+        request = json.loads(line)
+        reply = {"id": request["id"], **answer(request)}
+        print(json.dumps(reply, default=lambda data: memoryview(data).hex()), file=REPLIES)
+        REPLIES.flush()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,136 @@
+//! `wireproof fuzz`, against the reference and against filters that put faults into its replies.
+
+use serde_json::Value;
+
+use crate::support::{Folder, Ran, WIREPROOF};
+
+/// The reference's `check`, with `ok` for each refusal whose code is one of the first two arguments.
+const LENIENT: &str = r#"
+"$3" adapter jjson | while read -r reply; do
+    case $reply in
+    *'"code":"'$1'"}' | *'"code":"'$2'"}') echo "${reply%%,*},\"ok\":null}" ;;
+    *'"ops":'*) echo "${reply%%,*},\"ok\":{\"ops\":[\"check\"]}}" ;;
+    *) printf '%s\n' "$reply" ;;
+    esac
+done
+"#;
+
+const UNSUPPORTING: &str = r#"
+read -r hello
+echo "${hello%%,*},\"ok\":{\"ops\":[\"check\"]}}"
+while read -r request; do echo "${request%%,*},\"unsupported\":\"not today\"}"; done
+"#;
+
+const BOOL: &str = "jjson/fuzz/bool/accepted-invalid-input";
+
+/// Runs a command against a subject that takes any boolean, and what `code` stands for.
+fn with_lenient(folder: &Folder, words: &str, code: &str) -> Ran {
+    folder.write("lenient.sh", LENIENT);
+    let words: Vec<&str> = words.split(' ').collect();
+    folder.run(
+        &[
+            &words[..],
+            &["--", "sh", "lenient.sh", "bool", code, WIREPROOF],
+        ]
+        .concat(),
+    )
+}
+
+fn ids(report: &Value) -> Vec<&str> {
+    let findings = report["findings"].as_array().unwrap();
+    findings
+        .iter()
+        .map(|finding| finding["id"].as_str().unwrap())
+        .collect()
+}
+
+#[test]
+fn the_reference_gets_no_finding_and_the_seed_fixes_the_cases() {
+    let folder = Folder::new();
+    let rules = |seed| {
+        folder
+            .run(&[
+                "fuzz", "jjson", "--cases", "300", "--seed", seed, "--json", "r.json",
+            ])
+            .expect(0, "No findings");
+        assert_eq!(folder.json("r.json")["executions"], 300);
+        folder.json("r.json")["rules"].clone()
+    };
+    let first = rules("1");
+    assert_eq!(first, rules("1"));
+    assert_ne!(first, rules("2"));
+    assert!(!folder.path("wireproof-findings").exists());
+}
+
+#[test]
+fn a_finding_is_shrunk_tagged_and_saved_for_run() {
+    let folder = Folder::new();
+    with_lenient(
+        &folder,
+        "fuzz jjson --cases 500 --seed 1 --json r.json --junit r.xml",
+        "bool",
+    )
+    .expect(1, "1 new finding");
+    let report = folder.json("r.json");
+    assert_eq!(ids(&report), [BOOL]);
+    let finding = &report["findings"][0];
+    assert_eq!(finding["rules"][0], "JJSON-BOOL");
+    assert!(
+        finding["failure"]["input"].as_str().unwrap().len() < 40,
+        "{finding}"
+    );
+    assert!(folder.read("r.xml").contains(r#"failures="1""#));
+    with_lenient(&folder, "run jjson --vectors wireproof-findings", "bool").expect(1, BOOL);
+    folder
+        .run(&["run", "--vectors", "wireproof-findings"])
+        .expect(0, "1 passed");
+}
+
+#[test]
+fn a_baseline_holds_for_other_seeds_and_hides_nothing_new() {
+    let folder = Folder::new();
+    let fuzz = |options: &str, code| {
+        with_lenient(
+            &folder,
+            &format!("fuzz jjson --cases 500 --baseline known.txt {options}"),
+            code,
+        )
+    };
+    fuzz("--seed 1 --update-baseline", "bool").expect(0, "No new findings");
+    assert!(folder.read("known.txt").contains(BOOL));
+    fuzz("--seed 2", "bool").expect(0, "KNOWN");
+    fuzz("--seed 2 --fail-fast", "version").expect(1, "jjson/fuzz/version/");
+    folder
+        .run(&[
+            "run",
+            "jjson",
+            "--case",
+            "jjson/example/*",
+            "--baseline",
+            "known.txt",
+        ])
+        .expect(0, "PASS");
+}
+
+#[test]
+fn judging_nothing_is_not_a_pass() {
+    let folder = Folder::new();
+    folder.write("adapter.sh", UNSUPPORTING);
+    folder
+        .run(&[
+            "fuzz",
+            "jjson",
+            "--cases",
+            "20",
+            "--junit",
+            "r.xml",
+            "--",
+            "sh",
+            "adapter.sh",
+        ])
+        .expect(3, "nothing was judged: unsupported: not today");
+    assert!(folder.read("r.xml").contains(r#"failures="1""#));
+    folder
+        .run(&["fuzz", "jjson", "--", "sh", "-c", "exit 0"])
+        .expect(3, "`hello`");
+}

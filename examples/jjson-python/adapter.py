@@ -1,0 +1,67 @@
+"""A wireproof adapter for a jjson library. Run it with:
+
+wireproof run jjson -- python3 adapter.py
+"""
+
+import json
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from jalapeno import dumps, loads
+from mapping import from_json, to_json
+
+Request = dict[str, Any]
+
+# Standard output carries the protocol, so whatever the library prints goes to the log.
+REPLIES = sys.stdout
+sys.stdout = sys.stderr
+
+# ==== YOUR CODE BEGINS ====
+
+NAME = "jalapeno.py"
+VERSION = "1.0"
+
+# The errors by which the library refuses input. Any other error is reported as a crash.
+REFUSALS: tuple[type[Exception], ...] = (ValueError,)
+
+
+def check(data: bytes, request: Request) -> None:
+    loads(data)
+
+
+OPS: dict[str, Callable[[bytes, Request], Any]] = {
+    "check": check,
+    "recode": lambda data, request: dumps(loads(data)),
+    "decode": lambda data, request: to_json(loads(data)),
+    "encode": lambda data, request: dumps(from_json(request["value"])),
+}
+
+# ==== YOUR CODE ENDS ====
+
+
+def answer(request: Request) -> dict[str, Any]:
+    if request["op"] == "hello":
+        if not OPS:
+            print(f"Add an op to OPS in {__file__}, under YOUR CODE BEGINS.")
+        return {"ok": {"name": NAME, "version": VERSION, "ops": list(OPS)}}
+    if request["op"] not in OPS:
+        return {"unsupported": "no such op"}
+    try:
+        return {"ok": OPS[request["op"]](bytes.fromhex(request.get("hex", "")), request)}
+    except NotImplementedError as error:
+        return {"unsupported": str(error)}
+    except REFUSALS as error:
+        return {"reject": str(error)}
+
+
+def main() -> None:
+    for line in sys.stdin.buffer:
+        request = json.loads(line)
+        reply = {"id": request["id"], **answer(request)}
+        print(json.dumps(reply, default=lambda data: memoryview(data).hex()), file=REPLIES)
+        REPLIES.flush()
+
+
+if __name__ == "__main__":
+    main()
