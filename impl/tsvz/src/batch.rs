@@ -42,7 +42,8 @@ impl Batch {
                     format!("readers ignore {key} with the value {:?}", values[0]),
                 );
             }
-        } else if self.markers.strip && self.dialect.stripped(key).is_empty() && !values.is_empty()
+        } else if !values.is_empty()
+            && (key.is_empty() || (self.markers.strip && self.dialect.stripped(key).is_empty()))
         {
             return Err(Error::Refused(format!(
                 "readers strip the key {key:?} to nothing, and ignore its row"

@@ -57,6 +57,12 @@ impl Draft {
         self == Self::Revised
     }
 
+    /// Whether the text says exactly how ill-formed UTF-8 and zero bytes read, so that they are
+    /// no reason to refuse a rewrite.
+    pub(crate) fn defines_odd_bytes(self) -> bool {
+        self == Self::Revised
+    }
+
     /// Whether `get` and `delete` prefer a live key spelt exactly as asked to the stripped one.
     pub(crate) fn names_exact_keys(self) -> bool {
         self == Self::Revised

@@ -91,7 +91,7 @@ impl Replay {
             |line: Cow<'_, str>| dialect.split(&line).any(|field| field.ends_with(is_white));
         during.strip &= follows != Follows::AnyPrefix && !lines().any(padded);
         if !sparse {
-            during.fill = false;
+            during.fill &= !lines().any(|line| dialect.split(&line).any(|cell| cell.is_empty()));
             if lines().any(|line| dialect.split(&line).count() <= last.defaults.len()) {
                 during.defaults = Markers::default().defaults;
             }
@@ -113,5 +113,73 @@ impl Replay {
         lines().for_each(|line| push(&line));
         last.push_changes(Some(&during), dialect, &mut text); // [TSVZ-REV-FINAL-STATE]
         text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::replay::Keep;
+    use crate::{Dialect, Draft, Variant};
+
+    const LINES: [&str; 14] = [
+        "a\t1",
+        "b\t\t2",
+        "c\t3 ",
+        "a \t4",
+        "a",
+        "b",
+        "a ",
+        "#header",
+        "#_defaults_#\tx\ty\tz",
+        "#_defaults_#",
+        "#_strip_trailing_whites_#\tfalse",
+        "#_strip_trailing_whites_#",
+        "#_fill_empty_with_default_#\ttrue",
+        "#_return_defaults_when_missing_#\tfalse",
+    ];
+
+    fn replay(parts: &[&[u8]]) -> Replay {
+        let mut replay = Replay::keeping(
+            Dialect::strict(Variant::Tab, Draft::Original),
+            Keep::LiveAndDeleted,
+        );
+        parts
+            .iter()
+            .for_each(|part| replay.add_part("part", None, part));
+        replay
+    }
+
+    /// These are all the states that a kill in the middle of a write can leave.
+    #[test]
+    fn a_guard_holds_the_state_over_any_beginning_of_the_part_before_it() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..40 {
+            let log =
+                Vec::from_iter((0..12).flat_map(|_| [LINES[random.usize(..LINES.len())], "\n"]))
+                    .concat()
+                    .into_bytes();
+            let whole = replay(&[&log]);
+            let (snapshot, cleared) = (whole.snapshot(), whole.cleared());
+            let rewrites = [
+                (&snapshot, Follows::TheLog, true),
+                (&cleared, Follows::AnyPrefix, false),
+                (&log, Follows::AnyPrefix, true),
+            ];
+            for (content, follows, with_rows) in rewrites {
+                let guard = whole.guard(follows, with_rows);
+                for part in (0..=content.len())
+                    .map(|end| &content[..end])
+                    .chain([log.as_slice()])
+                {
+                    let after_crash = replay(&[part, &guard]);
+                    assert!(after_crash.rows().eq(whole.rows().filter(|_| with_rows)));
+                    assert_eq!(
+                        (after_crash.markers(), &after_crash.header),
+                        (whole.markers(), &whole.header)
+                    );
+                }
+            }
+        }
     }
 }

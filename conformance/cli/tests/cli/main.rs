@@ -13,4 +13,5 @@ mod tdbin_adapter;
 mod tdbin_tool;
 mod trace;
 mod trace_texts;
+mod tsvz_tool;
 mod usage;

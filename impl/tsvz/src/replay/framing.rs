@@ -1,12 +1,16 @@
 //! From the bytes of a file to committed lines.
 
 use std::io::{self, Read, Seek};
+use std::ops::Range;
 
 use memchr::{memchr, memchr_iter, memmem, memrchr};
 
 use super::{Problem, Replay};
 use crate::codec::{Damage, Members, Source};
 use crate::{Codec, OnCorruption, limits};
+
+/// How many rows are looked up together.
+const PREFETCHED_LINES: usize = 64;
 
 /// How a part ends, which decides what an append has to do first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,37 +49,61 @@ impl Replay {
     }
 
     fn hold_back(&mut self, bytes: &[u8]) {
-        if self.fits(self.place.pending.len() + bytes.len()) && !self.is_stopped() {
+        if self.may_read(self.place.pending.len() + bytes.len()) {
             self.place.pending.extend_from_slice(bytes);
         }
     }
 
-    pub(super) fn fits(&mut self, line_length: usize) -> bool {
+    /// Whether the part goes on to a line of this length.
+    pub(super) fn may_read(&mut self, line_length: usize) -> bool {
         if line_length > limits::LINE {
             self.give_up_part("the line is longer than 256 MiB");
         }
-        line_length <= limits::LINE
+        !self.is_stopped()
     }
 
     /// Replays whole lines. Most logs need no decoding or stripping, and finding that out for a
     /// block at once is several times cheaper than line by line.
     fn commit(&mut self, block: &[u8]) {
-        let plain = str::from_utf8(block).ok().filter(|_| self.is_plain(block));
-        let mut start = 0;
-        for end in memchr_iter(b'\n', block) {
-            if !self.fits(end + 1 - start) || self.is_stopped() {
-                return;
+        if let Some(text) = str::from_utf8(block).ok().filter(|_| self.is_plain(block)) {
+            return self.commit_plain(text);
+        }
+        for line in lines_of(block) {
+            if self.may_read(line.len()) {
+                self.line(&block[line]);
+                self.place.lines += 1;
             }
-            let raw = &block[start..=end];
-            match plain {
-                Some(text) if self.place.past_start && raw[0] != b'#' => {
-                    self.digests.feed(raw);
-                    self.plain_row(&text[start..end]);
+        }
+    }
+
+    fn commit_plain(&mut self, block: &str) {
+        let mut lines = lines_of(block.as_bytes())
+            .map(|line| &block[line])
+            .peekable();
+        let mut group = Vec::new();
+        while lines.peek().is_some() {
+            group.extend(
+                lines
+                    .by_ref()
+                    .take(PREFETCHED_LINES)
+                    .map(|raw| (raw, self.plain_key_length(&raw[..raw.len() - 1]))),
+            );
+            if group.len() == PREFETCHED_LINES {
+                self.live
+                    .prefetch(group.iter().map(|&(raw, key_length)| &raw[..key_length]));
+            }
+            for (raw, key_length) in group.drain(..) {
+                if !self.may_read(raw.len()) {
+                    return;
                 }
-                _ => self.line(raw),
+                if self.place.past_start && !raw.starts_with('#') {
+                    self.digests.feed(raw.as_bytes());
+                    self.store(&raw[..raw.len() - 1], key_length);
+                } else {
+                    self.line(raw.as_bytes());
+                }
+                self.place.lines += 1;
             }
-            self.place.lines += 1;
-            start = end + 1;
         }
     }
 
@@ -220,4 +248,11 @@ impl Replay {
         }
         tail
     }
+}
+
+/// Where each line is, with its terminator.
+fn lines_of(block: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    memchr_iter(b'\n', block).scan(0, |start, end| {
+        Some(std::mem::replace(start, end + 1)..end + 1)
+    })
 }

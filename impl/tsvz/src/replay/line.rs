@@ -119,7 +119,7 @@ impl Replay {
 
     fn data(&mut self, line: &str) {
         if self.is_plain(line.as_bytes()) {
-            return self.plain_row(line);
+            return self.store(line, self.plain_key_length(line));
         }
         if self.place.open_record.is_empty() && !self.dialect.ends_in_quotes(line) {
             return self.encoded_row(line);
@@ -130,20 +130,17 @@ impl Replay {
         record.push_str(line);
         if !still_open {
             self.encoded_row(&record);
-        } else if self.fits(record.len()) {
+        } else if self.may_read(record.len()) {
             self.place.open_record = record + "\n";
         }
     }
 
-    /// Replays a row that [`Self::is_plain`].
-    pub(super) fn plain_row(&mut self, line: &str) {
+    /// The length of the key in a row that [`Self::is_plain`].
+    pub(super) fn plain_key_length(&self, line: &str) -> usize {
         let delimiter = self.dialect.delimiter as u8;
-        self.store(
-            line,
-            line.bytes()
-                .position(|byte| byte == delimiter)
-                .unwrap_or(line.len()),
-        );
+        line.bytes()
+            .position(|byte| byte == delimiter)
+            .unwrap_or(line.len())
     }
 
     /// Replays any row, by way of the one spelling that its fields have in output.
@@ -170,7 +167,8 @@ impl Replay {
         self.store(&row, key_length);
     }
 
-    fn store(&mut self, row: &str, key_length: usize) {
+    /// Applies a row that is stripped, and encoded as output is.
+    pub(super) fn store(&mut self, row: &str, key_length: usize) {
         if key_length == 0 || self.keep == Keep::Nothing {
             return; // §8.4
         }

@@ -3,6 +3,7 @@
 mod digests;
 mod finding;
 mod framing;
+mod index;
 mod line;
 mod resolve;
 mod rows;

@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use hashbrown::HashTable;
+use super::index::Index;
 
 /// The marker state that fills in a row's empty and absent cells.
 #[derive(Debug, PartialEq, Eq)]
@@ -36,13 +36,6 @@ struct Entry {
     binding: Option<Arc<Binding>>,
 }
 
-/// Holds the hash too, so that growing the index reads no keys.
-#[derive(Clone, Copy)]
-struct Slot {
-    hash: u32,
-    entry: u32,
-}
-
 /// An ordered map whose rows share one buffer, since an allocation per row would cost more than
 /// all the parsing.
 #[derive(Default)]
@@ -51,7 +44,7 @@ pub(crate) struct Rows {
     entries: Vec<Entry>,
     /// How many entries at the front are deleted.
     first: usize,
-    index: HashTable<Slot>,
+    index: Index,
     hasher: foldhash::quality::RandomState,
     /// Bytes of `text` and `entries` that no live row uses.
     waste: usize,
@@ -74,6 +67,27 @@ impl Rows {
         Some(self.row(&self.entries[position]))
     }
 
+    /// Brings what a lookup of each key will read into the cache. Each step goes over all the keys
+    /// before the next, so that their waits for memory overlap.
+    pub fn prefetch<'a>(&self, encoded_keys: impl Iterator<Item = &'a str>) {
+        let hashes = Vec::from_iter(encoded_keys.map(|key| self.hash(key)));
+        self.index.prefetch(&hashes);
+        let positions = Vec::from_iter(
+            hashes
+                .iter()
+                .filter_map(|&hash| self.index.candidates(hash).next()),
+        );
+        let keys = Vec::from_iter(positions.iter().map(|&position| {
+            let entry = &self.entries[position];
+            [entry.start, entry.start + entry.key_length as usize - 1]
+        }));
+        std::hint::black_box(
+            keys.as_flattened()
+                .iter()
+                .fold(0, |sum, &at| sum ^ self.text.as_bytes()[at]),
+        );
+    }
+
     pub fn set(&mut self, line: &str, key_length: usize, binding: Option<Arc<Binding>>) {
         let key = &line[..key_length];
         let hash = self.hash(key);
@@ -89,12 +103,7 @@ impl Rows {
             self.waste += std::mem::replace(&mut self.entries[position], entry).length as usize;
             self.reclaim();
         } else {
-            let slot = Slot {
-                hash,
-                entry: self.entries.len() as u32,
-            };
-            self.index
-                .insert_unique(spread(hash), slot, |slot| spread(slot.hash));
+            self.index.insert(hash, self.entries.len());
             self.entries.push(entry); // [TSVZ-REV-REINSERT]
         }
     }
@@ -105,12 +114,7 @@ impl Rows {
         let Some(position) = self.position(hash, encoded_key) else {
             return false; // §9.3
         };
-        if let Ok(found) = self
-            .index
-            .find_entry(spread(hash), |slot| slot.entry as usize == position)
-        {
-            found.remove();
-        }
+        self.index.remove(hash, position);
         let entry = &mut self.entries[position];
         self.waste += entry.length as usize + size_of::<Entry>();
         entry.key_length = 0;
@@ -144,15 +148,10 @@ impl Rows {
     }
 
     fn position(&self, hash: u32, key: &str) -> Option<usize> {
-        let holds_key = |slot: &Slot| {
-            slot.hash == hash && {
-                let entry = &self.entries[slot.entry as usize];
-                self.text.as_bytes()[entry.start..][..entry.key_length as usize] == *key.as_bytes()
-            }
-        };
-        self.index
-            .find(spread(hash), holds_key)
-            .map(|slot| slot.entry as usize)
+        self.index.candidates(hash).find(|&position| {
+            let entry = &self.entries[position];
+            self.text.as_bytes()[entry.start..][..entry.key_length as usize] == *key.as_bytes()
+        })
     }
 
     /// Drops superseded rows once they outweigh the live ones.
@@ -163,7 +162,7 @@ impl Rows {
         }
         let mut text = String::new();
         let mut moved_to = Vec::with_capacity(self.entries.len());
-        let mut kept = 0;
+        let mut kept = 0_u32;
         self.entries.retain_mut(|entry| {
             moved_to.push(kept);
             if entry.key_length > 0 {
@@ -173,16 +172,7 @@ impl Rows {
             }
             entry.key_length > 0
         });
-        self.index
-            .shrink_to(self.index.len() * 2, |slot| spread(slot.hash));
-        self.index
-            .iter_mut()
-            .for_each(|slot| slot.entry = moved_to[slot.entry as usize]);
+        self.index.renumber(|position| moved_to[position] as usize);
         (self.text, self.first, self.waste) = (text, 0, 0);
     }
-}
-
-/// The index takes its bucket from the low bits of a hash and its tag from the high ones.
-fn spread(hash: u32) -> u64 {
-    u64::from(hash).wrapping_mul(0x9E37_79B9_7F4A_7C15)
 }

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::FileExt;
+use std::time::Duration;
 
 use super::guard::{Guard, publish, sync_folder};
 use super::listing::is_guard;
@@ -21,6 +22,19 @@ use crate::{
 impl Store {
     /// Runs an operation that [maintains](Operation::maintains) the store.
     pub(super) fn maintain(&mut self, operation: &Operation) -> Result<Outcome, Error> {
+        // A handler does not wait for locks, but maintenance cannot be tried again halfway.
+        let wait = self.wait;
+        self.wait = wait.max(self.exclusive_wait());
+        let outcome = self.dispatch(operation);
+        self.wait = wait;
+        outcome
+    }
+
+    fn exclusive_wait(&self) -> Duration {
+        self.options.lock_wait.unwrap_or(limits::EXCLUSIVE_WAIT)
+    }
+
+    fn dispatch(&mut self, operation: &Operation) -> Result<Outcome, Error> {
         let store = &self.listing.store;
         if store.ordinal.is_some() {
             let (part, base) = (store.path.display(), store.base.display());
@@ -55,7 +69,7 @@ impl Store {
     }
 
     fn hold_exclusively(&mut self) -> Result<Hold, Error> {
-        let wait = self.options.lock_wait.unwrap_or(limits::EXCLUSIVE_WAIT);
+        let wait = self.exclusive_wait();
         Hold::take(&mut self.listing, Access::Exclusive, wait) // §3.1 §19.8
     }
 
@@ -138,14 +152,18 @@ impl Store {
             let reason = format!("{} declares a version above 1", self.path().display());
             return Err(Error::Refused(reason)); // [TSVZ-REV-NEWER-VERSION]
         }
-        let objects = |finding: &Finding| finding.fatal || (with_rows && finding.is_inexact());
-        if let Some(finding) = replay
+        let is_lost = |finding: &Finding| finding.fatal || (with_rows && finding.is_inexact());
+        let is_defined = |finding: &Finding| {
+            let odd_bytes = matches!(finding.problem, Problem::ZeroByte | Problem::IllFormedText);
+            odd_bytes && !finding.fatal && self.dialect.draft.defines_odd_bytes()
+        };
+        let objection = replay
             .findings()
             .iter()
-            .find(|finding| objects(finding) && !self.options.force)
-        {
+            .find(|finding| is_lost(finding) && !is_defined(finding));
+        if let Some(finding) = objection.filter(|_| !self.options.force) {
             return Err(Error::Refused(format!(
-                "{finding}; with --x-force a copy is saved and the rest is kept"
+                "{finding} (--x-force saves a copy and goes on)"
             )));
         }
         let mut outcome = Outcome::default();
@@ -154,7 +172,7 @@ impl Store {
             .iter()
             .for_each(|finding| outcome.say(Level::Warning, finding));
         let worth_saving = |finding: &&Finding| {
-            objects(finding) || matches!(finding.problem, Problem::CorruptMember(_))
+            is_lost(finding) || matches!(finding.problem, Problem::CorruptMember(_))
         };
         let mut damaged: Vec<_> = replay
             .findings()

@@ -1,0 +1,78 @@
+//! Loose files as editors and spreadsheets save them.
+
+use proptest::prelude::*;
+
+use crate::support::{Scratch, awkward_text, seeded};
+
+// §20.2.4
+#[test]
+fn a_saved_file_reads_like_a_clean_one() {
+    for content in [
+        "a,1\nb,2\n",
+        "a,1\nb,2",
+        "\u{FEFF}a,1\r\nb,2",
+        "\na,1\r\n\r\nb,2\r\n\r\n",
+        "\"a\",\"1\"\n\"b\",\"2\"",
+    ] {
+        let scratch = Scratch::with("People.CSV", content);
+        scratch.run(&["read"]).prints("a,1\nb,2\n");
+        scratch.run(&["set", "c", "3"]).prints("");
+        scratch.run(&["scrub"]).prints("");
+        assert_eq!(scratch.bytes(), b"a,1\nb,2\nc,3\n");
+    }
+}
+
+#[test]
+fn quotes_hold_delimiters_and_line_breaks_only_in_csv() {
+    let scratch = Scratch::with(
+        "s.csv",
+        "\"Doe, J\",\"said \"\"hi\"\"\r\n\r\n# and left\",1<2\r\n",
+    );
+    scratch
+        .run(&["get", "Doe, J"])
+        .prints("\"Doe, J\",\"said \"\"hi\"\"<LF><LF># and left\",1<2\n");
+    Scratch::with("s.tsv", "a\t\"x\nb\ty\"\n")
+        .run(&["len"])
+        .prints("2\n");
+}
+
+#[test]
+fn a_file_that_would_be_misread_says_why_and_is_not_scrubbed() {
+    let cases: [(&[u8], _, _); 3] = [
+        (b"a;1\nb;2\n", 0, "-d sets"),
+        (b"a,1\nb,\"2\nc,3\n", 1, "line 2: cannot be read: a quoted"),
+        (b"\xFF\xFEa\0,\0\n\0", 1, "UTF-16"),
+    ];
+    for (content, status, cause) in cases {
+        let scratch = Scratch::with("s.csv", content);
+        scratch.run(&["read"]).says(status, cause);
+        scratch.run(&["scrub"]).says(1, cause);
+        assert_eq!(scratch.bytes(), content);
+    }
+}
+
+#[test]
+fn a_numbered_copy_is_not_a_part() {
+    let scratch = Scratch::with("sales.csv", "a,new\n");
+    std::fs::write(scratch.path("sales.csv.2024"), "a,old\n").unwrap();
+    scratch.run(&["read"]).prints("a,new\n");
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn any_row_reads_back(
+        name in prop::sample::select(&["s.csv", "s.tsv"]),
+        delimiter in prop::sample::select(&[',', '\t', ';', ' ', '→']),
+        key in awkward_text(),
+        value in awkward_text(),
+    ) {
+        let scratch = Scratch::with(name, format!("#_strip_trailing_whites_#{delimiter}false"));
+        let key = key + ".";
+        scratch.run(&["set", "-d", &delimiter.to_string(), "--", &key, &value]).prints("");
+        let options = wireproof_tsvz::Options { delimiter: Some(delimiter), ..Default::default() };
+        let mut store = wireproof_tsvz::Store::open(&scratch.store, options).unwrap();
+        prop_assert_eq!(Vec::from_iter(store.replay().unwrap().rows()), [[key, value]]);
+    }
+}
