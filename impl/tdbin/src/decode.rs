@@ -62,10 +62,10 @@ impl<'a> Nested<'a> {
 
     fn items(&mut self, types: &Types, list: ListView<'a>) -> Vec<Value> {
         let Some((column, start)) = list.as_column() else {
-            return list
-                .iter()
-                .map(|view| value(types, list.item(), view))
-                .collect();
+            // Collecting would round a short list's capacity up, past what the verifier charged.
+            let mut items = Vec::with_capacity(list.len());
+            items.extend(list.iter().map(|view| value(types, list.item(), view)));
+            return items;
         };
         let cursor = self.cursor(0, column);
         // An absent row should have no elements; if it has some, they are passed over.

@@ -15,12 +15,16 @@ pub const MAX_COLUMN_VALUES: usize = 1 << 26;
 
 /// Levels of `<...>` in one type, after aliases and parameters are expanded.
 pub const MAX_TYPE_NESTING: u32 = 128;
-/// Distinct types that one root may reach.
-pub const MAX_TYPES: usize = 1 << 15;
-/// Type names and variants that expanding one root may visit.
-pub const MAX_EXPANSION_STEPS: usize = 1 << 19;
 /// Levels in a value that cost no pointer: those of a default, or of lists joined inside groups.
 pub const MAX_FREE_NESTING: u32 = 128;
+
+/// The type names and variants that expanding a root may visit, in a schema of so many bytes.
+pub fn max_expansion_steps(source_bytes: usize) -> usize {
+    source_bytes
+        .saturating_mul(4)
+        .saturating_add(1 << 14)
+        .min(1 << 22)
+}
 
 /// What one decoded value is charged: its own size and an allocator's overhead.
 pub const VALUE_COST: u64 = size_of::<crate::Value>() as u64 + 16;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{Field, Kind, Layout, ListForm, Place, Struct, Type, TypeId, Types, Variant};
 use crate::error::{Code, Error, Result};
-use crate::limits::{MAX_EXPANSION_STEPS, MAX_TYPE_NESTING, MAX_TYPES};
+use crate::limits::{MAX_TYPE_NESTING, max_expansion_steps};
 use crate::syntax::{self, Declaration, Definition, FieldSyntax, Name, Schema, Spot, TypeName};
 
 /// Generic arguments can double a name's length at each level.
@@ -203,7 +203,7 @@ impl Expander<'_> {
             .map(|it| self.nesting[it.index()] + 1)
             .max()
             .unwrap_or(0);
-        if nesting > MAX_TYPE_NESTING || self.types.len() == MAX_TYPES {
+        if nesting > MAX_TYPE_NESTING {
             return Err(endless(name));
         }
         let id = TypeId(self.types.len() as u32);
@@ -273,7 +273,7 @@ impl Expander<'_> {
 
     fn step(&mut self, name: &Name) -> Result<()> {
         self.steps += 1 + name.text.len() / 64;
-        if self.steps > MAX_EXPANSION_STEPS {
+        if self.steps > max_expansion_steps(self.schema.bytes) {
             Err(endless(name))
         } else {
             Ok(())
@@ -311,7 +311,7 @@ fn check_arity(ty: &TypeName, wanted: usize) -> Result<()> {
 fn endless(Name { text, spot }: &Name) -> Error {
     let message = format_args!(
         "the schema expands without end at `{text}`, or past {MAX_TYPE_NESTING} levels, \
-         {MAX_TYPES} types or {MAX_EXPANSION_STEPS} names"
+         or to far more than its own size"
     );
     spot.error(Code::EndlessSchema, message)
 }

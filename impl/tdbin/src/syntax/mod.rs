@@ -14,6 +14,7 @@ pub(crate) use parser::parse_type;
 #[derive(Clone, Debug)]
 pub struct Schema {
     pub(crate) declarations: Vec<Declaration>,
+    pub(crate) bytes: usize,
     by_name: HashMap<String, usize>,
 }
 
@@ -27,6 +28,7 @@ impl Schema {
         let by_name = names.zip(0..).collect();
         Ok(Self {
             declarations,
+            bytes: source.len(),
             by_name,
         })
     }
@@ -45,16 +47,19 @@ impl Schema {
                     .collect(),
             };
             while let Some(TypeName { name, arguments }) = pending.pop() {
-                named.extend((name.text != declaration.name.text).then_some(&name.text));
+                named.extend((name.text != declaration.name.text).then_some(name.text.as_str()));
                 pending.extend(arguments);
             }
         }
+        self.names().filter(|name| !named.contains(name)).collect()
+    }
+
+    /// The records and unions that take no parameters, in the order declared.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
         self.declarations
             .iter()
             .filter(|it| it.parameters.is_empty() && !matches!(it.body, Definition::Alias(_)))
-            .filter(|it| !named.contains(&it.name.text))
             .map(|it| it.name.text.as_str())
-            .collect()
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<usize> {

@@ -1,4 +1,4 @@
-//! Random TDBIN schemas and values, valid by construction, and changes to schemas.
+//! Random TDBIN schemas and values, valid by construction; changes to schemas; pointer graphs.
 //!
 //! [`crate::cases`] builds on these for unusual spellings of a message, and for aimed faults.
 //!
@@ -16,6 +16,7 @@
 
 mod design;
 mod evolve;
+mod graph;
 mod rules;
 mod scalars;
 mod source;
@@ -24,6 +25,7 @@ mod values;
 use arbitrary::Unstructured;
 
 pub use design::Design;
+pub use graph::{Graph, Traversal};
 pub use rules::value_rules;
 pub use source::{ROOT, Source};
 pub use values::value;

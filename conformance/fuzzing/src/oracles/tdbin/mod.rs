@@ -1,6 +1,102 @@
 //! The TDBIN targets.
 
-use crate::Target;
+mod bombs;
+mod decode;
+mod evolution;
+mod frames;
+mod laws;
+mod packing;
+mod published;
+mod round_trip;
+mod schema;
+
+use wireproof_tdbin::{Code, Error, Limits};
+use wireproof_vectors::{Format, schemas};
+
+use crate::{Bounds, Probe, Target, seeds};
 
 /// Every TDBIN target.
-pub const TARGETS: &[Target] = &[];
+pub const TARGETS: &[Target] = &[
+    DECODE, BOMBS, FRAMES, PACKING, SCHEMA, ROUND_TRIP, EVOLUTION,
+];
+
+/// Raw bodies under the published schemas: the typed verifier accepts no more than the structural
+/// one, and a value that decodes is written and read back unchanged.
+pub const DECODE: Target = Target {
+    seeds: published::bare_inputs,
+    max_len: 1024,
+    ..Target::new("tdbin_decode", Format::Tdbin, decode::check)
+};
+
+/// Built pointer graphs and column counts: depth and budgets are judged as a naive model has them.
+pub const BOMBS: Target = Target {
+    max_len: 512,
+    ..Target::new("tdbin_bombs", Format::Tdbin, bombs::check)
+};
+
+/// Raw frames and streams: they split as a naive model has them, and `explain` finds the same fault.
+pub const FRAMES: Target = Target {
+    seeds: frames::seeds,
+    max_len: 1024,
+    ..Target::new("tdbin_frames", Format::Tdbin, frames::check)
+};
+
+/// Raw bytes, unpacked and packed: both agree with a naive model, and the output limit is exact.
+pub const PACKING: Target = Target {
+    seeds: packing::seeds,
+    ..Target::new("tdbin_packing", Format::Tdbin, packing::check)
+};
+
+/// Raw schema text: errors point into it, and layouts are a naive model's and survive the manifest.
+pub const SCHEMA: Target = Target {
+    seeds: |cases| {
+        let sources = seeds::codec_cases(cases).filter_map(|case| case.source.as_deref());
+        sources
+            .chain(schemas::all().map(|it| it.1))
+            .map(Into::into)
+            .collect()
+    },
+    max_len: 1024,
+    // Generics may expand by a fixed amount before they are refused.
+    bounds: Bounds {
+        memory: 16 << 20,
+        memory_per_byte: 8 << 10,
+        ..Bounds::DEFAULT
+    },
+    ..Target::new("tdbin_schema", Format::Tdbin, schema::check)
+};
+
+/// Generated schemas and values at both layouts: bytes are canonical, and every route back is exact.
+pub const ROUND_TRIP: Target = Target {
+    bounds: GENERATED,
+    ..Target::new("tdbin_round_trip", Format::Tdbin, round_trip::check)
+};
+
+/// Generated pairs of releases: appending is compatible both ways, and a break is always noticed.
+pub const EVOLUTION: Target = Target {
+    bounds: GENERATED,
+    ..Target::new("tdbin_evolution", Format::Tdbin, evolution::check)
+};
+
+/// A few bytes of entropy can make unions of 256 variants and long lists of records.
+const GENERATED: Bounds = Bounds {
+    memory: 8 << 20,
+    ..Bounds::DEFAULT
+};
+
+/// Far below the default bounds, so that passing a limit breaks one.
+const TIGHT: Limits = Limits {
+    output: 64 << 10,
+    memory: 64 << 10,
+};
+
+/// Notes the rule that a refusal shows to be at work.
+fn note_refusal(error: &Error, probe: &mut Probe) {
+    if let Some(rule) = error.rule() {
+        probe.rule(rule);
+    }
+}
+
+fn is_limit(error: &Error) -> bool {
+    matches!(error.code(), Code::OutputLimit | Code::MemoryLimit)
+}
