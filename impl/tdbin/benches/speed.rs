@@ -4,10 +4,11 @@
 //! `cargo bench -p wireproof-tdbin`
 
 use std::hint::black_box;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use capnp::message::{Builder, HeapAllocator, Reader, ReaderOptions, SegmentArray};
 use capnp::{Word, any_pointer, serialize_packed};
+use rustix::time::{ClockId, clock_gettime};
 use serde_json::json;
 use wireproof_tdbin::pack::{pack, unpack};
 use wireproof_tdbin::{Codec, Layout, Value};
@@ -18,8 +19,8 @@ const SCHEMA: &str = "
     type Users { users: List<User> }";
 
 /// Enough for a body of 1 MB.
-const RECORDS: usize = 12_000;
-const ROUNDS: usize = 40;
+const RECORDS: usize = 12_600;
+const ROUNDS: usize = 25;
 
 /// Records that differ at random, so that no branch is foreseeable. One name in eight is not ASCII.
 fn users(codec: &Codec, count: usize) -> Value {
@@ -39,12 +40,13 @@ fn users(codec: &Codec, count: usize) -> Value {
         .unwrap()
 }
 
-/// The best time of each of two jobs. They take turns, so a busy machine slows both alike.
+/// The least processor time of each of two jobs. They take turns, so a busy machine slows both alike.
 fn race<A, B>(mut one: impl FnMut() -> A, mut other: impl FnMut() -> B) -> (f64, f64) {
     fn time<T>(job: &mut impl FnMut() -> T) -> Duration {
-        let start = Instant::now();
+        let now = || clock_gettime(ClockId::ThreadCPUTime);
+        let start = now();
         drop(black_box(job()));
-        start.elapsed()
+        (now() - start).try_into().unwrap()
     }
     let rounds = (0..ROUNDS).map(|_| (time(&mut one), time(&mut other)));
     let (one, other) = rounds.reduce(|a, b| (a.0.min(b.0), a.1.min(b.1))).unwrap();

@@ -114,8 +114,8 @@ impl<'a> Body<'a> {
     }
 
     #[inline]
-    pub fn words(self, start: usize, count: usize) -> &'a [[u8; 8]] {
-        &self.0[start..start + count]
+    pub fn bytes_from(self, start: usize) -> &'a [u8] {
+        self.0[start..].as_flattened()
     }
 
     /// The first of `slots`.
@@ -215,12 +215,12 @@ impl<'a> Body<'a> {
     /// The content of a byte list.
     #[inline]
     pub fn bytes(self, list: ListAt) -> &'a [u8] {
-        &self.0[list.start..].as_flattened()[..list.len]
+        &self.bytes_from(list.start)[..list.len]
     }
 
     /// The entries of a list of 4-byte lengths.
     pub fn lengths(self, list: ListAt) -> impl Iterator<Item = usize> + 'a {
-        let entries = &self.0[list.start..].as_flattened().as_chunks().0[..list.len];
+        let entries = &self.bytes_from(list.start).as_chunks().0[..list.len];
         entries
             .iter()
             .map(|&entry| u32::from_le_bytes(entry) as usize)

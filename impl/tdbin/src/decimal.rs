@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-const MAX_SCALE: u8 = 28;
+pub(crate) const MAX_SCALE: u8 = 28;
 const MANTISSA: u128 = (1 << 96) - 1;
 const SIGN: u128 = 0x80 << 104;
 

@@ -1,6 +1,7 @@
 //! What the verifier needs to know of each type, worked out once so that its loops stay short.
 
 use super::{Kind, Place, TypeId, Types, Variant};
+use crate::decimal::MAX_SCALE;
 use crate::limits::{MAX_FREE_NESTING, VALUE_COST};
 
 /// What lies behind a pointer.
@@ -23,13 +24,23 @@ pub(crate) struct Link {
     pub default_cost: Option<u64>,
 }
 
+/// An enum or a decimal, which is sound if the `mask`ed bits of one data word are below `bound`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Checked {
+    pub ty: TypeId,
+    pub place: Place,
+    pub word: usize,
+    pub mask: u64,
+    pub bound: u64,
+}
+
 /// How to verify a record or one variant.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Plan {
     /// The pointer fields, each with its slot.
     pub links: Vec<(usize, Link)>,
     /// The fields that not every bit pattern suits.
-    pub checked: Vec<(TypeId, Place)>,
+    pub checked: Vec<Checked>,
     /// What decoding allocates for the fields, without what lies behind their pointers.
     pub cost: u64,
 }
@@ -44,13 +55,24 @@ impl Types {
         }
     }
 
-    /// Whether some bit patterns are not values of this scalar, or option of one.
-    pub(crate) fn needs_check(&self, id: TypeId) -> bool {
-        match &self[self.required(id)].kind {
-            Kind::Decimal => true,
-            Kind::Enum(union) => union.variants.len() < 1 << union.discriminant,
-            _ => false,
-        }
+    /// The check for a scalar, or an option of one, unless every bit pattern is a value.
+    pub(crate) fn checked(&self, ty: TypeId, place: Place) -> Option<Checked> {
+        let Place::Data { offset, width, .. } = place else {
+            return None;
+        };
+        let (offset, mask, bound) = match &self[self.required(ty)].kind {
+            Kind::Decimal => (offset + 96, 0xffff_7fff, u64::from(MAX_SCALE) + 1),
+            Kind::Enum(union) => (offset, (1 << width) - 1, union.variants.len() as u64),
+            _ => return None,
+        };
+        let (word, shift) = (offset as usize / 64, offset % 64);
+        (bound <= mask).then(|| Checked {
+            ty,
+            place,
+            word,
+            mask: mask << shift,
+            bound: bound << shift,
+        })
     }
 }
 
@@ -102,8 +124,7 @@ fn plan(types: &Types, variant: &Variant) -> Plan {
                 ));
             }
             (Place::Slot(slot), _) => plan.links.push((slot, link)),
-            (place, _) if types.needs_check(field.ty) => plan.checked.push((field.ty, place)),
-            _ => {}
+            (place, _) => plan.checked.extend(types.checked(field.ty, place)),
         }
     }
     plan

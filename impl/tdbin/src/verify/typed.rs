@@ -6,7 +6,7 @@ use crate::body::{ListAt, Slots, StructAt};
 use crate::column_budget::ColumnBudget;
 use crate::decimal::Decimal;
 use crate::error::{Code, Error, Result};
-use crate::layout::plan::{Link, Target};
+use crate::layout::plan::{Checked, Link, Target};
 use crate::layout::{Kind, ListForm, Place, Struct, TypeId, Types};
 use crate::limits::VALUE_COST;
 use crate::pointer::Element;
@@ -85,8 +85,8 @@ impl<'a, O: Observer> Verifier<'a, O> {
             return self.walker.unknown(slots, depth);
         };
         self.charge(1, variant.plan.cost);
-        for &(ty, place) in &variant.plan.checked {
-            self.field(ty, place, found)?;
+        for checked in &variant.plan.checked {
+            self.checked(checked, found)?;
         }
         for (slot, link) in &variant.plan.links {
             self.pointer(link, slots.skip(*slot), depth)?;
@@ -110,7 +110,20 @@ impl<'a, O: Observer> Verifier<'a, O> {
         self.walker.unknown(extra, depth)
     }
 
-    fn field(&mut self, ty: TypeId, place: Place, of: StructAt) -> Result<()> {
+    #[inline(always)]
+    fn checked(&mut self, checked: &Checked, of: StructAt) -> Result<()> {
+        let sound = checked.word >= of.size.data.into()
+            || self.walker.body.word(of.start + checked.word) & checked.mask < checked.bound;
+        if sound {
+            Ok(())
+        } else {
+            self.suspect_field(checked.ty, checked.place, of)
+        }
+    }
+
+    /// Its bits do not matter after all if it is an absent option.
+    #[cold]
+    fn suspect_field(&mut self, ty: TypeId, place: Place, of: StructAt) -> Result<()> {
         let body = self.walker.body;
         match place {
             Place::Data {
@@ -199,12 +212,7 @@ impl<'a, O: Observer> Verifier<'a, O> {
 
     #[inline(always)]
     pub fn text(&self, list: ListAt) -> Result<()> {
-        // Most text is ASCII, which whole words show at once, padding and all.
-        let words = self.walker.body.words(list.start, list.len.div_ceil(8));
-        let all = words
-            .iter()
-            .fold(0, |all, &word| all | u64::from_le_bytes(word));
-        if all & 0x8080_8080_8080_8080 == 0 {
+        if is_short_ascii(self.walker.body.bytes_from(list.start), list.len) {
             Ok(())
         } else {
             self.utf8(list)
@@ -255,12 +263,36 @@ impl<'a, O: Observer> Verifier<'a, O> {
                 Ok(())
             }
             ListForm::Cells(_, place) => {
-                if types.needs_check(item) && list.stride.data > 0 {
-                    (0..list.len).try_for_each(|it| self.field(item, place, list.structure(it)))?;
+                if let Some(checked) = types.checked(item, place)
+                    && list.stride.data > 0
+                {
+                    (0..list.len).try_for_each(|it| self.checked(&checked, list.structure(it)))?;
                 }
                 self.extra_slots(list, depth + 1)
             }
             _ => self.scalars(item, list),
         }
     }
+}
+
+/// Whether the first `len` bytes are few, and ASCII. Most strings are both, and masking a window
+/// of fixed size shows it without a loop whose end the processor would have to guess.
+#[inline(always)]
+fn is_short_ascii(bytes: &[u8], len: usize) -> bool {
+    const WINDOW: usize = 48;
+    static HIGH_BITS: [[u8; WINDOW]; 2] = [[0x80; WINDOW], [0; WINDOW]];
+    let (Some(window), Some(unused)) = (bytes.first_chunk::<WINDOW>(), WINDOW.checked_sub(len))
+    else {
+        return false;
+    };
+    let masks = HIGH_BITS.as_flattened()[unused..][..WINDOW].as_chunks().0;
+    let masked = |(&word, &mask)| u64::from_le_bytes(word) & u64::from_le_bytes(mask);
+    window
+        .as_chunks()
+        .0
+        .iter()
+        .zip(masks)
+        .map(masked)
+        .fold(0, |all, bits| all | bits)
+        == 0
 }
