@@ -154,3 +154,17 @@ fn packing() {
         Code::OutputLimit
     );
 }
+
+#[test]
+fn every_byte_of_a_string_is_checked_and_none_after_it() {
+    let codec = rows("type R { s: String }");
+    for (length, at) in (0..60).flat_map(|length| (0..64).map(move |at| (length, at))) {
+        let mut message = [
+            body(&[structure(0, 0, 1), list(0, Byte, length)]),
+            vec![b'a'; 64],
+        ]
+        .concat();
+        message[16 + at as usize] = 0x80;
+        assert_eq!(codec.verify(&message).is_ok(), at >= length);
+    }
+}
