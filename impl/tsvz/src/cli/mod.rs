@@ -193,7 +193,10 @@ impl Tool<'_> {
     fn serve(&mut self, store: Store) -> Result<u8, Error> {
         let path = store.path().to_owned();
         let (alarm, bell) = UnixStream::pair().at(&path)?;
-        for signal in [SIGINT, SIGTERM, SIGHUP] {
+        for signal in [SIGINT, SIGTERM]
+            .into_iter()
+            .chain((!ignores_hangups()).then_some(SIGHUP))
+        {
             bell.try_clone()
                 .and_then(|bell| signal_hook::low_level::pipe::register(signal, bell))
                 .at(&path)?;
@@ -210,6 +213,15 @@ impl Tool<'_> {
         }
         server.run().map(|()| 0) // §21.13.1
     }
+}
+
+/// Whether the process runs under `nohup`, which catching the signal would undo.
+fn ignores_hangups() -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status
+        .lines()
+        .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    ignored.is_some_and(|signals| signals & (1 << (SIGHUP - 1)) != 0)
 }
 
 /// Runs an operation in the store's handler if that gives the same result, or else on the files.

@@ -138,6 +138,9 @@ fn parse_line(line: &[u8], dialect: Dialect) -> Result<Request, Bulk> {
     while let Some(option) = fields.next_if(|field| field.key.starts_with("--")) {
         match option.key.as_str() {
             "--sync" => sync = true, // §21.5.2
+            // Released tools send this to have a write in the file before its acknowledgement, as
+            // every write here is.
+            "--x-written" => {}
             unknown => fault = Some(usage(format!("unknown option {unknown:?}"))),
         }
     }

@@ -82,6 +82,15 @@ fn only_whole_requests_count_when_a_client_stops_sending() {
     assert_eq!(scratch.bytes(), b"a\t1\na\t2\n");
 }
 
+// §21.12
+#[test]
+fn the_option_that_released_tools_send_is_accepted() {
+    let scratch = Scratch::new("s.tsvz");
+    let handler = scratch.serve(Draft::Original).unwrap();
+    assert_eq!(Client::of(&handler).ask("--x-written\tset\ta\t1\n"), "#0\n");
+    assert_eq!(scratch.bytes(), b"a\t1\n");
+}
+
 // §21.10.2
 #[test]
 fn a_line_may_reach_the_limit_and_no_further() {
