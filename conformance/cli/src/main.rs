@@ -6,6 +6,7 @@ mod corpus;
 mod documents;
 mod exit;
 mod output;
+mod reports;
 mod subject;
 
 use std::process::ExitCode;

@@ -83,7 +83,16 @@ impl SubjectArgs {
 
     /// The shell command of a `wireproof run` with these options and `more`.
     pub fn run_command(&self, format: Format, more: &[String]) -> String {
-        let mut words = vec!["wireproof".to_owned(), "run".to_owned(), format.to_string()];
+        self.shell_command("run", format, more)
+    }
+
+    /// The same for any of our commands.
+    pub fn shell_command(&self, command: &str, format: Format, more: &[String]) -> String {
+        let mut words = vec![
+            "wireproof".to_owned(),
+            command.to_owned(),
+            format.to_string(),
+        ];
         words.extend_from_slice(more);
         words.extend(self.adapter.then(|| "--adapter".to_owned()));
         let values = [

@@ -10,6 +10,7 @@ mod jjson;
 mod list;
 mod run;
 mod show;
+mod stress;
 mod tdbin;
 mod tool;
 mod trace;
@@ -28,6 +29,8 @@ pub enum Command {
     Trace(Box<trace::Args>),
     /// Give generated cases to an implementation, and shrink those that it gets wrong
     Fuzz(Box<fuzz::Args>),
+    /// Race writers on a TSVZ store and kill the tool at random, to see that nothing is lost
+    Stress(Box<stress::Args>),
     /// Put several runs side by side, rule by rule
     Compare(compare::Args),
     /// List cases, or rules
@@ -55,6 +58,7 @@ impl Command {
             Self::Run(args) => run::run(&args),
             Self::Trace(args) => trace::run(&args),
             Self::Fuzz(args) => fuzz::run(&args),
+            Self::Stress(args) => stress::run(&args),
             Self::Compare(args) => compare::run(&args),
             Self::List(args) => list::run(&args),
             Self::Show(args) => show::run(&args),

@@ -1,12 +1,11 @@
 //! `wireproof run`
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 use wireproof_report::baseline::Baseline;
-use wireproof_report::{CaseResult, Outcome, RunReport, Subject, github, html, junit, svg, text};
+use wireproof_report::{CaseResult, Outcome, RunReport, Subject};
 use wireproof_runner::process::Janitor;
 use wireproof_runner::{Settings, Shard};
 use wireproof_vectors::{Case, Format};
@@ -15,6 +14,7 @@ use crate::baseline::BaselineArgs;
 use crate::corpus::{self, CorpusArgs};
 use crate::exit::{Exit, usage};
 use crate::output;
+use crate::reports::ReportArgs;
 use crate::subject::SubjectArgs;
 
 const EXAMPLES: &str = "\
@@ -43,21 +43,8 @@ pub struct Args {
     jobs: Option<NonZeroUsize>,
     #[command(flatten)]
     baseline: BaselineArgs,
-    /// Write the results as JSON
-    #[arg(long, value_name = "FILE")]
-    json: Option<PathBuf>,
-    /// Write the results as JUnit XML
-    #[arg(long, value_name = "FILE")]
-    junit: Option<PathBuf>,
-    /// Write the results as one self-contained page
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
-    /// Write the verdict as an SVG badge
-    #[arg(long, value_name = "FILE")]
-    badge: Option<PathBuf>,
-    /// Show every failure and warning in full, and the choices on open points
-    #[arg(long, short)]
-    verbose: bool,
+    #[command(flatten)]
+    reports: ReportArgs,
     #[command(flatten)]
     corpus: CorpusArgs,
     #[command(flatten)]
@@ -93,12 +80,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         }
         baseline.apply(&mut report, &existing);
     }
-    publish(args, &report, &cases)?;
-    Ok(match (report.judged_anything(), report.succeeded()) {
-        (false, _) => Exit::Unjudged,
-        (true, false) => Exit::Findings,
-        (true, true) => Exit::Success,
-    })
+    args.reports.publish(&report, &report, &cases)
 }
 
 fn judge(args: &Args, cases: &[&Case]) -> Result<RunReport> {
@@ -200,27 +182,4 @@ fn update(baseline: &mut Baseline, report: &RunReport, existing: &[&str]) {
         &ids(|outcome| matches!(outcome, Outcome::Pass | Outcome::Warn)),
         existing,
     );
-}
-
-fn publish(args: &Args, report: &RunReport, cases: &[&Case]) -> Result<()> {
-    if output::under_github_actions() {
-        output::print(&github::render(report))?;
-    }
-    output::print(&text::render(
-        report,
-        args.verbose || report.results.len() == 1,
-    ))?;
-    if let Some(path) = &args.json {
-        output::write_json(path, report)?;
-    }
-    if let Some(path) = &args.junit {
-        output::write(path, junit::render(report))?;
-    }
-    if let Some(path) = &args.html {
-        output::write(path, html::run(report, cases))?;
-    }
-    if let Some(path) = &args.badge {
-        output::write(path, svg::run_badge(report))?;
-    }
-    Ok(())
 }

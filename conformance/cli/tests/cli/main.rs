@@ -8,6 +8,7 @@ mod fuzz;
 mod init;
 mod jjson_tool;
 mod reports;
+mod stress;
 mod support;
 mod tdbin_adapter;
 mod tdbin_tool;

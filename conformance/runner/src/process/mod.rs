@@ -136,6 +136,11 @@ impl Process {
         self.pipes.queue(bytes);
     }
 
+    /// Closes standard input once all that is queued has gone out.
+    pub fn close_input(&mut self) {
+        self.pipes.close_input_when_sent();
+    }
+
     /// Signals the whole process group.
     pub fn signal(&self, signal: Signal) {
         // The group may be gone already.
@@ -160,7 +165,7 @@ impl Process {
 
     /// Sends what is queued, closes standard input and waits for the exit status.
     pub fn finish(&mut self) -> Result<i32, Halt> {
-        self.pipes.close_input_when_sent();
+        self.close_input();
         let deadline = Instant::now() + self.limits.time;
         loop {
             if let Some(status) = self.advance(deadline, TICK)? {

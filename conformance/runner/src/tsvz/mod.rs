@@ -16,6 +16,7 @@ mod probe;
 pub mod record;
 mod route;
 mod session;
+pub mod stress;
 mod tool;
 
 use wireproof_report::Failure;

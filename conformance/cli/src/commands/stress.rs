@@ -1,0 +1,121 @@
+//! `wireproof stress`
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use wireproof_runner::process::Janitor;
+use wireproof_runner::tsvz::stress::{Plan, StressReport, stress};
+use wireproof_vectors::Format;
+
+use crate::exit::{Exit, usage};
+use crate::output;
+use crate::reports::ReportArgs;
+use crate::subject::{SubjectArgs, seconds};
+
+const DEFAULT_TIME: Duration = Duration::from_secs(30);
+
+const EXAMPLES: &str = "\
+Examples:
+  wireproof stress tsvz -- tsvz
+  wireproof stress tsvz --kills 1000 --seed 7 --strict -- ./my-tool";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// tsvz, the one format that has stores
+    format: Format,
+    /// Start no round after this long [default: 30, or no limit with --kills]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    time: Option<Duration>,
+    /// Start no round after this many kills
+    #[arg(long, value_name = "N")]
+    kills: Option<u64>,
+    /// How many clients work at once
+    #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u8).range(1..=64))]
+    clients: u8,
+    /// Decides the operations and the moments of the kills [default: a random one, which is reported]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Fail, not warn, where the text only recommends; the reference is always held to this
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    reports: ReportArgs,
+    #[command(flatten)]
+    subject: SubjectArgs,
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    if args.format != Format::Tsvz || args.subject.adapter {
+        return Err(usage("only a TSVZ command-line tool can be stressed"));
+    }
+    let plan = Plan {
+        seed: args.seed.unwrap_or_else(|| fastrand::u32(..).into()),
+        time: args.time.or(args.kills.is_none().then_some(DEFAULT_TIME)),
+        kills: args.kills,
+        clients: args.clients.into(),
+        strict: args.strict || args.subject.launcher().is_none(),
+    };
+    let mut report = campaign(args, &plan)?;
+    for result in report
+        .run
+        .results
+        .iter_mut()
+        .filter(|result| result.verdict.failure.is_some())
+    {
+        result.rerun = Some(rerun_command(args, &plan));
+    }
+    let mut table = format!(
+        "Seed {}, {} clients\n  {:<17}  rounds   kills  operations  durable writes\n",
+        plan.seed, plan.clients, "mode"
+    );
+    for (mode, work) in &report.modes {
+        table += &format!(
+            "  {mode:<17}  {:>6}  {:>6}  {:>10}  {:>14}\n",
+            work.rounds, work.kills, work.operations, work.durable_writes
+        );
+    }
+    output::print(&(table + "\n"))?;
+    args.reports.publish(&report.run, &report, &[])
+}
+
+fn campaign(args: &Args, plan: &Plan) -> Result<StressReport> {
+    let _janitor = Janitor::start()?;
+    let started = Instant::now();
+    let bar = output::progress_bar(
+        "stressing",
+        plan.time
+            .map(|time| time.as_secs())
+            .or(plan.kills)
+            .unwrap_or_default(),
+    );
+    let progress = |kills| {
+        bar.set_position(plan.time.map_or(kills, |_| started.elapsed().as_secs()));
+        bar.set_message(format!("{kills} kills"));
+    };
+    Ok(stress(
+        args.subject.launcher(),
+        &args.subject.settings(),
+        plan,
+        &progress,
+    )?)
+}
+
+fn rerun_command(args: &Args, plan: &Plan) -> String {
+    let mut more = vec![
+        format!("--seed {}", plan.seed),
+        format!("--clients {}", plan.clients),
+    ];
+    more.extend(
+        plan.time
+            .map(|time| format!("--time {}", time.as_secs_f64())),
+    );
+    more.extend(plan.kills.map(|kills| format!("--kills {kills}")));
+    more.extend(args.strict.then(|| "--strict".to_owned()));
+    let words: Vec<String> = more
+        .iter()
+        .flat_map(|option| option.split(' '))
+        .map(Into::into)
+        .collect();
+    args.subject.shell_command("stress", Format::Tsvz, &words)
+}
