@@ -1,5 +1,7 @@
 //! The operations that append: which lines each one adds to a store.
 
+use std::borrow::Cow;
+
 use crate::dialect::BYTE_ORDER_MARK;
 use crate::query::Printer;
 use crate::replay::{Keep, Row};
@@ -82,15 +84,15 @@ impl Batch {
 
 /// How much of the store has to be read before `operation` can run; `None` is nothing.
 pub(crate) fn needs(operation: &Operation, dialect: Dialect) -> Option<Keep> {
-    let padded = |record: Record| dialect.stripped(&record.key) != record.key;
-    let blank = |record: Record| dialect.stripped(&record.key).is_empty();
+    let padded = |key: Cow<'_, str>| dialect.stripped(&key) != key;
+    let blank = |key: Cow<'_, str>| dialect.stripped(&key).is_empty();
     match operation {
         Operation::Delete(keys)
-            if dialect.loose || (dialect.draft.names_exact_keys() && keys.iter().any(padded)) =>
+            if dialect.loose || (dialect.draft.names_exact_keys() && keys.keys().any(padded)) =>
         {
             Some(Keep::Live)
         }
-        Operation::Set(records) if records.iter().any(blank) => Some(Keep::Nothing),
+        Operation::Set(records) if records.keys().any(blank) => Some(Keep::Nothing),
         // An open quote or a stop at damage would hide what is appended.
         Operation::Set(_) | Operation::Delete(_) => {
             (dialect.loose || dialect.draft.has_damage_policy()).then_some(Keep::Nothing)

@@ -1,5 +1,6 @@
 //! Records on their way to a store, from arguments, standard input or a request.
 
+use std::borrow::Cow;
 use std::io::{BufRead, Read};
 use std::path::Path;
 
@@ -102,6 +103,15 @@ impl Records {
         self.lines
             .lines()
             .map(|line| Record::decode(line, Self::storage()))
+    }
+
+    /// Each record's key, at a fraction of the cost of the whole record.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = Cow<'_, str>> {
+        let keys = self
+            .lines
+            .lines()
+            .filter_map(|line| line.split('\t').next());
+        keys.map(|key| Self::storage().decode(key))
     }
 
     /// The records as lines of a part.
