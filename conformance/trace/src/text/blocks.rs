@@ -99,7 +99,18 @@ fn prose(source: &str, span: Range<usize>, markdown: bool, blocks: &mut Vec<Bloc
         start += line.len();
     }
     for block in &mut blocks[first..] {
-        if !markdown && block.shape == Shape::Paragraph && is_title(&source[block.span.clone()]) {
+        // Rewrapping can bring a `+` or `-` to the start of a line, which cuts a sentence short.
+        let stands_alone = || {
+            source[block.span.end..]
+                .lines()
+                .next()
+                .is_none_or(|line| line.trim().is_empty())
+        };
+        if !markdown
+            && block.shape == Shape::Paragraph
+            && stands_alone()
+            && is_title(&source[block.span.clone()])
+        {
             block.shape = Shape::Title;
         }
     }

@@ -9,7 +9,8 @@ use super::blocks::{BULLET, Block, Shape, is_title, pattern};
 use crate::id;
 use crate::syntax::is_publication;
 
-const TAG: &str = r"\\?\[`?([A-Z][A-Z0-9]*(?:-[A-Z0-9_]+(?:\.[0-9]+)*)+)`?\\?\]";
+/// Wrapping may break a tag after a hyphen.
+const TAG: &str = r"\\?\[`?([A-Z][A-Z0-9]*(?:-(?:\n *)?[A-Z0-9_]+(?:\.[0-9]+)*)+)`?\\?\]";
 
 static ANY_TAG: LazyLock<Regex> = LazyLock::new(|| pattern(TAG));
 static LEADING_TAG: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"^[*_`]*{TAG}[*_`]*")));
@@ -178,7 +179,7 @@ fn tag_opening(text: &str, shape: Shape, inside: bool) -> Option<Opening> {
         _ => Claim::Certain,
     };
     Some(Opening {
-        ids: vec![tag[1].to_owned()],
+        ids: vec![tag[1].split_whitespace().collect()],
         claim,
         rest: rest.to_owned(),
     })

@@ -20,7 +20,7 @@ A lid MUST be shut, and a spare MAY be kept. See the rule on well-known spouts,
 
 [KET-SPOUT] Spouts
 
-A spout SHOULD NOT drip.
+Any spout (straight + curved) SHOULD NOT drip.
 
 Closing remarks
 
@@ -204,7 +204,10 @@ fn rewrap(source: &str, width: usize) -> String {
             wrapped.extend([if breaks { "\r\n" } else { " " }, word]);
             column = if breaks { 0 } else { column } + word.len() + 1;
         }
-        wrapped.trim_start().replace("well-", "well-\n")
+        wrapped
+            .trim_start()
+            .replace("well-", "well-\n")
+            .replace("LATER-", "LATER-\n")
     };
     source
         .split("\n\n")
@@ -215,7 +218,7 @@ fn rewrap(source: &str, width: usize) -> String {
 
 #[test]
 fn rewrapping_is_no_change() {
-    for width in 24..120 {
+    for width in 19..120 {
         assert_eq!(
             digests("a.txt", &format!("\u{feff}{}", rewrap(TAGGED, width))),
             digests("a.txt", TAGGED),
