@@ -1,5 +1,6 @@
 //! The files that `trace` and `compare` read and write.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -35,7 +36,7 @@ pub fn publish(text: &str, wanted: &[Wanted]) -> Result<()> {
     let (printed, files): (Vec<_>, Vec<_>) = asked.partition(|(path, _)| path.as_os_str() == "-");
     match printed[..] {
         [] => output::print(text)?,
-        [(_, make)] => output::print(&make())?,
+        [(_, make)] => output::written_to_stdout(std::io::stdout().write_all(make().as_bytes()))?,
         _ => return Err(usage("only one FILE can be `-`")),
     }
     files

@@ -27,7 +27,7 @@ fn block(source: &[u8], span: Range<usize>) -> CaseBlock {
     let text = &source[span.clone()];
     let id = value(text, "id").and_then(|at| text[at..].split(|byte| b"\"'".contains(byte)).nth(1));
     let rules = value(text, "rules")
-        .and_then(|at| Some(span.start + at..span.start + at + memchr::memchr(b']', &text[at..])?));
+        .and_then(|at| Some(span.start + at..span.start + at + list_end(&text[at..])?));
     CaseBlock {
         id: id.map(|id| String::from_utf8_lossy(id).into_owned()),
         rules,
@@ -43,5 +43,13 @@ fn value(text: &[u8], key: &str) -> Option<usize> {
             .trim_ascii_start()
             .strip_prefix(b"=")?;
         Some(text.len() - rest.len())
+    })
+}
+
+fn list_end(list: &[u8]) -> Option<usize> {
+    let mut quoted = false;
+    list.iter().position(|&byte| {
+        quoted ^= byte == b'"';
+        byte == b']' && !quoted
     })
 }

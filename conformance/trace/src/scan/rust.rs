@@ -38,7 +38,14 @@ pub(super) fn test_items(source: &[u8]) -> TestItems {
             .modules
             .extend(outer_module(&source[start + attribute..end]));
         position = end;
-        items.spans.push(comments_above(source, line_start)..end);
+        let floor = items
+            .spans
+            .last()
+            .map_or(0, |span| span.end)
+            .min(line_start);
+        items
+            .spans
+            .push(floor + comments_above(&source[floor..], line_start - floor)..end);
     }
     items
 }
@@ -95,7 +102,7 @@ fn comments_above(source: &[u8], mut start: usize) -> usize {
 
 /// The end of the item at `at`, or, unless `one_item`, of the block around it.
 fn item_end(source: &[u8], mut at: usize, one_item: bool) -> usize {
-    let mut depth = 0_usize;
+    let (start, mut depth, mut first_comma) = (at, 0_usize, true);
     while let Some(&byte) = source.get(at) {
         let rest = &source[at..];
         at += match byte {
@@ -108,6 +115,15 @@ fn item_end(source: &[u8], mut at: usize, one_item: bool) -> usize {
             b'}' if depth == 1 && one_item => return at,
             b'}' | b')' | b']' => depth -= 1,
             b';' if depth == 0 && one_item => return at,
+            // A field, a variant or a match arm ends at a comma; generics and bounds only hold one.
+            b',' if depth == 0 && one_item && std::mem::take(&mut first_comma) => {
+                let item = String::from_utf8_lossy(&source[start..at]);
+                let closed = item.matches('<').count() + item.matches("->").count()
+                    <= item.matches('>').count();
+                if closed && !item.contains("where") {
+                    return at;
+                }
+            }
             _ => {}
         }
     }
@@ -194,6 +210,16 @@ mod tests {
             in_tests("#[cfg(all(unix, test))]\nuse a;\nfn b() {}"),
             ["#[cfg(all(unix, test))]\nuse a;"]
         );
+    }
+
+    #[test]
+    fn a_field_ends_at_its_comma() {
+        assert_eq!(
+            in_tests("struct A {\n#[cfg(test)]\nseen: Vec<u8>,\nreal: u8,\n}"),
+            ["#[cfg(test)]\nseen: Vec<u8>,"]
+        );
+        let function = "#[test]\nfn a() -> Result<(), E> {}";
+        assert_eq!(in_tests(function), [function]);
     }
 
     #[test]

@@ -63,11 +63,16 @@ pub(super) fn tags(source: &str, blocks: &[Block]) -> Vec<Marked> {
 }
 
 pub(super) fn clauses(source: &str, blocks: &[Block]) -> Vec<Marked> {
-    let mut previous = String::from("§0");
+    let is_numbered_heading = |block: &Block| {
+        matches!(block.shape, Shape::Heading(_)) && LEADING_NUMBER.is_match(content(source, block))
+    };
+    let mut numbering = Numbering {
+        previous: "§0".to_owned(),
+        last_step: None,
+        in_headings: blocks.iter().any(is_numbered_heading),
+    };
     mark(source, blocks, |text, shape, inside| {
-        let opening = clause_opening(text, shape, inside, &previous)?;
-        previous.clone_from(&opening.ids[0]);
-        Some(opening)
+        numbering.opening(text, shape, inside)
     })
 }
 
@@ -207,31 +212,57 @@ fn tags_in_heading(text: &str) -> Option<Opening> {
     })
 }
 
-fn clause_opening(text: &str, shape: Shape, inside: bool, previous: &str) -> Option<Opening> {
-    let number = LEADING_NUMBER.captures(text)?;
-    let id = format!("§{}", &number[2]);
-    let rest = text[number[0].len()..].trim_start();
-    let in_sequence = id::follows(&id, previous);
-    let is_sentence = rest.starts_with(|c: char| !c.is_lowercase() && !c.is_numeric());
-    let is_contents_entry = rest.contains("....")
-        || rest.contains(". . .")
-        || (rest.starts_with('[') && rest.contains("](#"));
-    let defines = match shape {
-        Shape::Heading(_) => true,
-        _ if rest.is_empty() && !in_sequence || is_contents_entry => false,
-        // A lone number opens a step of a list more often than a section.
-        _ if !id.contains('.') && number.get(1).is_none() => {
-            in_sequence && shape != Shape::Item && is_title(rest.lines().next().unwrap_or_default())
+/// Where a numbered text has got to.
+struct Numbering {
+    previous: String,
+    /// The last step of a list in the current clause.
+    last_step: Option<String>,
+    /// Whether sections have real headings, so that a lone number elsewhere is always a step.
+    in_headings: bool,
+}
+
+impl Numbering {
+    fn opening(&mut self, text: &str, shape: Shape, inside: bool) -> Option<Opening> {
+        let number = LEADING_NUMBER.captures(text)?;
+        let id = format!("§{}", &number[2]);
+        let rest = text[number[0].len()..].trim_start();
+        let line = rest.lines().next().unwrap_or_default();
+        let in_sequence = id::follows(&id, &self.previous);
+        let is_sentence = rest.starts_with(|c: char| !c.is_lowercase() && !c.is_numeric());
+        let is_contents_entry = line.contains("....")
+            || line.contains(". . .")
+            || (line.starts_with('[') && line.contains("](#"));
+        let is_lone = !id.contains('.') && number.get(1).is_none();
+        let defines = match shape {
+            Shape::Heading(_) => true,
+            _ if rest.is_empty() && !in_sequence || is_contents_entry => false,
+            // A lone number opens a step of a list more often than a section.
+            _ if is_lone => {
+                let is_next_step = self
+                    .last_step
+                    .as_ref()
+                    .is_some_and(|step| id::follows(&id, step));
+                in_sequence
+                    && !self.in_headings
+                    && shape != Shape::Item
+                    && is_title(line)
+                    && !(is_next_step && inside)
+            }
+            // Rewrapping can bring any number to the start of a line.
+            _ if inside => is_sentence && (in_sequence || id == self.previous),
+            Shape::Item => is_sentence && in_sequence,
+            _ if number.get(1).is_some() => is_sentence,
+            _ => in_sequence || is_sentence && !id.starts_with("§0"),
+        };
+        if !defines {
+            self.last_step = is_lone.then_some(id);
+            return None;
         }
-        // Rewrapping can bring any number to the start of a line.
-        _ if inside => is_sentence && (in_sequence || id == previous),
-        Shape::Item => is_sentence && in_sequence,
-        _ if number.get(1).is_some() => is_sentence,
-        _ => in_sequence || is_sentence && !id.starts_with("§0"),
-    };
-    defines.then(|| Opening {
-        ids: vec![id],
-        claim: Claim::Certain,
-        rest: rest.to_owned(),
-    })
+        (self.previous, self.last_step) = (id.clone(), None);
+        Some(Opening {
+            ids: vec![id],
+            claim: Claim::Certain,
+            rest: rest.to_owned(),
+        })
+    }
 }

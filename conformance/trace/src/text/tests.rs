@@ -159,6 +159,38 @@ fn a_heading_may_define_a_tag_at_its_end_or_only_add_to_one() {
 }
 
 #[test]
+fn steps_and_contents_are_not_sections() {
+    let ids = |path, source| {
+        Vec::from_iter(
+            Text::by_ids(path, source)
+                .units
+                .into_iter()
+                .map(|unit| unit.id),
+        )
+    };
+    assert_eq!(
+        ids(
+            "a.txt",
+            "1. Use\n\n1.1 Do this:\n\n1. Open it\n2. Wait\n\n2. Care\n"
+        ),
+        ["§1", "§1.1", "§2"]
+    );
+    assert!(
+        Text::by_ids(
+            "a.txt",
+            "1. Use\n\n1.1 Do:\n\n1. Open it\n2. Wait\n\n2. Care\n"
+        )
+        .repeats
+        .is_empty()
+    );
+    assert!(
+        Text::by_ids("a.md", "1. Use\n2. Care\n\n## 1. Use\n\n## 2. Care\n")
+            .repeats
+            .is_empty()
+    );
+}
+
+#[test]
 fn a_second_definition_is_a_repeat() {
     let text = Text::by_ids("a.md", "## [A-ONE]\n\nx\n\n## [A-ONE] Again\n");
     assert_eq!(
