@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times `wireproof trace` against ripgrep on a generated tree of a million lines.
 
-usage: scripts/bench-trace [WIREPROOF]
+usage: scripts/bench_trace.py [WIREPROOF]
 
 Without an argument it builds the release binary. It fails if tracing takes more than twice as long.
 """
@@ -23,11 +23,25 @@ LINES_PER_REFERENCE = 100
 ROUNDS = 31
 MOST = 2.0
 PATTERN = r"\[(TDBIN|JJSON|TSVZ)-[A-Z0-9*-]+\]|§[0-9]+(\.[0-9]+)*"
-WORDS = ["offset", "record", "length", "buffer", "column", "reader", "marker", "value", "state", "part"]
+WORDS = [
+    "offset",
+    "record",
+    "length",
+    "buffer",
+    "column",
+    "reader",
+    "marker",
+    "value",
+    "state",
+    "part",
+]
 
 
 def references() -> list[str]:
-    texts = [(ROOT / f"vectors/catalogue/{name}.toml").read_text("utf-8") for name in ("tdbin", "tsvz", "jjson")]
+    texts = [
+        (ROOT / f"vectors/catalogue/{name}.toml").read_text("utf-8")
+        for name in ("tdbin", "tsvz", "jjson")
+    ]
     ids = [rule["id"] for text in texts for rule in tomllib.loads(text)["rule"]]
     return [rule if rule.startswith("§") else f"[{rule}]" for rule in ids]
 
@@ -37,13 +51,21 @@ def make_tree(tree: Path) -> None:
     cited = references()
     for number in range(FILES):
         extension = ("rs", "py", "go", "ts")[number % 4]
-        lines = ["    let {} = {}.{}({})?;".format(*dice.choices(WORDS, k=4)) for _ in range(LINES_PER_FILE)]
+        lines = [
+            "    let {} = {}.{}({})?;".format(*dice.choices(WORDS, k=4))
+            for _ in range(LINES_PER_FILE)
+        ]
         for index in range(LINES_PER_FILE):
             if dice.randrange(LINES_PER_REFERENCE) == 0:
                 lines[index] += f" // see {dice.choice(cited)}"
         if extension == "rs":
             lines[-50], lines[-49], lines[-1] = "#[cfg(test)]", "mod tests {", "}"
-        path = tree / f"package{number // 40}" / ("tests" if number % 5 == 0 else "src") / f"file{number}.{extension}"
+        path = (
+            tree
+            / f"package{number // 40}"
+            / ("tests" if number % 5 == 0 else "src")
+            / f"file{number}.{extension}"
+        )
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("\n".join(lines) + "\n", "utf-8")
     (tree / ".gitignore").write_text("target/\n*.log\n")
@@ -59,8 +81,12 @@ def seconds(command: list[str], tree: Path, output: Path) -> float:
 
 def main() -> int:
     if len(sys.argv) < 2:
-        subprocess.run(["cargo", "build", "--quiet", "--release", "-p", "wireproof"], cwd=ROOT, check=True)
-    binary = str(Path(sys.argv[1]).resolve() if len(sys.argv) > 1 else ROOT / "target/release/wireproof")
+        subprocess.run(
+            ["cargo", "build", "--quiet", "--release", "-p", "wireproof"], cwd=ROOT, check=True
+        )
+    binary = str(
+        Path(sys.argv[1]).resolve() if len(sys.argv) > 1 else ROOT / "target/release/wireproof"
+    )
     commands = {
         "ripgrep": ["rg", "--no-config", "--line-number", PATTERN, "."],
         "trace": [binary, "trace"],
@@ -71,15 +97,23 @@ def main() -> int:
         make_tree(folder / "tree")
         # The commands take turns, so that a busy moment slows all of them.
         rounds = [
-            {name: seconds(command, folder / "tree", folder / name) for name, command in commands.items()}
+            {
+                name: seconds(command, folder / "tree", folder / name)
+                for name, command in commands.items()
+            }
             for _ in range(ROUNDS)
         ]
         found = len((folder / "ripgrep").read_bytes().splitlines())
-        traced = sum(len(rule["references"]) for rule in json.loads((folder / "trace --json").read_bytes())["rules"])
+        traced = sum(
+            len(rule["references"])
+            for rule in json.loads((folder / "trace --json").read_bytes())["rules"]
+        )
     if found != traced:
         print(f"ripgrep found {found} references, and wireproof {traced}")
         return 1
-    print(f"{FILES * LINES_PER_FILE} lines in {FILES} files, {found} references, medians of {ROUNDS} rounds")
+    print(
+        f"{FILES * LINES_PER_FILE} lines in {FILES} files, {found} references, medians of {ROUNDS} rounds"
+    )
     medians = {name: statistics.median(times[name] for times in rounds) for name in commands}
     for name, median in medians.items():
         print(f"{name:<13} {median * 1000:6.1f} ms  {median / medians['ripgrep']:.2f}x")
