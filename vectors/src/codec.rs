@@ -175,6 +175,13 @@ impl CodecCase {
             .map(|other| (other, false)))
     }
 
+    /// The bytes that a writer must produce: `output`, or a `canonical` input.
+    pub fn fixed_output(&self) -> Option<&Bytes> {
+        self.output
+            .as_ref()
+            .or(self.input.as_ref().filter(|_| self.canonical))
+    }
+
     /// The case's `value`, parsed.
     pub fn json(&self) -> Option<serde_json::Value> {
         self.value.as_ref().and_then(|text| parse_json(text).ok())
@@ -191,13 +198,9 @@ impl CodecCase {
         } else {
             &self.either
         };
-        let output = self
-            .output
-            .as_ref()
-            .or(self.input.as_ref().filter(|_| self.canonical));
         let fill = |allowed: &Allowed| Allowed {
             value: allowed.value.as_ref().or(self.value.as_ref()).cloned(),
-            output: allowed.output.as_ref().or(output).cloned(),
+            output: allowed.output.as_ref().or(self.fixed_output()).cloned(),
             ..allowed.clone()
         };
         listed.iter().map(fill).collect()

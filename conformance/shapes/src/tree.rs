@@ -111,9 +111,13 @@ impl Slot {
         }
     }
 
-    /// Shows `visit` this slot and each one below it, in preorder.
-    pub fn walk(&mut self, visit: &mut impl FnMut(&mut Slot)) {
-        visit(self);
+    /// Shows `visit` this slot and each one below it, in preorder, with its depth from 1.
+    pub fn walk(&mut self, visit: &mut impl FnMut(&mut Slot, usize)) {
+        self.walk_from(1, visit);
+    }
+
+    fn walk_from(&mut self, depth: usize, visit: &mut impl FnMut(&mut Slot, usize)) {
+        visit(self, depth);
         let slots: Vec<&mut Slot> = match &mut self.object {
             Object::Pointers(slots) => slots.iter_mut().collect(),
             object => object
@@ -122,7 +126,9 @@ impl Slot {
                 .flat_map(|item| &mut item.slots)
                 .collect(),
         };
-        slots.into_iter().for_each(|slot| slot.walk(visit));
+        slots
+            .into_iter()
+            .for_each(|slot| slot.walk_from(depth + 1, visit));
     }
 }
 
@@ -145,6 +151,38 @@ impl Object {
             Self::Struct(only) => std::slice::from_mut(only),
             Self::Composite(_, items) => items,
             _ => &mut [],
+        }
+    }
+
+    /// Its data sections, or the body of a flat list.
+    pub fn data_mut(&mut self) -> impl Iterator<Item = &mut Data> {
+        let (body, structs) = match self {
+            Self::Flat(.., body) => (Some(body), &mut [][..]),
+            _ => (None, self.structs_mut()),
+        };
+        body.into_iter()
+            .chain(structs.iter_mut().map(|item| &mut item.data))
+    }
+
+    /// Gives the struct, or each element of a composite list, sections of this size. What is added
+    /// is zero words and null slots.
+    pub fn resize(&mut self, to: Size) {
+        if let Self::Composite(size, _) = self {
+            *size = to;
+        }
+        for item in self.structs_mut() {
+            item.data.bytes.resize(8 * usize::from(to.data), 0);
+            item.slots
+                .resize(to.pointers.into(), Slot::new(Role::Extra, Self::Null));
+        }
+    }
+
+    /// The size of the struct, or of each element of a composite list.
+    pub fn size(&self) -> Option<Size> {
+        match self {
+            Self::Struct(only) => Some(only.size()),
+            &Self::Composite(size, _) => Some(size),
+            _ => None,
         }
     }
 

@@ -7,6 +7,7 @@ use serde_json::json;
 use wireproof_report::FORMAT_VERSION;
 use wireproof_runner::tsvz::starting_files;
 use wireproof_vectors::codec::CodecCase;
+use wireproof_vectors::schemas::{self, Root};
 use wireproof_vectors::{Body, Case, Catalogue, Format};
 
 use crate::corpus::CorpusArgs;
@@ -53,6 +54,9 @@ pub fn run(args: &Args) -> Result<Exit> {
             Catalogue::builtin(format),
         )?;
     }
+    if cases.iter().any(|case| case.format == Format::Tdbin) {
+        export_schemas(&args.dir.join("schemas"))?;
+    }
     let entry = |case: &&Case| json!({"id": case.id, "format": case.format, "class": case.class, "level": case.level, "rules": case.rules});
     let index =
         json!({"format_version": FORMAT_VERSION, "cases": Vec::from_iter(cases.iter().map(entry))});
@@ -63,6 +67,22 @@ pub fn run(args: &Args) -> Result<Exit> {
         args.dir.display()
     ))?;
     Ok(Exit::Success)
+}
+
+/// The published TDBIN schemas, and what a generator has to make of each.
+fn export_schemas(folder: &Path) -> Result<()> {
+    for (name, source) in schemas::all() {
+        write(&folder.join(format!("{name}.td")), source)?;
+    }
+    let entry = |roots: &[Root]| {
+        let Root { schema, layout, .. } = &roots[0];
+        let names = Vec::from_iter(roots.iter().map(|root| &root.name));
+        json!({"schema": schema, "file": format!("{schema}.td"), "layout": layout, "roots": names})
+    };
+    let builds = schemas::roots().chunk_by(|a, b| (&a.schema, a.layout) == (&b.schema, b.layout));
+    let index =
+        json!({"format_version": FORMAT_VERSION, "schemas": Vec::from_iter(builds.map(entry))});
+    write_json(&folder.join("index.json"), &index)
 }
 
 fn export_case(folder: &Path, case: &Case) -> Result<()> {
@@ -85,7 +105,13 @@ fn export_codec(folder: &Path, case: &CodecCase) -> Result<()> {
         };
         write(&folder.join(name), member.input)?;
     }
-    for (name, content) in [("value.json", &case.value), ("output.bin", &case.output)] {
+    if let Some(source) = &case.source {
+        write(&folder.join("schema.td"), source)?;
+    }
+    for (name, content) in [
+        ("value.json", case.value.as_ref()),
+        ("output.bin", case.fixed_output()),
+    ] {
         if let Some(content) = content {
             write(&folder.join(name), content.to_vec())?;
         }

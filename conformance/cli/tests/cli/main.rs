@@ -11,6 +11,7 @@ mod reports;
 mod stress;
 mod support;
 mod tdbin_adapter;
+mod tdbin_judge;
 mod tdbin_tool;
 mod trace;
 mod trace_texts;

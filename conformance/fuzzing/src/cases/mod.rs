@@ -14,6 +14,7 @@
 
 pub(crate) mod dice;
 mod jjson;
+mod tdbin;
 
 use arbitrary::Unstructured;
 use wireproof_vectors::{Body, Case, Class, Draft, Format, Level};
@@ -43,8 +44,9 @@ pub fn case(format: Format, entropy: &[u8], options: &Options) -> Case {
     let u = &mut Unstructured::new(entropy);
     match format {
         Format::Jjson => jjson::case(u, options),
+        Format::Tdbin => tdbin::case(u, options),
         // The driver skips a case of another format, so these runs end without a verdict.
-        Format::Tdbin | Format::Tsvz => jjson::case(u, options),
+        Format::Tsvz => jjson::case(u, options),
     }
 }
 
