@@ -45,7 +45,7 @@ pub struct Step {
     /// This step's store.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub store: Option<String>,
-    /// A lock that is held while the tool runs.
+    /// A lock that is held while the tool runs, or until a response is held up by it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lock: Option<Lock>,
     /// A stand-in handler that is there while the tool runs.
@@ -167,11 +167,8 @@ impl Step {
             .try_for_each(|name| check_name(name))?;
 
         let runs = self.op.is_some() || self.args.is_some();
-        let for_a_command = self.stdin.is_some()
-            || self.pipe
-            || self.terminal
-            || self.lock.is_some()
-            || self.decoy.is_some();
+        let for_a_command =
+            self.stdin.is_some() || self.pipe || self.terminal || self.decoy.is_some();
         let for_a_request = self.split || self.partial || self.hang_up || self.connection.is_some();
         let mut words = self.op.iter().chain(&self.args).flatten();
         let mistakes = [
@@ -189,7 +186,11 @@ impl Step {
             ),
             (
                 for_a_command && !runs,
-                "`stdin`, `pipe`, `terminal`, `lock` and `decoy` need `op` or `args`",
+                "`stdin`, `pipe`, `terminal` and `decoy` need `op` or `args`",
+            ),
+            (
+                self.lock.is_some() && !runs && self.send.is_none(),
+                "`lock` needs `op`, `args` or `send`",
             ),
             (
                 for_a_request && self.send.is_none(),

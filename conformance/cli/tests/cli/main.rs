@@ -15,5 +15,6 @@ mod tdbin_judge;
 mod tdbin_tool;
 mod trace;
 mod trace_texts;
+mod tsvz_subjects;
 mod tsvz_tool;
 mod usage;

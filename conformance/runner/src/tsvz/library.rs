@@ -230,7 +230,12 @@ fn requests(step: &Step, dialect: Dialect) -> Result<Vec<Request>, String> {
     // Each row comes with whether its key names a marker.
     let rows: Vec<(bool, Row)> = if operation::is_bulk(step) {
         let input = step.stdin.clone().unwrap_or_default().to_vec();
-        if input.contains(&b'\r') || input.starts_with("\u{feff}".as_bytes()) {
+        // What these mean on standard input is the tool's choice, which we can't make for it.
+        let has = |piece: &str| memchr::memmem::find(&input, piece.as_bytes()).is_some();
+        if ["\r", "\0", "<CR>", "<NUL>", "\u{feff}"]
+            .into_iter()
+            .any(has)
+        {
             return Err(no_call());
         }
         let is_marker = |line: &[u8]| {

@@ -188,3 +188,66 @@ impl Model {
         self.markers.insert(marker, vec![value.into()]);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use wireproof_vectors::tsvz::{Cell, File};
+    use wireproof_vectors::{Body, Format, builtin_cases};
+
+    use super::*;
+
+    fn trimmed(mut row: Row) -> Row {
+        row.truncate(
+            row.iter()
+                .rposition(|cell| !cell.is_empty())
+                .map_or(0, |last| last + 1),
+        );
+        row
+    }
+
+    #[test]
+    fn reads_each_plain_log_of_the_corpus_as_its_case_says() {
+        let mut compared = 0;
+        for case in builtin_cases(Format::Tsvz).unwrap() {
+            let Body::Tsvz(scenario) = &case.body else {
+                continue;
+            };
+            let (Some(File::Bytes(log)), Some(rows)) = (&scenario.log, &scenario.expect.rows)
+            else {
+                continue;
+            };
+            let is_plain = scenario.steps.is_empty()
+                && scenario.files.is_empty()
+                && scenario.store.is_none()
+                && scenario.either.is_empty();
+            let log = log.to_vec();
+            if !is_plain || str::from_utf8(&log).is_err() {
+                continue;
+            }
+            let bytes = |cell: &Cell| {
+                if let Cell::Bytes(bytes) = cell {
+                    bytes.to_vec()
+                } else {
+                    panic!("{}", case.id)
+                }
+            };
+            let expected: Vec<Row> = rows
+                .iter()
+                .map(|row| trimmed(row.iter().map(bytes).collect()))
+                .collect();
+            for &draft in Draft::ALL
+                .iter()
+                .filter(|&&draft| scenario.draft.is_none_or(|only| only == draft))
+            {
+                let actual: Vec<Row> = Model::replay(&[&log], b'\t', draft)
+                    .rows()
+                    .into_iter()
+                    .map(trimmed)
+                    .collect();
+                assert!(actual == expected, "{} under the {draft} draft", case.id);
+                compared += 1;
+            }
+        }
+        assert!(compared > 200, "{compared}");
+    }
+}

@@ -148,6 +148,15 @@ impl Connection {
         }
     }
 
+    /// Whether a response begins within `patience`.
+    pub fn answers_within(&mut self, patience: Duration) -> Result<bool, Stop> {
+        let end = Instant::now() + patience;
+        while self.received.is_empty() && !self.ended && Instant::now() < end {
+            self.wait(PollFlags::IN, TICK, end + self.limits.time)?;
+        }
+        Ok(!self.received.is_empty())
+    }
+
     /// What the handler has sent beyond the responses that were read.
     pub fn unread(&self) -> &[u8] {
         &self.received

@@ -1,30 +1,21 @@
 //! A step that runs the tool.
 
 use std::ffi::OsString;
-use std::fs::{File, OpenOptions};
-use std::io;
-use std::path::Path;
 use std::time::{Duration, Instant};
 
-use nix::fcntl::{FcntlArg, fcntl};
-use nix::libc;
-use rustix::fs::FlockOperation;
 use wireproof_vectors::Bytes;
-use wireproof_vectors::tsvz::{Lock, Step};
+use wireproof_vectors::tsvz::Step;
 
+use super::lock::{LOCK_HELD_FOR, locked_file};
 use super::{Session, actor, cannot_stage};
 use crate::Stop;
 use crate::process::Process;
 use crate::tsvz::check::Evidence;
-use crate::tsvz::disk::{Snapshot, file_name};
+use crate::tsvz::disk::Snapshot;
 use crate::tsvz::handler::GLANCE;
 use crate::tsvz::handler::decoy::StandIn;
 use crate::tsvz::record::Dialect;
 use crate::tsvz::tool::{Output, Tool};
-
-/// How long a tool may be kept waiting for a lock. On a slow machine a fault can go unseen in that
-/// time, but none can appear.
-const LOCK_HELD_FOR: Duration = Duration::from_secs(1);
 
 impl Session<'_> {
     pub(super) fn run_command(
@@ -46,19 +37,7 @@ impl Session<'_> {
             .unwrap_or_default();
         self.make_way();
 
-        let locked = file_name(
-            step.lock
-                .as_ref()
-                .and_then(|lock| lock.file.as_deref())
-                .unwrap_or("$STORE"),
-            &store,
-        );
-        let mut held = step
-            .lock
-            .as_ref()
-            .map(|lock| take(lock, &self.folder.path().join(&locked)))
-            .transpose()
-            .map_err(cannot_stage)?;
+        self.take_lock(step)?;
         let mut stand_in = step
             .decoy
             .as_ref()
@@ -92,12 +71,12 @@ impl Session<'_> {
             };
             lock.meanwhile
                 .iter()
-                .try_for_each(|check| evidence.file(&locked, check))
+                .try_for_each(|check| evidence.file(&locked_file(lock, &store), check))
                 .map_err(|failure| *failure)?;
-            held = None;
+            self.lock = None;
         }
         let output = Output::of(&mut process)?;
-        drop(held);
+        self.lock = None;
         self.transcript.output(&output);
         Ok(output)
     }
@@ -140,29 +119,4 @@ fn watch(process: &mut Process, longest: Duration, mut meanwhile: impl FnMut()) 
     while Instant::now() < deadline && matches!(process.poll(GLANCE), Ok(None)) {
         meanwhile();
     }
-}
-
-/// The lock lasts until the file is closed. A record lock also conflicts with an open-file-description lock.
-fn take(lock: &Lock, path: &Path) -> io::Result<File> {
-    let file = OpenOptions::new().read(true).write(true).open(path)?;
-    match lock.byte {
-        None if lock.shared => rustix::fs::flock(&file, FlockOperation::NonBlockingLockShared)?,
-        None => rustix::fs::flock(&file, FlockOperation::NonBlockingLockExclusive)?,
-        Some(byte) => {
-            let kind = if lock.shared {
-                libc::F_RDLCK
-            } else {
-                libc::F_WRLCK
-            };
-            let range = libc::flock {
-                l_type: kind as _,
-                l_whence: libc::SEEK_SET as _,
-                l_start: byte.into(),
-                l_len: 1,
-                l_pid: 0,
-            };
-            fcntl(&file, FcntlArg::F_SETLK(&range))?;
-        }
-    }
-    Ok(file)
 }

@@ -1,6 +1,7 @@
 //! Playing one scenario in a fresh folder.
 
 mod command;
+mod lock;
 mod outcome;
 mod socket;
 mod transcript;
@@ -46,6 +47,7 @@ struct Session<'a> {
     scenario: &'a Scenario,
     connections: BTreeMap<String, Connection>,
     handler: Option<Handler>,
+    lock: Option<std::fs::File>,
     transcript: Transcript,
     played: Played,
     folder: Folder,
@@ -62,6 +64,7 @@ pub(super) fn play(
         scenario,
         connections: BTreeMap::new(),
         handler: None,
+        lock: None,
         transcript: Transcript::default(),
         played: Played {
             findings: Findings::default(),

@@ -4,6 +4,7 @@ use wireproof_report::{Failure, visible};
 use wireproof_vectors::tsvz::{Control, Step};
 
 use super::Session;
+use super::lock::LOCK_HELD_FOR;
 use crate::Stop;
 use crate::tsvz::breach;
 use crate::tsvz::handler::inspect::inspect;
@@ -90,6 +91,7 @@ impl Session<'_> {
             Some(connection) => connection,
             None => self.running()?.connect()?,
         };
+        self.take_lock(step)?;
         self.transcript.request(name, request);
         if !connection.unread().is_empty() {
             let message = format!(
@@ -119,7 +121,12 @@ impl Session<'_> {
         request: &[u8],
         split: bool,
     ) -> Result<Vec<Output>, Stop> {
-        let mut responses = vec![connection.ask(request)?];
+        connection.send(request)?;
+        if self.lock.is_some() && !connection.answers_within(LOCK_HELD_FOR)? {
+            self.transcript.note("release the lock");
+            self.lock = None;
+        }
+        let mut responses = vec![connection.response()?];
         self.transcript.response(&responses[0]);
         if !split {
             return Ok(responses);

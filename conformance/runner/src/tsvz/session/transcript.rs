@@ -33,9 +33,6 @@ impl Transcript {
     }
 
     pub(super) fn command(&mut self, step: &Step, arguments: &[OsString], stdin: &[u8]) {
-        if let Some(lock) = &step.lock {
-            self.note(&format!("hold the lock {}", serde_json::json!(lock)));
-        }
         if let Some(decoy) = &step.decoy {
             self.note(&format!(
                 "with the pointer file {}",
