@@ -36,7 +36,7 @@ function isRefusal(error) {
 // are sent as hex, and a BigInt, -0, NaN or an infinity as a string.
 /** @type {Record<string, (data: Buffer, request: Request) => unknown>} */
 const OPS = {
-  // @OP@: (data, request) => myLibrary.@OP@(data),
+  // @OP@: (data, request) => myLibrary.@OP@(@INPUT@),
 };
 
 // ==== YOUR CODE ENDS ====

@@ -27,7 +27,7 @@ REFUSALS: tuple[type[Exception], ...] = (ValueError,)
 # Each function is given the input bytes and the request. Bytes in its result are sent as hex.
 # Raise NotImplementedError for a request that the library has no way to take.
 OPS: dict[str, Callable[[bytes, Request], Any]] = {
-    # "@OP@": lambda data, request: my_library.@OP@(data),
+    # "@OP@": lambda data, request: my_library.@OP@(@INPUT@),
 }
 
 # ==== YOUR CODE ENDS ====

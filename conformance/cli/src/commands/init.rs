@@ -23,7 +23,15 @@ A request also has `source` (the schema's text), `schema` (its name, if it is a 
 `root`, `layout` and `wire`. `wireproof export --format tdbin DIR` gives the published schemas.";
 
 const TSVZ_OPS: &str = "\
-Offer any of the ops in docs/protocol-tsvz.md; `read` is enough to begin with.";
+Offer any of these ops; one is enough to begin with. Each opens the store at the request's `path`
+and closes it again; there are no input bytes. docs/protocol-tsvz.md has the details.
+  read          returns the live rows in order, each a list of the key and its values
+  get           returns the row of `key`; if it is missing, the defaults row or nothing
+  set           appends a row of `key` and `values`
+  delete        appends a tombstone for `key`
+  mark          appends a line of `marker` and `values`
+  clear, scrub  empty the store; compact it
+  verify        returns the number of digests that don't match";
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Language {
@@ -102,7 +110,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         )));
     }
     for (path, (_, template)) in paths.iter().zip(files) {
-        create(path, &fill(template, args.format))
+        create(path, &fill(template, args.lang, args.format))
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
     output::print(&visible::text(&format!(
@@ -126,11 +134,17 @@ fn run_words(format: Format) -> &'static str {
     }
 }
 
-fn fill(template: &str, format: Format) -> String {
+fn fill(template: &str, language: Language, format: Format) -> String {
     let (first_op, ops) = match format {
         Format::Jjson => ("check", CODEC_OPS.to_owned()),
         Format::Tdbin => ("check", [CODEC_OPS, TDBIN_FIELDS].concat()),
         Format::Tsvz => ("read", TSVZ_OPS.to_owned()),
+    };
+    let input = match (format, language) {
+        (Format::Tsvz, Language::Python) => r#"request["path"]"#,
+        (Format::Tsvz, Language::Node) => "request.path",
+        (Format::Tsvz, Language::Rust) => r#"request["path"].as_str().unwrap()"#,
+        _ => "data",
     };
     let line_break = if template.contains("# @OPS@") {
         "\n# "
@@ -142,4 +156,5 @@ fn fill(template: &str, format: Format) -> String {
         .replace("@RUN@", run_words(format))
         .replace("@OPS@", &ops.replace('\n', line_break))
         .replace("@OP@", first_op)
+        .replace("@INPUT@", input)
 }

@@ -19,7 +19,7 @@ const VERSION: &str = "0.0";
 // An error is a refusal, unless it is `Unsupported`, and a panic is reported as a crash.
 // Log with `eprintln!`, since standard output carries the protocol.
 const OPS: &[(&str, Op)] = &[
-    // ("@OP@", |data, _request| Ok(json!(my_library::@OP@(data)?))),
+    // ("@OP@", |data, request| Ok(json!(my_library::@OP@(@INPUT@)?))),
 ];
 
 // ==== YOUR CODE ENDS ====

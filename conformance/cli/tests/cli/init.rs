@@ -110,6 +110,34 @@ fn the_python_starter_reaches_a_verdict() {
 }
 
 #[test]
+#[ignore = "needs python3"]
+fn the_python_starter_reaches_a_verdict_on_tsvz() {
+    let folder = Folder::new();
+    folder.run(&["init", "--lang", "python", "tsvz"]);
+    let naive = "def read(path): return [line.split('\\t') for line in open(path, 'rb').read().decode().splitlines()]";
+    folder.write("my_library.py", naive);
+    let text = folder
+        .read("adapter.py")
+        .replace("# \"read\":", "\"read\":");
+    folder.write(
+        "adapter.py",
+        text.replace("NAME =", "import my_library\nNAME ="),
+    );
+    folder
+        .run(&[
+            "run",
+            "tsvz",
+            "--adapter",
+            "--case",
+            "tsvz/tombstones/*",
+            "--",
+            "python3",
+            "adapter.py",
+        ])
+        .expect(1, "printed the wrong rows");
+}
+
+#[test]
 #[ignore = "needs node"]
 fn the_node_starter_reaches_a_verdict() {
     let folder = Folder::new();
