@@ -11,8 +11,10 @@ pub(super) const WITH_RANGE: &[u8] = b"idtnz";
 
 /// What the number parsers of common languages skip or accept. None has a place in an integer.
 const NUMBER_JUNK: &[&str] = &[
-    "+", " ", "_", "x", "\t", "\r", ",", "0x", "\u{661}", "\u{ff11}", "\u{a0}", "/", ":",
+    "+", " ", "_", "x", "\t", "\r", ",", "0x", "\u{a0}", "/", ":",
 ];
+/// Digits to Unicode, but not to the format.
+const OTHER_DIGITS: &[&str] = &["\u{661}", "\u{ff11}", "\u{b2}"];
 
 const NOT_UTF8: &[&[u8]] = &[
     b"\xff",
@@ -41,6 +43,7 @@ pub(super) fn byte_outside(u: &mut Unstructured<'_>, allowed: &[u8]) -> u8 {
 /// Bytes that spoil any run of digits, and do not end its line.
 pub(super) fn number_junk(u: &mut Unstructured<'_>) -> Vec<u8> {
     match u.below(8) {
+        4 => u.pick(OTHER_DIGITS).into(),
         5 => u.pick(&[".0", "e0", "."]).into(),
         6 | 7 => vec![byte_outside(u, b"0123456789-\n\0")],
         _ => u.pick(NUMBER_JUNK).into(),
@@ -81,9 +84,10 @@ pub(super) fn malformed(u: &mut Unstructured<'_>, letter: u8, text: &[u8]) -> (F
     };
     let text = match (letter, u.below(12)) {
         (_, 1) => return (Fault(rule, "Only a string may be empty."), Vec::new()),
-        (_, 2) => [text, u.pick(&[b"\n", b" ", b"x"])].concat(),
-        (b'f', 3 | 4) => return not_finite(u),
-        (b'f', 5..=8) => misshapen_float(u),
+        // Patterns and trimming parsers are weakest at the ends of a value.
+        (_, 2 | 11) => [text, u.pick(&[b"\n", b" ", b"\n", b"x"])].concat(),
+        (b'f', 3) => return not_finite(u),
+        (b'f', 4..=8) => misshapen_float(u),
         (b'f', _) => {
             let junk =
                 Some(number_junk(u)).filter(|junk| !junk.iter().any(|byte| b"+.eE".contains(byte)));
@@ -231,6 +235,8 @@ pub(super) fn out_of_range(u: &mut Unstructured<'_>, letter: u8, text: &[u8]) ->
         let random = i128::from(u.any::<u64>());
         let magnitude = u.pick(&[
             first,
+            first,
+            first,
             first + random,
             (1 << 64) + random % 3,
             first + 7 * random,
@@ -291,6 +297,11 @@ pub(super) fn out_of_range(u: &mut Unstructured<'_>, letter: u8, text: &[u8]) ->
 
 fn impossible_date(u: &mut Unstructured<'_>, beyond: usize) -> String {
     let year = values::year(u);
+    if u.once_in(3) {
+        // The leap rule has an edge at every fourth year and at every century.
+        let century = year / 400 * 400 + 100 * (1 + u.below(3));
+        return format!("{:04}-02-29", u.pick(&[year | 1, year & !3 | 2, century]));
+    }
     let (month, days) = values::month(u, year);
     let past_the_end = (month, days + 1 + beyond);
     let (month, day) = u.pick(&[

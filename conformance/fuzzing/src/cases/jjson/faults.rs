@@ -4,8 +4,9 @@ use arbitrary::Unstructured;
 
 use super::Fault;
 use super::bad_values::{self, WITH_GRAMMAR, WITH_RANGE, byte_outside};
-use super::document::{Column, Document, Spelling};
-use super::render::Declaration;
+use super::columns::Column;
+use super::document::Document;
+use super::render::{Declaration, Spelling};
 use super::values::{self, LETTERS};
 use crate::cases::dice::Dice;
 
@@ -37,13 +38,14 @@ const VERSIONS: &[&str] = &[
 
 /// Damages the document and gives its bytes, unless it has no place for the fault that was drawn.
 pub(super) fn aim(u: &mut Unstructured<'_>, document: &mut Document) -> Option<(Fault, Vec<u8>)> {
-    let fault = match u.below(20) {
-        0..=5 => in_value(u, document, false)?,
-        6..=8 => in_value(u, document, true)?,
-        9..=11 => in_rows(u, document)?,
-        12 | 13 => in_length(u, document)?,
-        14 => in_declared_number(u, document)?,
-        15 => {
+    // Each family is drawn about as often as it has distinct faults.
+    let fault = match u.below(32) {
+        0..=10 => in_value(u, document, false)?,
+        11..=14 => in_value(u, document, true)?,
+        15..=18 => in_rows(u, document)?,
+        19..=22 => in_length(u, document)?,
+        23 | 24 => in_declared_number(u, document)?,
+        25 => {
             let mut bytes = document.bytes();
             let cut = if u.once_in(2) {
                 u.below(bytes.len())
@@ -82,7 +84,7 @@ fn misspell(u: &mut Unstructured<'_>, number: &mut Spelling, is_zero: bool) {
         // Whether -0 is a count is left open.
         2 if !is_zero => number.junk[0] = b"-".to_vec(),
         3 => number.junk[0] = b"+".to_vec(),
-        4 => number.junk[1] = b"\0".to_vec(),
+        4 => number.junk[1] = u.pick(&["\r", " ", "\0"]).into(),
         _ => number.junk[u.below(2)] = bad_values::number_junk(u),
     }
 }

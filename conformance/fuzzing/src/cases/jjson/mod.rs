@@ -4,6 +4,7 @@
 //! text leaves open is generated, apart from what the judge allows in every case.
 
 mod bad_values;
+mod columns;
 mod document;
 mod faults;
 mod refusals;
@@ -68,45 +69,29 @@ pub(super) fn case(u: &mut Unstructured<'_>, options: &Options) -> Case {
     let reads = ["check", "decode", "recode"]
         .iter()
         .any(|op| options.offers(op));
-    let (is_faulty, prefers_writing, is_deep) = (u.once_in(2), u.once_in(4), u.once_in(100));
-    let writes = options.offers("encode") && (prefers_writing || !reads);
-    let aim = &mut u.part(29);
+    // A valid document tests all its cells at once and a faulty one a single thing, so most are faulty.
+    let is_faulty = u.below(3) > 0;
+    let writes = (u.once_in(4) || !reads) && options.offers("encode");
+    let is_deep = u.once_in(100);
+    // A document may have no place for a fault, so several are drawn.
+    let mut aims = [(); 3].map(|()| u.part(20));
     if is_deep && !writes {
-        return deep(aim, is_faulty);
+        return deep(&mut aims[0], is_faulty);
     }
     let mut document = Document::new(u);
     let mut rules = document.rules();
-    let (class, fault, mut codec) = if writes {
+    let mut aims = aims.iter_mut().filter(|_| is_faulty);
+    let mut codec = CodecCase::default();
+    let (class, fault) = if writes {
         rules.retain(|rule| !OF_BYTES.contains(rule));
-        let refusal = is_faulty
-            .then(|| refusals::aim(aim, &mut document))
-            .flatten();
-        let (fault, value) = refusal.unzip();
-        let value = Some(value.unwrap_or_else(|| document.json()).to_string().into());
-        (
-            Class::Writer,
-            fault,
-            CodecCase {
-                value,
-                ..CodecCase::default()
-            },
-        )
+        let (fault, value) = aims.find_map(|u| refusals::aim(u, &mut document)).unzip();
+        codec.value = Some(value.unwrap_or_else(|| document.json()).to_string().into());
+        (Class::Writer, fault)
     } else {
-        let (fault, input) = is_faulty
-            .then(|| faults::aim(aim, &mut document))
-            .flatten()
-            .unzip();
-        let input = Some(input.unwrap_or_else(|| document.bytes())[..].into());
-        let value = fault.is_none().then(|| document.json().to_string().into());
-        (
-            Class::Reader,
-            fault,
-            CodecCase {
-                input,
-                value,
-                ..CodecCase::default()
-            },
-        )
+        let (fault, input) = aims.find_map(|u| faults::aim(u, &mut document)).unzip();
+        codec.input = Some(input.unwrap_or_else(|| document.bytes())[..].into());
+        codec.value = fault.is_none().then(|| document.json().to_string().into());
+        (Class::Reader, fault)
     };
     let mut why = "The document is valid.";
     if let Some(Fault(broken, how)) = fault {
@@ -114,13 +99,8 @@ pub(super) fn case(u: &mut Unstructured<'_>, options: &Options) -> Case {
         rules.insert(0, broken);
         (codec.reject, why) = (true, how);
     }
-    generated(
-        Format::Jjson,
-        class,
-        &rules,
-        why,
-        Body::Codec(Box::new(codec)),
-    )
+    let body = Body::Codec(Box::new(codec));
+    generated(Format::Jjson, class, &rules, why, body)
 }
 
 /// A chain of lists too deep for JSON, whose innermost list may count a row that it lacks.

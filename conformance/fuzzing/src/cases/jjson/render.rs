@@ -2,7 +2,8 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use super::document::{Cell, Column, Document, Field, Row, Spelling};
+use super::columns::{Column, Field};
+use super::document::{Cell, Document, Row};
 
 /// A column declaration, in the pieces that a fault may replace.
 pub(super) struct Declaration {
@@ -36,7 +37,25 @@ impl Header {
     }
 }
 
+/// How a size, count, length or schema number is written.
+#[derive(Default)]
+pub(super) struct Spelling {
+    pub(super) zeros: usize,
+    /// What is added to the true number.
+    pub(super) error: i128,
+    /// Bytes in front of the digits and behind them.
+    pub(super) junk: [Vec<u8>; 2],
+    pub(super) is_blank: bool,
+}
+
 impl Spelling {
+    pub(super) fn with_zeros(zeros: usize) -> Self {
+        Self {
+            zeros,
+            ..Self::default()
+        }
+    }
+
     fn of(&self, number: u128) -> Vec<u8> {
         if self.is_blank {
             return Vec::new();
