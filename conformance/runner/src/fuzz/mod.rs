@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use wireproof_report::fuzz::{Finding, FuzzReport};
 use wireproof_report::{CaseResult, Outcome};
-use wireproof_vectors::Case;
+use wireproof_vectors::{Body, Case};
 
 use crate::{Driver, Unusable};
 
@@ -68,6 +68,12 @@ impl Failed {
             size,
         }
     }
+
+    /// Accepting an input with one aimed fault breaks that fault's rule, whatever else the input holds.
+    fn names_its_rule(&self) -> bool {
+        self.result.verdict.outcome == Outcome::Fail
+            && matches!(&self.case.body, Body::Codec(codec) if codec.reject)
+    }
 }
 
 /// The input and outcomes of a case, as bytes that can be measured and compared.
@@ -120,19 +126,18 @@ impl<'a> Fuzzer<'a> {
         let deadline = self
             .deadline
             .map(|deadline| deadline.max(Instant::now()) + GRACE);
+        let has_time = || deadline.is_none_or(|deadline| Instant::now() < deadline);
         for (mut failed, hits) in failures {
-            let has_time =
-                alive.is_ok() && deadline.is_none_or(|deadline| Instant::now() < deadline);
-            let explained = self.explanation(&failed.result);
-            let is_due = self.is_due(&failed.result, hits);
-            let place = match explained {
-                Some(place) if !(has_time && is_due) => place,
-                _ => {
-                    if has_time {
-                        alive = shrink::shrink(self.driver, self.generate, &mut failed, deadline);
-                    }
-                    self.record(failed)
-                }
+            let is_wanted =
+                self.is_due(&failed.result, hits) || self.explanation(&failed).is_none();
+            let shrinks = is_wanted && alive.is_ok() && has_time();
+            if shrinks {
+                alive = shrink::shrink(self.driver, self.generate, &mut failed, deadline);
+            }
+            // Until it is fully shrunk, the first rule of a case may have nothing to do with the fault.
+            let place = match self.explanation(&failed) {
+                Some(place) if !(shrinks && has_time()) => place,
+                _ => self.record(failed),
             };
             self.report.findings[place].hits += hits;
             progress(&self.report);
@@ -213,11 +218,13 @@ impl<'a> Fuzzer<'a> {
 
     /// The finding that a failure is probably a repeat of: one with its ID, or else one with its
     /// cause whose rules it all involves.
-    fn explanation(&self, result: &CaseResult) -> Option<usize> {
+    fn explanation(&self, failed: &Failed) -> Option<usize> {
+        let result = &failed.result;
         let id = Finding::id_for(result);
         let findings = &self.report.findings;
         let covers = |finding: &Finding| {
-            cause(&finding.result) == cause(result)
+            !failed.names_its_rule()
+                && cause(&finding.result) == cause(result)
                 && finding
                     .result
                     .rules

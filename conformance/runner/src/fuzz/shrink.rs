@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::time::Instant;
 
-use wireproof_report::CaseResult;
+use wireproof_report::{CaseResult, Outcome};
 
 use super::{Failed, Generator, cause, spelled};
 use crate::{Driver, Unusable};
@@ -13,6 +13,8 @@ use crate::{Driver, Unusable};
 const MOST_JUDGED: usize = 500;
 /// The most that are generated, since many are the same case again or a larger one.
 const MOST_GENERATED: usize = 6000;
+/// The most of those that may hang, since each costs the whole time limit.
+const MOST_HANGS: usize = 6;
 
 struct Shrinker<'a> {
     driver: &'a dyn Driver,
@@ -22,6 +24,7 @@ struct Shrinker<'a> {
     /// The cases that the subject has been given.
     judged: HashSet<Vec<u8>>,
     generated: usize,
+    hangs: usize,
     deadline: Option<Instant>,
 }
 
@@ -39,6 +42,7 @@ pub(super) fn shrink(
         best: failed,
         judged: HashSet::new(),
         generated: 0,
+        hangs: 0,
         deadline,
     };
     loop {
@@ -57,6 +61,7 @@ impl Shrinker<'_> {
     fn is_spent(&self) -> bool {
         self.judged.len() >= MOST_JUDGED
             || self.generated >= MOST_GENERATED
+            || self.hangs >= MOST_HANGS
             || self
                 .deadline
                 .is_some_and(|deadline| Instant::now() >= deadline)
@@ -127,6 +132,7 @@ impl Shrinker<'_> {
             return Ok(false);
         }
         let result = CaseResult::new(&case, self.driver.judge(&case)?);
+        self.hangs += usize::from(result.verdict.outcome == Outcome::Timeout);
         let fails_alike = result.verdict.outcome == self.best.result.verdict.outcome
             && cause(&result) == cause(&self.best.result);
         if fails_alike {
@@ -144,6 +150,7 @@ impl Shrinker<'_> {
     /// A case may shed rules, and so come to be about another, but must not drift to an unrelated fault.
     fn keeps_to_the_rules(&self, rules: &[String]) -> bool {
         let held = &self.best.case.rules;
-        rules.first() == held.first() || rules.iter().all(|rule| held.contains(rule))
+        rules.first() == held.first()
+            || (!self.best.names_its_rule() && rules.iter().all(|rule| held.contains(rule)))
     }
 }

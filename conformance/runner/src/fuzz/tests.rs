@@ -155,3 +155,23 @@ fn findings_outlive_a_subject_that_breaks_down() {
     assert!(!alive);
     assert_eq!(report.findings.len(), 1);
 }
+
+#[test]
+fn shrinking_a_hang_waits_for_few_more() {
+    let calls = Mutex::new(0);
+    let driver = Mock(|_: &[u8]| {
+        *calls.lock().unwrap() += 1;
+        Ok(Verdict::wrong(Outcome::Timeout, Failure::new("hung", "")))
+    });
+    let plan = Plan {
+        seed: 1,
+        time: None,
+        cases: Some(1),
+        jobs: 1,
+        short_rounds: false,
+    };
+    let mut fuzzer = Fuzzer::new(&driver, &generate, plan);
+    fuzzer.round(&|_| {}).unwrap();
+    assert_eq!(fuzzer.report.findings.len(), 1);
+    assert!(*calls.lock().unwrap() <= 7);
+}
