@@ -4,15 +4,11 @@ use std::error::Error;
 use std::path::PathBuf;
 
 use wireproof_fuzzing::{Target, seeds};
-use wireproof_vectors::{Format, builtin_cases};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let folder = PathBuf::from(std::env::args_os().nth(1).ok_or("usage: seeds FOLDER")?);
-    for &format in Format::ALL {
-        let cases = builtin_cases(format)?;
-        for target in Target::all().filter(|target| target.format == format) {
-            seeds::write(&folder.join(target.name), &target.starting_inputs(&cases))?;
-        }
+    for target in Target::all() {
+        seeds::write(&folder.join(target.name), &target.starting_inputs())?;
     }
     Ok(())
 }

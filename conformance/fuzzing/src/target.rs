@@ -1,6 +1,8 @@
 //! The registry of fuzz targets.
 
-use wireproof_vectors::{Case, Format};
+use std::sync::OnceLock;
+
+use wireproof_vectors::{Case, Format, builtin_cases};
 
 use crate::{Bounds, Probe, oracles, seeds};
 
@@ -58,9 +60,11 @@ impl Target {
         (self.oracle)(input, probe);
     }
 
-    /// Its distinct starting inputs, given the cases of its format.
-    pub fn starting_inputs(&self, cases: &[Case]) -> Vec<Vec<u8>> {
-        let mut inputs = (self.seeds)(cases);
+    /// Its distinct starting inputs, made from the built-in cases of its format.
+    pub fn starting_inputs(&self) -> Vec<Vec<u8>> {
+        static CASES: [OnceLock<Vec<Case>>; Format::ALL.len()] = [const { OnceLock::new() }; _];
+        let load = || builtin_cases(self.format).expect("the built-in cases load");
+        let mut inputs = (self.seeds)(CASES[self.format as usize].get_or_init(load));
         inputs.retain(|input| input.len() <= self.max_len);
         inputs.sort_unstable();
         inputs.dedup();

@@ -2,12 +2,11 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 use std::time::Duration;
 
 use libtest_mimic::{Arguments, Trial};
 use wireproof_fuzzing::{Bounds, Harness, Heap, Probe, Target};
-use wireproof_vectors::{Case, Catalogue, Format, builtin_cases};
+use wireproof_vectors::{Catalogue, Format};
 
 /// How many starting inputs a smoke run takes, and how many damaged copies of each.
 const SMOKE_SEEDS: usize = 60;
@@ -25,11 +24,6 @@ fn fuzz_folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fuzz")
 }
 
-fn cases(format: Format) -> &'static [Case] {
-    static CASES: [OnceLock<Vec<Case>>; Format::ALL.len()] = [const { OnceLock::new() }; _];
-    CASES[format as usize].get_or_init(|| builtin_cases(format).unwrap())
-}
-
 fn smoke(target: &Target) {
     let mut rng = fastrand::Rng::with_seed(1);
     let mut harness = Harness::new(*target, meter);
@@ -38,8 +32,7 @@ fn smoke(target: &Target) {
         assert!(outcome.is_ok(), "the input, in hex: {}", hex::encode(input));
     };
     run(b"");
-    for mut input in rng.choose_multiple(target.starting_inputs(cases(target.format)), SMOKE_SEEDS)
-    {
+    for mut input in rng.choose_multiple(target.starting_inputs(), SMOKE_SEEDS) {
         run(&input);
         for _ in 0..SMOKE_MUTANTS.min(input.len()) {
             let (to, from) = (rng.usize(..input.len()), rng.usize(..input.len()));

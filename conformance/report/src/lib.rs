@@ -12,6 +12,7 @@
 //! ```
 
 pub mod baseline;
+pub mod campaign;
 mod cells;
 pub mod compare;
 pub mod fuzz;

@@ -1,19 +1,17 @@
 //! `wireproof jjson`
 
 use std::fs::File;
-use std::io::{self, BufReader, BufWriter, IsTerminal, Read, Write};
+use std::io::{self, BufReader, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use wireproof_jjson::json::{self, Printer};
-use wireproof_jjson::{Cell, Document, Row, Value};
-use wireproof_report::text::BAD;
+use wireproof_jjson::{Cell, Document, Error, Row, Value};
 use wireproof_report::visible;
 
+use super::tool::{self, STANDARD, name, print, read};
 use crate::exit::{Exit, usage};
 use crate::output;
-
-const STDIN: &str = "-";
 
 const EXAMPLES: &str = r#"Examples:
   echo '[{"id": 7, "cur": "NOK"}]' | wireproof jjson encode -o orders.jjson
@@ -33,13 +31,13 @@ enum Tool {
     /// Read every value, and report each file's first fault
     Check {
         /// Documents; `-` is standard input
-        #[arg(default_value = STDIN, value_name = "FILE")]
+        #[arg(default_value = STANDARD, value_name = "FILE")]
         files: Vec<PathBuf>,
     },
     /// Print a document as JSON
     Decode {
         /// A document; `-` is standard input
-        #[arg(default_value = STDIN)]
+        #[arg(default_value = STANDARD)]
         file: PathBuf,
         /// Print only the rows, with integers as JSON numbers
         #[arg(long)]
@@ -48,7 +46,7 @@ enum Tool {
     /// Write a document from the JSON of `decode`, or from a plain array of objects
     Encode {
         /// JSON text; `-` is standard input
-        #[arg(default_value = STDIN)]
+        #[arg(default_value = STANDARD)]
         file: PathBuf,
         /// Write here, not to standard output
         #[arg(long, short, value_name = "FILE")]
@@ -71,7 +69,7 @@ enum Tool {
 
 pub fn run(args: &Args) -> Result<Exit> {
     match &args.tool {
-        Tool::Check { files } => Ok(check(files)),
+        Tool::Check { files } => Ok(tool::each_file(files, |file| conclude(file, check(file)))),
         Tool::Decode { file, plain } => conclude(file, decode(file, *plain)),
         Tool::Encode { file, output } => conclude(file, encode(file, output.as_deref())),
         Tool::Get {
@@ -90,66 +88,30 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
 }
 
-fn name(file: &Path) -> String {
-    match file == Path::new(STDIN) {
-        true => "standard input".to_owned(),
-        false => visible::text_line(&file.to_string_lossy()),
-    }
-}
-
-/// Reports a refusal, which is a finding. Any other error means that nothing was judged.
+/// Reports a refusal under the name of its file.
 fn conclude(file: &Path, result: Result<()>) -> Result<Exit> {
-    let Err(error) = result else {
-        return Ok(Exit::Success);
+    let named = |error: anyhow::Error| match error.is::<Error>() {
+        true => error.context(name(file)),
+        false => error,
     };
-    let refusal: wireproof_jjson::Error = error.downcast()?;
-    let message = visible::text_line(&refusal.to_string());
-    anstream::eprintln!("{BAD}error:{BAD:#} {}: {message}", name(file));
-    Ok(Exit::Findings)
+    tool::conclude::<Error>(result.map(|()| Exit::Success).map_err(named))
 }
 
 /// Unwraps the refusal that the library may have put in an I/O error.
 fn reading<T>(file: &Path, result: io::Result<T>) -> Result<T> {
-    result.map_err(|error| match error.downcast::<wireproof_jjson::Error>() {
+    result.map_err(|error| match error.downcast::<Error>() {
         Ok(refusal) => refusal.into(),
         Err(error) => anyhow::Error::new(error).context(format!("cannot read {}", name(file))),
     })
 }
 
-fn read(file: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let result = match file == Path::new(STDIN) {
-        true => io::stdin().read_to_end(&mut bytes),
-        false => File::open(file).and_then(|mut file| file.read_to_end(&mut bytes)),
-    };
-    reading(file, result).map(|_| bytes)
-}
-
-fn print(write: impl FnOnce(&mut BufWriter<io::Stdout>) -> io::Result<()>) -> Result<()> {
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout());
-    let written = write(&mut out).and_then(|()| out.flush());
-    output::written_to_stdout(written)
-}
-
-/// Goes on past a bad or unreadable file, and ends with the gravest status.
-fn check(files: &[PathBuf]) -> Exit {
-    let check_one = |file: &Path| {
-        let bytes = read(file)?;
-        let document = Document::open(&bytes)?;
-        document.validate()?;
-        let rows = document.rows()?.len();
-        let plural = if rows == 1 { "" } else { "s" };
-        print(|out| writeln!(out, "{}: ok, {rows} row{plural}", name(file)))
-    };
-    let exits = files.iter().map(|file| {
-        conclude(file, check_one(file)).unwrap_or_else(|error| {
-            crate::exit::conclude(Err(error));
-            Exit::Unjudged
-        })
-    });
-    exits
-        .max_by_key(|&exit| exit as u8)
-        .unwrap_or(Exit::Success)
+fn check(file: &Path) -> Result<()> {
+    let bytes = read(file)?;
+    let document = Document::open(&bytes)?;
+    document.validate()?;
+    let rows = document.rows()?.len();
+    let plural = if rows == 1 { "" } else { "s" };
+    print(|out| writeln!(out, "{}: ok, {rows} row{plural}", name(file)))
 }
 
 fn decode(file: &Path, plain: bool) -> Result<()> {
@@ -167,7 +129,7 @@ fn decode(file: &Path, plain: bool) -> Result<()> {
 
 fn encode(file: &Path, target: Option<&Path>) -> Result<()> {
     let bytes = json::encode_any(&read(file)?)?.to_vec()?;
-    match target.filter(|&path| path != Path::new(STDIN)) {
+    match target.filter(|&path| path != Path::new(STANDARD)) {
         Some(path) => output::write(path, bytes),
         None if io::stdout().is_terminal() => {
             anstream::eprintln!("Shown with escapes. For the bytes, use --output or a pipe.");
@@ -230,7 +192,7 @@ impl<'a> Query<'a> {
 }
 
 fn get(file: &Path, row: usize, query: &Query<'_>) -> Result<Vec<u8>> {
-    if file != Path::new(STDIN)
+    if file != Path::new(STANDARD)
         && file.is_file()
         && let Some(text) = reading(file, get_by_seeking(file, row, query))?
     {

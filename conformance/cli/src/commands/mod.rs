@@ -1,6 +1,7 @@
 //! The commands, one module each.
 
 mod adapter;
+mod campaign;
 mod compare;
 mod completions;
 mod export;
@@ -31,6 +32,8 @@ pub enum Command {
     Fuzz(Box<fuzz::Args>),
     /// Race writers on a TSVZ store and kill the tool at random, to see that nothing is lost
     Stress(Box<stress::Args>),
+    /// Run a coverage-guided campaign over a cargo-fuzz folder
+    Campaign(Box<campaign::Args>),
     /// Put several runs side by side, rule by rule
     Compare(compare::Args),
     /// List cases, or rules
@@ -59,6 +62,7 @@ impl Command {
             Self::Trace(args) => trace::run(&args),
             Self::Fuzz(args) => fuzz::run(&args),
             Self::Stress(args) => stress::run(&args),
+            Self::Campaign(args) => campaign::run(&args),
             Self::Compare(args) => compare::run(&args),
             Self::List(args) => list::run(&args),
             Self::Show(args) => show::run(&args),

@@ -2,6 +2,7 @@
 
 mod adapter;
 mod broken_adapters;
+mod campaign;
 mod cleanup;
 mod compare;
 mod fuzz;

@@ -1,0 +1,224 @@
+//! A cargo-fuzz folder, the compiler to build it with, and building it.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
+use wireproof_report::campaign::Problem;
+use wireproof_report::visible;
+
+use super::job;
+use crate::output;
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Sanitizer {
+    Address,
+    None,
+}
+
+impl Sanitizer {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Address => "address",
+            Self::None => "none",
+        }
+    }
+}
+
+pub struct Project {
+    /// The fuzz folder, as the user would type it.
+    pub folder: PathBuf,
+    /// Where its targets are built and run, as under cargo-fuzz: the folder above it.
+    pub home: PathBuf,
+    pub targets: Vec<String>,
+    /// The targets that run only when they are named.
+    pub on_request: Vec<String>,
+    pub sanitizer: Sanitizer,
+    pub compiler: String,
+    absolute: PathBuf,
+    /// A rustup toolchain to use in place of the current one.
+    toolchain: Option<String>,
+    host: String,
+    target_folder: PathBuf,
+    dev: bool,
+}
+
+impl Project {
+    pub fn open(dir: &Path, sanitizer: Option<Sanitizer>, dev: bool) -> Result<Self> {
+        let dir = dir.strip_prefix(".").unwrap_or(dir);
+        let folder = [dir.join("fuzz"), dir.to_owned()]
+            .into_iter()
+            .find(|folder| folder.join("Cargo.toml").is_file());
+        let folder = folder.context("there is no cargo-fuzz folder here; name one with --dir")?;
+        let absolute = Path::new(".").join(&folder).canonicalize()?;
+        let home = absolute.parent().unwrap_or(&absolute).to_owned();
+        let ask = |words: &[&str]| ask(&home, words);
+
+        ask(&["cargo", "fuzz", "--version"])
+            .ok()
+            .context("cargo-fuzz is not installed; run: cargo install --locked cargo-fuzz")?;
+        let manifest = absolute.join("Cargo.toml").to_string_lossy().into_owned();
+        let metadata = [
+            "cargo",
+            "metadata",
+            "--no-deps",
+            "--format-version=1",
+            "--manifest-path",
+            &manifest,
+        ];
+        let metadata: Value = serde_json::from_str(&ask(&metadata)?)?;
+        let package = elements(&metadata["packages"])
+            .find(|package| {
+                package["manifest_path"] == *manifest && package["metadata"]["cargo-fuzz"] == true
+            })
+            .with_context(|| {
+                format!("{manifest} is not that of a cargo-fuzz folder; name one with --dir")
+            })?;
+        let binaries = elements(&package["targets"]).filter(|target| target["kind"][0] == "bin");
+
+        let mut compiler = ask(&["rustc", "-vV"])?;
+        let mut toolchain = None;
+        if sanitizer != Some(Sanitizer::None) && !compiler.contains("-nightly") {
+            let installed = ask(&["rustup", "toolchain", "list"]).unwrap_or_default();
+            // The undated channel sorts after every dated one.
+            toolchain = installed
+                .split_whitespace()
+                .filter(|name| name.starts_with("nightly"))
+                .max()
+                .map(String::from);
+            if let Some(name) = &toolchain {
+                compiler = ask(&["rustup", "run", name, "rustc", "-vV"])?;
+            }
+        }
+        let sanitizer = match (sanitizer, compiler.contains("-nightly")) {
+            (Some(Sanitizer::Address), false) => {
+                bail!(
+                    "the address sanitizer needs a nightly compiler; run: rustup toolchain install nightly"
+                )
+            }
+            (Some(Sanitizer::None), _) | (None, false) => Sanitizer::None,
+            (_, true) => Sanitizer::Address,
+        };
+        let host = compiler
+            .lines()
+            .find_map(|line| line.strip_prefix("host: "));
+        Ok(Self {
+            targets: strings(binaries.map(|target| &target["name"])),
+            on_request: strings(elements(&package["metadata"]["wireproof"]["on-request"])),
+            target_folder: metadata["target_directory"]
+                .as_str()
+                .context("cargo names no target folder")?
+                .into(),
+            host: host.context("rustc names no host")?.to_owned(),
+            compiler: compiler.lines().next().unwrap_or_default().to_owned(),
+            folder,
+            home,
+            absolute,
+            sanitizer,
+            toolchain,
+            dev,
+        })
+    }
+
+    /// The dictionary named after a target, or else after its first word.
+    pub fn dictionary(&self, target: &str) -> Option<PathBuf> {
+        let names = [target, target.split('_').next().unwrap_or(target)];
+        let paths = names.map(|name| self.absolute.join(format!("dictionaries/{name}.dict")));
+        paths.into_iter().find(|path| path.is_file())
+    }
+
+    /// Each target's binary. One that an earlier build left behind never stands in for a failed one.
+    pub fn build(&self, names: &[String]) -> Result<Vec<Result<PathBuf, Problem>>> {
+        anstream::eprintln!(
+            "building with {}, sanitizer {}",
+            self.compiler,
+            self.sanitizer.name()
+        );
+        let profile = if self.dev { "debug" } else { "release" };
+        let binary = |name: &String| self.target_folder.join(&self.host).join(profile).join(name);
+        // cargo-fuzz builds one target or all, and only all of them link in parallel.
+        if 2 * names.len() > self.targets.len() && self.cargo_fuzz_build(None)?.is_ok() {
+            return Ok(names.iter().map(|name| Ok(binary(name))).collect());
+        }
+        let one = |name: &String| Ok(self.cargo_fuzz_build(Some(name))?.map(|()| binary(name)));
+        names.iter().map(one).collect()
+    }
+
+    fn cargo_fuzz_build(&self, target: Option<&str>) -> Result<Result<(), Problem>> {
+        let mut command = job::command(if self.toolchain.is_some() {
+            "rustup"
+        } else {
+            "cargo"
+        });
+        if let Some(toolchain) = &self.toolchain {
+            command.args(["run", toolchain, "cargo"]);
+        }
+        // `--release` alone would drop the debug assertions and overflow checks.
+        command
+            .args([
+                "fuzz",
+                "build",
+                if self.dev { "--dev" } else { "--release" },
+                "--debug-assertions",
+            ])
+            .args([
+                "--codegen-units",
+                "16",
+                "--sanitizer",
+                self.sanitizer.name(),
+                "--target",
+                &self.host,
+            ])
+            .arg("--fuzz-dir")
+            .arg(&self.absolute)
+            .args(target)
+            .env("CARGO_TERM_COLOR", "never")
+            .current_dir(&self.home);
+        let spinner = output::spinner();
+        let ended = job::run(command, None, |line| {
+            spinner.set_message(visible::text_line(line.trim()))
+        })?;
+        if ended.failure.is_none() {
+            return Ok(Ok(()));
+        }
+        let errors = ended
+            .log
+            .lines()
+            .skip_while(|line| !line.starts_with("error"));
+        let errors: Vec<&str> = errors
+            .take_while(|line| !line.starts_with("Error: failed to build"))
+            .collect();
+        Ok(Err(Problem {
+            summary: "did not build".to_owned(),
+            log: if errors.is_empty() {
+                ended.tail()
+            } else {
+                errors.join("\n")
+            },
+        }))
+    }
+}
+
+/// The output of a quick command that has to succeed.
+fn ask(folder: &Path, words: &[&str]) -> Result<String> {
+    let mut command = Command::new(words[0]);
+    let output = command.args(&words[1..]).current_dir(folder).output();
+    let output = output.with_context(|| format!("cannot run {}", words[0]))?;
+    let errors = String::from_utf8_lossy(&output.stderr);
+    ensure!(
+        output.status.success(),
+        "`{}` failed:\n{}",
+        words.join(" "),
+        errors.trim_end()
+    );
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+fn elements(array: &Value) -> impl Iterator<Item = &Value> {
+    array.as_array().into_iter().flatten()
+}
+
+fn strings<'a>(values: impl Iterator<Item = &'a Value>) -> Vec<String> {
+    values.filter_map(Value::as_str).map(String::from).collect()
+}

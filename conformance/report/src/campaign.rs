@@ -1,0 +1,275 @@
+//! What `wireproof campaign` did and found, as JSON, text and JUnit.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+use std::time::Duration;
+
+use quick_junit::{TestCase, TestCaseStatus};
+use serde::{Deserialize, Serialize};
+
+use crate::text::{BAD, DOUBTFUL, GOOD, STRONG};
+use crate::{github, junit, visible};
+
+const MOST_LOG_LINES: usize = 24;
+const MOST_LINE_CHARS: usize = 400;
+
+/// One campaign, or one shard of it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CampaignReport {
+    /// See [`crate::FORMAT_VERSION`].
+    pub format_version: u32,
+    /// The compiler's version line.
+    pub compiler: String,
+    /// `address` or `none`.
+    pub sanitizer: String,
+    /// What the fuzzers' own seeds derive from.
+    pub seed: u32,
+    /// Every target that was to run.
+    pub targets: Vec<TargetReport>,
+}
+
+/// What became of one target.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct TargetReport {
+    /// Its name in the fuzz folder.
+    pub name: String,
+    /// How long its processes fuzzed, added up.
+    pub seconds: f64,
+    /// How many inputs it ran.
+    pub executions: u64,
+    /// How many edges of the control-flow graph they covered.
+    pub edges: u64,
+    /// The share of inputs, from 0 to 1, that got past its first checks, if the target tells.
+    pub useful: Option<f64>,
+    /// The rules that its inputs exercised.
+    pub rules: BTreeSet<String>,
+    /// How many files its corpus holds afterwards.
+    pub corpus: usize,
+    /// One for each cause.
+    pub findings: Vec<Finding>,
+    /// Why it was not fuzzed as asked. No baseline excuses this.
+    pub problem: Option<Problem>,
+}
+
+/// The smallest input of one cause.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Finding {
+    /// `TARGET/fuzz/KIND/CAUSE`, which a baseline can list.
+    pub id: String,
+    /// What the target said as it failed.
+    pub log: String,
+    /// How often this cause came up.
+    pub hits: u64,
+    /// The file that holds the input.
+    pub input: String,
+    /// Its length in bytes.
+    pub size: usize,
+    /// Whether the input fails on its own too, if that was tried.
+    pub reproduces: Option<bool>,
+    /// The command that runs the input again.
+    pub replay: String,
+    /// Whether the baseline lists it.
+    pub known: bool,
+}
+
+/// A target that did not build, or did not run to its end.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Problem {
+    /// What went wrong.
+    pub summary: String,
+    /// The end of what was printed.
+    pub log: String,
+}
+
+impl Finding {
+    fn detail(&self) -> String {
+        let flaky = if self.reproduces == Some(false) {
+            "; it does not fail when run alone"
+        } else {
+            ""
+        };
+        format!(
+            "{}  input   {} ({} bytes, {} seen{flaky})\n  replay  {}\n",
+            quoted(&self.log),
+            visible::text_line(&self.input),
+            self.size,
+            self.hits,
+            visible::text_line(&self.replay)
+        )
+    }
+}
+
+/// Foreign text behind a margin, so that no line of it reads as a command to a CI system.
+fn quoted(log: &str) -> String {
+    let lines = visible::shorten(log, MOST_LOG_LINES);
+    let cut = |line: &str| visible::text_line(&format!("{line:.MOST_LINE_CHARS$}"));
+    lines
+        .lines()
+        .map(|line| format!("  │ {}\n", cut(line)))
+        .collect()
+}
+
+impl TargetReport {
+    fn figures(&self) -> [String; 6] {
+        let rate = if self.seconds > 0.0 {
+            self.executions as f64 / self.seconds
+        } else {
+            0.0
+        };
+        let told = |text: String| self.useful.map_or("-".to_owned(), |_| text);
+        [
+            self.executions.to_string(),
+            format!("{rate:.0}"),
+            self.edges.to_string(),
+            told(format!("{:.0}%", self.useful.unwrap_or_default() * 100.0)),
+            told(self.rules.len().to_string()),
+            self.corpus.to_string(),
+        ]
+    }
+
+    fn test_cases(&self) -> Vec<TestCase> {
+        const RUNS: &str = "builds and runs";
+        let mut runs = match &self.problem {
+            Some(problem) => junit::failed(RUNS, &problem.summary, &problem.log),
+            None => TestCase::new(RUNS, TestCaseStatus::success()),
+        };
+        let figures = HEADINGS.iter().zip(self.figures());
+        let figures: String = figures
+            .map(|(name, value)| format!("{name}: {value}\n"))
+            .collect();
+        let rules = Vec::from_iter(self.rules.iter().map(|rule| visible::text_line(rule)));
+        runs.set_time(Duration::from_secs_f64(self.seconds))
+            .set_system_out(figures + &rules.join(" "));
+        let findings = self.findings.iter().map(|finding| match finding.known {
+            true => junit::skipped(&finding.id, "fails, as the baseline expects"),
+            false => junit::failed(&finding.id, &finding.replay, &finding.detail()),
+        });
+        std::iter::once(runs).chain(findings).collect()
+    }
+}
+
+const HEADINGS: [&str; 6] = [
+    "executions",
+    "per second",
+    "edges",
+    "useful",
+    "rules",
+    "corpus",
+];
+
+impl CampaignReport {
+    /// Every finding, known or not.
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.targets.iter().flat_map(|target| &target.findings)
+    }
+
+    fn new_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings().filter(|finding| !finding.known)
+    }
+
+    fn problems(&self) -> impl Iterator<Item = (String, &Problem)> {
+        let targets = self.targets.iter();
+        targets
+            .filter_map(|target| Some((visible::text_line(&target.name), target.problem.as_ref()?)))
+    }
+
+    /// Whether any input was run.
+    pub fn judged_anything(&self) -> bool {
+        self.targets
+            .iter()
+            .any(|target| target.executions > 0 || !target.findings.is_empty())
+    }
+
+    /// Whether every target was fuzzed, and nothing new was found.
+    pub fn succeeded(&self) -> bool {
+        self.judged_anything() && self.problems().count() + self.new_findings().count() == 0
+    }
+
+    /// The report for a terminal.
+    pub fn text(&self) -> String {
+        let mut out = String::new();
+        let mut last_log = None;
+        for (name, problem) in self.problems() {
+            let _ = writeln!(out, "{BAD}BROKEN{BAD:#} {name} {}", problem.summary);
+            // A fault in shared code breaks every target in the same words.
+            if last_log.replace(&problem.log) != Some(&problem.log) {
+                let _ = writeln!(out, "{}", quoted(&problem.log));
+            }
+        }
+        for finding in self.findings() {
+            let _ = match finding.known {
+                true => writeln!(
+                    out,
+                    "{DOUBTFUL}KNOWN{DOUBTFUL:#} {} ({} seen)",
+                    finding.id, finding.hits
+                ),
+                false => writeln!(
+                    out,
+                    "{BAD}FINDING{BAD:#} {}\n{}",
+                    finding.id,
+                    finding.detail()
+                ),
+            };
+        }
+        out + &self.table() + &self.verdict()
+    }
+
+    fn table(&self) -> String {
+        let width = self
+            .targets
+            .iter()
+            .map(|target| target.name.len())
+            .fold(6, usize::max);
+        let row = |name: &str, cells: [String; 6]| {
+            let cells = cells.iter().zip(HEADINGS);
+            let cells: String = cells
+                .map(|(cell, heading)| format!("  {cell:>0$}", heading.len().max(6)))
+                .collect();
+            format!("{:width$}{cells}", visible::text_line(name))
+        };
+        let mut out = format!(
+            "{STRONG}{}{STRONG:#}\n",
+            row("target", HEADINGS.map(String::from))
+        );
+        for target in &self.targets {
+            let _ = writeln!(out, "{}", row(&target.name, target.figures()));
+        }
+        let compiler = visible::text_line(&self.compiler);
+        out + &format!(
+            "{compiler}, sanitizer {}, seed {}\n",
+            self.sanitizer, self.seed
+        )
+    }
+
+    fn verdict(&self) -> String {
+        let (new, broken) = (self.new_findings().count(), self.problems().count());
+        let known = self.findings().count() - new;
+        let plural = |count| if count == 1 { "" } else { "s" };
+        match (self.succeeded(), known) {
+            (true, 0) => format!("{GOOD}No findings.{GOOD:#}\n"),
+            (true, _) => format!("{GOOD}No new findings{GOOD:#} ({known} known).\n"),
+            (false, _) => format!(
+                "{BAD}{new} new finding{}, {broken} broken target{}{BAD:#} ({known} known).\n",
+                plural(new),
+                plural(broken)
+            ),
+        }
+    }
+
+    /// A workflow command for each problem and each new finding.
+    pub fn annotations(&self) -> String {
+        let problems = self
+            .problems()
+            .map(|(name, problem)| github::annotation("error", &name, &problem.summary));
+        let findings = self
+            .new_findings()
+            .map(|finding| github::annotation("error", &finding.id, &finding.detail()));
+        problems.chain(findings).collect()
+    }
+
+    /// The report as JUnit XML, with a suite for each target. It is red exactly when the campaign is.
+    pub fn junit(&self) -> String {
+        let suite = |target: &TargetReport| (visible::text_line(&target.name), target.test_cases());
+        junit::document(self.targets.iter().map(suite).collect())
+    }
+}
