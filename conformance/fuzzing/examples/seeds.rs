@@ -1,4 +1,5 @@
-//! Writes each target's starting inputs to `FOLDER/TARGET/`, for a fuzzing service to take.
+//! Writes each target's starting inputs to `FOLDER/TARGET/`, for a fuzzing service to take, and
+//! prints each target's name and longest input.
 
 use std::error::Error;
 use std::path::PathBuf;
@@ -9,6 +10,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let folder = PathBuf::from(std::env::args_os().nth(1).ok_or("usage: seeds FOLDER")?);
     for target in Target::all() {
         seeds::write(&folder.join(target.name), &target.starting_inputs())?;
+        println!("{} {}", target.name, target.max_len);
     }
     Ok(())
 }
