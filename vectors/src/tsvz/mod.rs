@@ -3,6 +3,8 @@
 mod expect;
 mod file;
 mod handler;
+pub mod model;
+pub mod record;
 mod step;
 
 use std::collections::BTreeMap;

@@ -15,6 +15,7 @@
 pub(crate) mod dice;
 mod jjson;
 mod tdbin;
+mod tsvz;
 
 use arbitrary::Unstructured;
 use wireproof_vectors::{Body, Case, Class, Draft, Format, Level};
@@ -45,8 +46,7 @@ pub fn case(format: Format, entropy: &[u8], options: &Options) -> Case {
     match format {
         Format::Jjson => jjson::case(u, options),
         Format::Tdbin => tdbin::case(u, options),
-        // The driver skips a case of another format, so these runs end without a verdict.
-        Format::Tsvz => jjson::case(u, options),
+        Format::Tsvz => tsvz::case(u, options),
     }
 }
 

@@ -4,3 +4,4 @@
 //! input gives a simpler result.
 
 pub mod tdbin;
+pub mod tsvz;

@@ -2,7 +2,7 @@
 //!
 //! A case becomes one scenario for each chosen member of its families (`family`), and perhaps the same
 //! again by way of a handler (`route`). A `session` plays a scenario in a fresh [`Folder`], and `check`
-//! judges each step, reading the files with a [`model`] of its own.
+//! judges each step, reading the files with a naive model.
 
 mod check;
 pub mod disk;
@@ -10,16 +10,15 @@ mod driver;
 mod family;
 pub mod handler;
 mod library;
-pub mod model;
 mod operation;
 mod probe;
-pub mod record;
 mod route;
 mod session;
 pub mod stress;
 mod tool;
 
 use wireproof_report::Failure;
+use wireproof_vectors::tsvz::{model, record};
 
 pub use disk::Folder;
 pub(crate) use driver::start;

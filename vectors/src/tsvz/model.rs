@@ -4,8 +4,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use wireproof_vectors::Draft;
-use wireproof_vectors::tsvz::Marker;
+use super::Marker;
+use crate::Draft;
 
 use super::record::{Dialect, Row, lines, marker_name};
 

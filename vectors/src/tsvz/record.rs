@@ -1,7 +1,7 @@
 //! Records as text: names of stores, splitting and escapes. Nothing here is shared with the reference.
 
-use wireproof_vectors::Draft;
-use wireproof_vectors::tsvz::Codec;
+use super::Codec;
+use crate::Draft;
 
 /// A key and its values, decoded.
 pub type Row = Vec<Vec<u8>>;
