@@ -31,6 +31,9 @@ pub enum Problem {
     /// A line of a loose file deletes a key that is not there, so it may have been meant as data.
     #[error("the line has no delimiter, so it reads as a deletion (-d sets the delimiter)")]
     LoneField,
+    /// A row of a loose file has values and an empty first field.
+    #[error("ignored a row whose first field, its key, is empty")]
+    EmptyKey,
     /// The part, or the rest of it, cannot be read.
     #[error("cannot be read: {0}")]
     Unreadable(String),
@@ -48,6 +51,7 @@ impl Problem {
             Self::InvalidMarker => "invalid-marker",
             Self::DigestMismatch => "digest-mismatch",
             Self::LoneField => "lone-field",
+            Self::EmptyKey => "empty-key",
             Self::Unreadable(_) => "unreadable",
         }
     }

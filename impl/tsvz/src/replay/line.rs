@@ -164,6 +164,9 @@ impl Replay {
                 dialect.push_values([dialect.decode(field)], &mut row); // §7.9 §8.2
             }
         }
+        if dialect.loose && key_length == 0 && row.contains(|other| other != dialect.delimiter) {
+            self.note(Problem::EmptyKey, false);
+        }
         self.store(&row, key_length);
     }
 
