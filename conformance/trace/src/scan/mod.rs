@@ -145,7 +145,7 @@ impl Scanner<'_> {
         let mentions = self.syntax.mentions(source);
         let is_rust = path.extension().is_some_and(|extension| extension == "rs");
         let tests = if is_rust {
-            rust::test_items(source)
+            rust::test_items(source, mentions.last().map_or(0, |last| last.offset))
         } else {
             rust::TestItems::default()
         };

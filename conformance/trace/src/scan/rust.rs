@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+/// Room for `mod name;` with further attributes.
+const LONGEST_DECLARATION: usize = 200;
+
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct TestItems {
     pub spans: Vec<Range<usize>>,
@@ -9,7 +12,8 @@ pub(super) struct TestItems {
     pub modules: Vec<String>,
 }
 
-pub(super) fn test_items(source: &[u8]) -> TestItems {
+/// Spans are exact up to the offset `needed`; following an item any further would be wasted time.
+pub(super) fn test_items(source: &[u8], needed: usize) -> TestItems {
     let mut items = TestItems::default();
     let mut position = 0;
     while let Some(found) = memchr::memchr(b'#', &source[position..]) {
@@ -33,7 +37,10 @@ pub(super) fn test_items(source: &[u8]) -> TestItems {
             position = end;
             continue;
         }
-        let end = item_end(source, start + attribute, true);
+        let horizon = source
+            .len()
+            .min((needed + 1).max(start + attribute + LONGEST_DECLARATION));
+        let end = item_end(&source[..horizon], start + attribute, true);
         items
             .modules
             .extend(outer_module(&source[start + attribute..end]));
@@ -173,7 +180,7 @@ mod tests {
     use super::*;
 
     fn in_tests(source: &str) -> Vec<&str> {
-        let items = test_items(source.as_bytes());
+        let items = test_items(source.as_bytes(), source.len());
         items.spans.into_iter().map(|span| &source[span]).collect()
     }
 
@@ -225,7 +232,7 @@ mod tests {
     #[test]
     fn outer_modules_are_named() {
         assert_eq!(
-            test_items(b"#[cfg(test)]\r\npub(crate) mod helpers;\r\nmod real;").modules,
+            test_items(b"#[cfg(test)]\r\npub(crate) mod helpers;\r\nmod real;", 0).modules,
             ["helpers"]
         );
     }

@@ -89,12 +89,13 @@ pub(crate) enum Document {
 
 /// The names that documents go by.
 #[derive(Clone, Default)]
-pub(crate) struct Names(Vec<(String, Document)>);
+pub(crate) struct Names(Vec<(Vec<String>, Document)>);
 
 impl Names {
     /// The name added first wins.
     pub fn add(&mut self, name: &str, document: Document) {
-        self.0.push((name.to_owned(), document));
+        self.0
+            .push((name.split(' ').map(str::to_owned).collect(), document));
     }
 
     pub(super) fn document(&self, before: &[u8], after: &[u8]) -> Document {
@@ -132,12 +133,13 @@ impl Names {
         let Some((&word, earlier)) = words.split_first() else {
             return Document::Unnamed;
         };
-        let ends_with = |name: &str| {
-            let mut words = words.iter();
-            name.rsplit(' ').all(|part| {
+        let last = file_name(word);
+        let ends_with = |name: &[String]| {
+            let mut words = [&last].into_iter().chain(earlier);
+            name.iter().rev().all(|part| {
                 words
                     .next()
-                    .is_some_and(|word| file_name(word).eq_ignore_ascii_case(part))
+                    .is_some_and(|word| word.eq_ignore_ascii_case(part))
             })
         };
         if let Some((_, document)) = self.0.iter().find(|(name, _)| ends_with(name)) {
