@@ -1,12 +1,12 @@
 // Makes one page of each kind with the real binary, from hostile subjects, files and texts.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 
 import { HOSTILE } from "./hostile.mjs";
 
-const binary = resolve(process.env.WIREPROOF ?? join(import.meta.dirname, "../../../target/debug/wireproof"));
+const binary = join(import.meta.dirname, "../../../target/debug/wireproof");
 
 const SPEC = `# Kettle ${HOSTILE}
 
@@ -32,6 +32,21 @@ A spout MAY whistle.
 
 A plug MUST fit.
 `;
+
+const TARGET = { seconds: 12, executions: 1234567, edges: 2100, useful: 0.62, rules: [], corpus: 310, findings: [] };
+const FINDING = { log: `panicked\n${HOSTILE}`, hits: 3, input: HOSTILE, size: 7, replay: HOSTILE, known: false };
+const CAMPAIGN = {
+  format_version: 1,
+  compiler: HOSTILE,
+  sanitizer: "address",
+  seed: 1,
+  targets: [
+    { ...TARGET, name: "jjson_read", rules: ["JJSON-LAYOUT", "JJSON-INT", "JJSON-BREAK"] },
+    { ...TARGET, name: HOSTILE, rules: ["JJSON-INT", HOSTILE], findings: [{ ...FINDING, id: HOSTILE }] },
+    { ...TARGET, name: "jjson_slow", findings: [{ ...FINDING, id: "jjson_slow/fuzz/timeout", known: true }] },
+    { ...TARGET, name: "unbuilt", executions: 0, useful: null, problem: { summary: "did not build", log: HOSTILE } },
+  ],
+};
 
 /** @param {string} folder */
 export function makePages(folder) {
@@ -72,4 +87,8 @@ export function makePages(folder) {
   write("results.json", JSON.stringify({ results }));
   const texts = ["--spec", "kettle.md", "--spec", "plain.txt"];
   wireproof(0, "trace", "tree", ...texts, "--results", "results.json", "--html", "trace.html", "--badge", "trace.svg");
+
+  // A real campaign would spend minutes compiling, so this page comes from a stored report.
+  const example = join(dirname(binary), "examples/campaign_page");
+  write("campaign.html", execFileSync(example, { input: JSON.stringify(CAMPAIGN), encoding: "utf8" }));
 }

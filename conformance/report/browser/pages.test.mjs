@@ -1,4 +1,4 @@
-// The pages in headless Chromium. WIREPROOF and CHROMIUM name the programs; screenshots go to target/pages.
+// The pages in headless Chromium. scripts/test-pages builds what this needs, and runs it.
 import assert from "node:assert/strict";
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { delimiter, join } from "node:path";
@@ -9,7 +9,7 @@ import { chromium } from "playwright-core";
 
 import { makePages } from "./fixtures.mjs";
 
-const PAGES = ["run", "trace", "compare"];
+const PAGES = ["run", "trace", "compare", "campaign"];
 
 const folder = join(import.meta.dirname, "../../../target/pages");
 rmSync(folder, { recursive: true, force: true });

@@ -2,6 +2,7 @@
 //!
 //! The modules here only arrange data; `templates/` holds the markup, and escapes every value.
 
+mod campaign;
 pub(crate) mod compare;
 mod run;
 mod spec_text;
@@ -12,6 +13,7 @@ use serde::Serialize;
 
 use crate::visible;
 
+pub use campaign::campaign;
 pub use compare::compare;
 pub use run::run;
 pub use trace::trace;
@@ -26,6 +28,7 @@ const TEMPLATES: &[(&str, &str)] = &templates!(
     "run.html",
     "trace.html",
     "compare.html",
+    "campaign.html",
     "badge.svg",
     "compare.svg"
 );
@@ -80,9 +83,9 @@ fn anchor(scope: &str, id: &str) -> String {
 /// The look of a status or an outcome.
 fn tone(status: &str) -> &'static str {
     match status {
-        "covered" | "pass" | "passes" | "reached" | "clean" => "good",
+        "covered" | "pass" | "passes" | "reached" => "good",
         "partial" | "warn" => "warn",
-        "failing" | "fail" | "fails" | "crash" | "timeout" | "finding" => "bad",
+        "failing" | "fail" | "fails" | "crash" | "timeout" => "bad",
         "missing" | "unreached" => "gap",
         "waived" | "differ" | "known" => "note",
         _ => "none",

@@ -15,6 +15,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use globset::Glob;
 use wireproof_report::campaign::{CampaignReport, TargetReport};
+use wireproof_report::html;
 use wireproof_report::{FORMAT_VERSION, visible};
 use wireproof_runner::Shard;
 use wireproof_runner::process::Janitor;
@@ -76,7 +77,7 @@ pub struct Args {
     #[arg(long, value_name = "MIB", default_value = MEMORY)]
     memory: NonZeroU32,
     /// Run one target on one input, and nothing else
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["time", "shard", "baseline", "json", "junit"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["time", "shard", "baseline", "json", "junit", "html"])]
     replay: Option<PathBuf>,
     #[command(flatten)]
     baseline: BaselineArgs,
@@ -86,6 +87,9 @@ pub struct Args {
     /// Write the report as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// Write the report as one self-contained page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
@@ -208,6 +212,10 @@ fn publish(args: &Args, report: &CampaignReport) -> Result<Exit> {
     }
     if let Some(path) = &args.junit {
         output::write(path, report.junit())?;
+    }
+    if let Some(path) = &args.html {
+        let page = html::campaign(report, |finding| std::fs::read(&finding.input).ok());
+        output::write(path, page)?;
     }
     Ok(match (report.judged_anything(), report.succeeded()) {
         (false, _) => Exit::Unjudged,

@@ -1,0 +1,122 @@
+//! The page of a campaign.
+
+use std::collections::BTreeMap;
+
+use minijinja::{Value, context};
+use wireproof_vectors::{Catalogue, Format, Rule};
+
+use super::{Row, clip, render, sections};
+use crate::campaign::{CampaignReport, Finding, TargetReport};
+use crate::visible;
+
+/// The page of a campaign. `input` gives the bytes of a finding, if they can still be read.
+pub fn campaign(report: &CampaignReport, input: impl Fn(&Finding) -> Option<Vec<u8>>) -> String {
+    let mut reached: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for target in &report.targets {
+        target
+            .rules
+            .iter()
+            .for_each(|rule| reached.entry(rule).or_default().push(&target.name));
+    }
+    let has_target = |format: &&Format| {
+        report
+            .targets
+            .iter()
+            .any(|target| target.name.starts_with(format.name()))
+    };
+    let reached_one = |format: &&Format| {
+        Catalogue::builtin(**format)
+            .rules
+            .iter()
+            .any(|rule| reached.contains_key(rule.id.as_str()))
+    };
+    let formats = Format::ALL
+        .iter()
+        .filter(|format| reached_one(format) || (!reached.is_empty() && has_target(format)));
+    let findings = report
+        .targets
+        .iter()
+        .flat_map(|target| target.findings.iter().map(move |finding| (target, finding)));
+    let findings = findings.map(|(target, finding)| {
+        let bytes = input(finding).map(|bytes| visible::bytes(&bytes));
+        context! { target => target.name, bytes, log => clip(&finding.log), ..Value::from_serialize(finding) }
+    });
+    let (status, headline) = match (report.judged_anything(), report.succeeded()) {
+        (false, _) => ("fail", "Nothing was fuzzed"),
+        (true, false) => ("fail", "Fail"),
+        (true, true) => ("pass", "No new findings"),
+    };
+    let data = context! {
+        status,
+        headline,
+        compiler => report.compiler,
+        sanitizer => report.sanitizer,
+        seed => report.seed,
+        executions => grouped(report.targets.iter().map(|target| target.executions).sum()),
+        targets => Vec::from_iter(report.targets.iter().map(target)),
+        findings => Vec::from_iter(findings),
+        boards => Vec::from_iter(formats.map(|&format| board(format, &reached))),
+    };
+    render("campaign.html", data)
+}
+
+fn target(target: &TargetReport) -> Value {
+    let (status, verdict) = match &target.problem {
+        Some(_) => ("fail", "broken"),
+        None if target.findings.iter().any(|finding| !finding.known) => ("fail", "findings"),
+        None if target.findings.is_empty() => ("pass", "clean"),
+        None => ("known", "known"),
+    };
+    let rate = if target.seconds > 0.0 {
+        target.executions as f64 / target.seconds
+    } else {
+        0.0
+    };
+    context! {
+        status,
+        verdict,
+        name => target.name,
+        rules => target.rules,
+        corpus => target.corpus,
+        seconds => format!("{:.0}", target.seconds),
+        figures => [grouped(target.executions), grouped(rate as u64), grouped(target.edges)],
+        useful => target.useful.map(|share| format!("{:.0}%", share * 100.0)),
+        problem => target.problem.as_ref().map(|problem| context! { summary => problem.summary, log => clip(&problem.log) }),
+    }
+}
+
+/// The rules about input bytes, and any others that were reached.
+fn board(format: Format, reached: &BTreeMap<&str, Vec<&str>>) -> Value {
+    let catalogue = Catalogue::builtin(format);
+    let is_reached = |rule: &Rule| reached.contains_key(rule.id.as_str());
+    let wanted = || {
+        catalogue
+            .rules
+            .iter()
+            .filter(|rule| rule.input && rule.untestable.is_none())
+    };
+    let shown = catalogue
+        .rules
+        .iter()
+        .filter(|rule| is_reached(rule) || (rule.input && rule.untestable.is_none()));
+    let rows = shown.map(|rule| {
+        let status = if is_reached(rule) { "reached" } else { "unreached" };
+        let data = context! { level => rule.level, summary => rule.summary, targets => reached.get(rule.id.as_str()) };
+        Row { id: rule.id.clone(), section: rule.section.clone(), status, verdict: status.to_owned(), data }
+    });
+    context! {
+        scope => format,
+        title => catalogue.title,
+        wanted => wanted().count(),
+        reached => wanted().filter(|rule| is_reached(rule)).count(),
+        sections => sections(rows),
+    }
+}
+
+/// `1,234,567`.
+fn grouped(number: u64) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
