@@ -121,11 +121,14 @@ impl TsvzDriver {
         let mut to_serve = Vec::new();
         for (index, form) in forms.iter().enumerate() {
             let member = form.apply(scenario);
-            verdict.members.judged += 1;
+            let is_first = index == 0;
             let played = self
                 .play(&member)
-                .map_err(|stop| self.blame(stop, scenario, form, index == 0))?;
-            if index == 0 {
+                .map_err(|stop| self.blame(stop, scenario, form, is_first));
+            let Some(played) = count(played, verdict)? else {
+                continue;
+            };
+            if is_first {
                 verdict.follows = played.findings.follows;
                 let observe = |point: &String| {
                     played
@@ -162,8 +165,7 @@ impl TsvzDriver {
                 .into_iter()
                 .filter_map(|route| Some((route, route.apply(&member, &outputs)?)))
             {
-                verdict.members.judged += 1;
-                self.play_served(route, form, &served)?;
+                count(self.play_served(route, form, &served), verdict)?;
             }
         }
         Ok(())
@@ -310,6 +312,21 @@ fn sample(mut forms: Vec<Form>, steps: usize, dice: &mut fastrand::Rng) -> Vec<F
         .chain(whole.into_iter().take(others))
         .chain(cuts.into_iter().take(SAMPLED_CUTS))
         .collect()
+}
+
+/// Counts a member. One that is skipped leaves the case standing, unless it is the case as written.
+fn count<T>(played: Result<T, Stop>, verdict: &mut Verdict) -> Result<Option<T>, Stop> {
+    match played {
+        Err(Stop::Skip(reason)) if verdict.members.judged > 0 => {
+            verdict.members.skipped += 1;
+            verdict.skipped = Some(reason);
+            Ok(None)
+        }
+        played => {
+            verdict.members.judged += 1;
+            played.map(Some)
+        }
+    }
 }
 
 fn label(words: Vec<String>) -> Option<String> {

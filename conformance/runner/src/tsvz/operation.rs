@@ -57,6 +57,24 @@ pub(super) fn prints_tabs(step: &Step) -> bool {
         || step.args.iter().flatten().any(is_listing)
 }
 
+/// Whether its outcome depends on how many parts the store has.
+pub(super) fn depends_on_parts(step: &Step) -> bool {
+    let request = step.send.clone().unwrap_or_default().to_vec();
+    let sent = request
+        .split(|byte| b"\t\n".contains(byte))
+        .take(2)
+        .map(<[u8]>::to_vec);
+    let typed = step
+        .op
+        .iter()
+        .chain(&step.args)
+        .flatten()
+        .map(|word| word.to_vec());
+    typed
+        .chain(sent)
+        .any(|word| matches!(&word[..], b"scrub" | b"clear" | b"parts"))
+}
+
 /// Whether a step is no more than file changes, an operation on the scenario's store, and checks.
 pub(super) fn is_plain(step: &Step) -> bool {
     let is_staged = step.terminal

@@ -109,11 +109,9 @@ impl Evidence<'_> {
 
     pub(in crate::tsvz) fn file(&self, name: &str, check: &Check) -> Checked {
         if name == "*" {
-            return self
-                .before
-                .0
-                .keys()
-                .chain(self.after.0.keys())
+            let names = self.before.0.keys().chain(self.after.0.keys());
+            return names
+                .filter(|name| !self.is_idle_companion(name))
                 .try_for_each(|name| self.file(name, check));
         }
         let name = file_name(name, self.store);
@@ -150,6 +148,17 @@ impl Evidence<'_> {
             actual,
             ..Failure::new(cause, format!("{name}: {} {cause}", self.actor))
         }))
+    }
+
+    /// A new, empty file beside an existing store, such as a fresh part or a lock file, writes nothing to it.
+    fn is_idle_companion(&self, name: &str) -> bool {
+        let is_beside = name
+            .strip_prefix(record::stem(self.store))
+            .is_some_and(|rest| rest.starts_with('.'));
+        let is_empty = |entry: &Entry| entry.bytes.is_some() && entry.part(name).text.is_empty();
+        let is_new =
+            !self.before.0.contains_key(name) && self.after.0.get(name).is_some_and(is_empty);
+        is_beside && is_new && !self.before.parts(self.store).is_empty()
     }
 
     /// The rules that bind every operation, whatever its case is about.

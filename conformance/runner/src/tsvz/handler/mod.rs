@@ -50,9 +50,10 @@ impl Handler {
     pub fn start(tool: &Tool, folder: &Folder, store: &str) -> Result<Result<Self, Output>, Stop> {
         let mut process = tool.spawn(folder, &["serve", store])?;
         let pointer = folder.path().join(format!("{store}.serve"));
-        let deadline = Instant::now() + tool.limits.time;
+        let started = Instant::now();
         loop {
-            if !matches!(process.poll(GLANCE), Ok(None)) {
+            // A slow starter is looked at less often.
+            if !matches!(process.poll(GLANCE.max(started.elapsed() / 8)), Ok(None)) {
                 return Output::of(&mut process).map(Err);
             }
             match listening_socket(&pointer, folder) {
@@ -64,7 +65,7 @@ impl Handler {
                         limits: tool.limits,
                     }));
                 }
-                Err(problem) if Instant::now() >= deadline => {
+                Err(problem) if started.elapsed() >= tool.limits.time => {
                     let failure = Failure::new("never began to serve", problem);
                     let failure = Failure {
                         rule: Some("§21.2.2".into()),

@@ -195,6 +195,11 @@ impl<'a> Session<'a> {
         let outputs = self.act(step, &before)?;
         for output in outputs {
             let judged = self.judge(step, &before, &output);
+            if judged.is_err() && self.is_upset_by_own_part(step, &before) {
+                return Err(Stop::Skip(
+                    "the case does not allow for a writer that starts a part of its own".into(),
+                ));
+            }
             judged
                 .map_err(|stop| stop.with(|failure| failure.stderr.clone_from(&output.stderr)))?;
             self.played.outputs.push(output);
@@ -288,6 +293,33 @@ impl<'a> Session<'a> {
             self.played.findings.warning = Some(warning);
         }
         Ok(())
+    }
+
+    /// The original §17.7 advises a writer to start a new part. That changes what `scrub`, `clear` and
+    /// `parts` do, and which of its writes come after those that the case makes to the files.
+    fn is_upset_by_own_part(&self, step: &Step, before: &Snapshot) -> bool {
+        let store = self.scenario.store();
+        let steps = &self.scenario.steps;
+        let changed = steps.iter().flat_map(|step| {
+            step.write
+                .keys()
+                .chain(step.append.keys())
+                .chain(step.rename.values())
+        });
+        let ours: Vec<String> = named_files(self.scenario)
+            .map(|(name, _)| name)
+            .chain(changed.map(|name| file_name(name, store)))
+            .collect();
+        let has_own_part = before
+            .parts(store)
+            .iter()
+            .any(|part| part.name != store && !ours.contains(&part.name));
+        let depends_on_parts = |step: &Step| {
+            step.changes_files() || step.lock.is_some() || operation::depends_on_parts(step)
+        };
+        self.settings.draft != Some(Draft::Revised)
+            && has_own_part
+            && steps.iter().chain([step]).any(depends_on_parts)
     }
 
     fn store_of(&self, step: &Step) -> String {
