@@ -74,10 +74,17 @@ fn ratio<A, B>(mut first: impl FnMut() -> A, mut second: impl FnMut() -> B) -> f
         start.elapsed()
     }
     let mut best = (Duration::MAX, Duration::MAX);
-    for _ in 0..15 {
+    for _ in 0..7 {
         best = (best.0.min(time(&mut first)), best.1.min(time(&mut second)));
     }
     best.0.as_secs_f64() / best.1.as_secs_f64()
+}
+
+/// The time for a large input over that for a small one, a tenth its size. The small one runs ten
+/// times over, so that a busy machine disturbs both alike.
+fn growth<T>(large: &[u8], small: &[u8], work: fn(&[u8]) -> T) -> f64 {
+    let ten_small = || (0..10).for_each(|_| drop(black_box(work(small))));
+    10.0 * ratio(|| work(large), ten_small)
 }
 
 fn full_read(bytes: &[u8]) -> Result<usize> {
@@ -133,18 +140,18 @@ fn main() -> Result<()> {
         "the time for 10 rows (target: 2 or less)",
     );
 
-    let growth = ratio(|| full_read(&tenfold), || full_read(&bytes));
+    let time = growth(&tenfold, &bytes, full_read);
     show(
         "full read, 1,000,000 rows",
-        growth,
+        time,
         "the time for a tenth as many",
     );
 
     let (deep, shallow) = (nested(1_000_000)?, nested(100_000)?);
-    let growth = ratio(|| there_and_back(&deep), || there_and_back(&shallow));
+    let time = growth(&deep, &shallow, there_and_back);
     show(
         "to JSON and back, 1,000,000 levels",
-        growth,
+        time,
         "the time for a tenth as many",
     );
     Ok(())

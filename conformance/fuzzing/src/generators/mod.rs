@@ -1,4 +1,4 @@
-//! Inputs made from entropy: valid ones, legal but unusual spellings, and ones with one aimed fault.
+//! Valid schemas and values made from entropy. Unusual spellings and aimed faults are in [`crate::cases`].
 //!
 //! Every generator is total. When entropy runs out it makes its plainest choice, so a shorter
 //! input gives a simpler result.
