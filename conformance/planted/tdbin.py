@@ -162,7 +162,7 @@ FAULTS = {
 STYLES = {
     "null-for-defaults": (
         "            return None\n        return self.object(of, value)",
-        '            return None\n        node = self.object(of, value)\n        blank = node and not any(isinstance(it, Node) or it and any(it) for it in node.parts)\n        return None if value in ("", []) or of.kind == "record" and blank else node',
+        '            return None\n        node = self.object(of, value)\n        blank = node and not any(isinstance(it, Node) or it and any(it) for it in node.parts)\n        return None if (of.kind == "record" and blank if of.compound else not value) else node',
     ),
     "empty-struct-at-the-root-word": ("if node.pointer else -1", "if node.pointer else -1 - at"),
     "another-nan": ("0x7FF8 << 48", "2**64 - 1"),
@@ -200,13 +200,13 @@ STYLES = {
         "self.follow(0, 0)",
         "value), 0, 1)",
         "value), 0, 0)",
-        "len(body) // 8 - 1",
-        "len(body) // 8",
+        "self.words_left >= 0",
+        "self.words_left >= -1",
     ),
     "null-root-is-the-default": ("root is not NOTHING and ", ""),
     "spare-words-refused": (
         "        return self.struct(self.schema.root, root)",
-        '        value = self.struct(self.schema.root, root)\n        require(self.words_left == 0, "spare words")\n        return value',
+        '        value = self.struct(self.schema.root, root)\n        require(self.words_left <= 0, "spare words")\n        return value',
     ),
     "stream-needs-its-hash": (
         "    found = [data]",

@@ -86,6 +86,11 @@ pub trait Rules: Send + Sync {
     /// Bytes that hold the value, so that a write case can be put to an adapter through `recode`.
     fn bytes_for(&self, case: &CodecCase, value: &Value) -> Option<Vec<u8>>;
 
+    /// Lines that a person needs to see above the input of a failure.
+    fn preamble(&self, _case: &CodecCase) -> String {
+        String::new()
+    }
+
     /// Bytes as a person should see them in a failure.
     fn show(&self, _case: &CodecCase, bytes: &[u8]) -> String {
         visible::bytes(bytes)
@@ -248,7 +253,7 @@ impl CodecDriver {
         let choices = judged.map_err(|stop| {
             stop.with(|failure| {
                 failure.message = format!("`{}`: {}", op.name(), failure.message);
-                failure.input = question.show(rules, codec);
+                failure.input = rules.preamble(codec) + &question.show(rules, codec);
                 if failure.stderr.is_empty() {
                     failure.stderr = adapter.stderr().to_owned();
                 }

@@ -153,7 +153,7 @@ pub(super) fn deep(u: &mut Unstructured<'_>, is_faulty: bool) -> (Subject, Draft
         subject,
         Draft {
             body,
-            rules: vec!["TDBIN-SAFE-DEPTH"],
+            rules: vec!["TDBIN-SAFE-DEPTH", "TDBIN-WIRE-LIMITS"],
             fault,
         },
     )

@@ -26,17 +26,17 @@ pub(super) fn aim(u: &mut Unstructured<'_>, message: &mut Slot, body: &mut Vec<u
         )
     }));
     let fault = match kind {
-        0..=6 if !objects.is_empty() => {
+        5..=8 if !lists.is_empty() => {
+            let tag = u.pick(&lists).start;
+            Some(spoil_tag(u, body, tag))
+        }
+        0..=8 if !objects.is_empty() => {
             let object = u.pick(&objects);
             Some(if kind < 2 {
                 reserve(u, body, object.pointer)
             } else {
                 misdirect(u, body, object.pointer, object.start, object.words)
             })
-        }
-        7 | 8 if !lists.is_empty() => {
-            let tag = u.pick(&lists).start;
-            Some(spoil_tag(u, body, tag))
         }
         9 | 10 => share(u, message, body, lists.len()),
         _ => None,

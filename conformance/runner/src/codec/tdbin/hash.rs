@@ -4,7 +4,7 @@ use wireproof_report::{Failure, visible};
 use wireproof_vectors::Bytes;
 use wireproof_vectors::codec::{CodecCase, Wire};
 
-use super::{broke, envelope, layout_of, of_writer, type_fields, wire_of};
+use super::{broke, describe, envelope, of_writer, type_fields, wire_of};
 use crate::Stop;
 use crate::adapter::{Adapter, Reply, bad_reply};
 
@@ -60,24 +60,12 @@ pub(super) fn compare(
         ),
         _ => return Ok(()),
     };
-    let input = format!("{}\n\n{}", describe(case), describe(other));
+    let input = format!("{}{}", describe(case), describe(other));
     Err(Failure {
         input,
         ..Failure::new(cause, message)
     }
     .into())
-}
-
-fn describe(case: &CodecCase) -> String {
-    let (root, source) = (
-        case.root.as_deref().unwrap_or_default(),
-        case.schema_source().unwrap_or_default(),
-    );
-    visible::text(&format!(
-        "{root} in layout {} of\n{}",
-        layout_of(case),
-        visible::shorten(source.trim_end(), 40)
-    ))
 }
 
 /// The case with the subject's hash in its frames.

@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use serde_json::{Map, Value, json};
 use wireproof_report::{Failure, Observation, visible};
-use wireproof_shapes::open_forms;
+use wireproof_shapes::{OpenForm, open_forms};
 use wireproof_tdbin::frame::{frames, write_frame};
 use wireproof_tdbin::{Codec, Layout, explain};
 use wireproof_vectors::codec::{Allowed, CodecCase, Wire};
@@ -22,6 +22,7 @@ use crate::adapter::Adapter;
 
 /// The words of a message that a failure shows, beside those around a fault.
 const WORDS_SHOWN: usize = 64;
+const SCHEMA_LINES_SHOWN: usize = 16;
 
 #[derive(Default)]
 pub(crate) struct Tdbin {
@@ -118,10 +119,11 @@ impl Rules for Tdbin {
         adapter: &mut Adapter,
     ) -> Result<(), Stop> {
         hash::check_written(case, written, adapter)?;
-        let open = self
+        let forms = self
             .codec(case)
-            .is_none_or(|codec| !open_forms(codec.types()).is_empty());
-        if open && read.is_none() && case.either.iter().all(|allowed| allowed.output.is_none()) {
+            .map(|codec| open_forms(codec.types()))
+            .unwrap_or_default();
+        if read.is_none() && !forms.is_empty() && !forms.contains(&OpenForm::Refusable) {
             follow_up::read_back(self, case, written, adapter)?;
         }
         follow_up::write_again(self, case, written, choices, adapter)
@@ -143,6 +145,10 @@ impl Rules for Tdbin {
                 Some(frame)
             }
         }
+    }
+
+    fn preamble(&self, case: &CodecCase) -> String {
+        describe(case)
     }
 
     fn show(&self, case: &CodecCase, bytes: &[u8]) -> String {
@@ -179,6 +185,26 @@ fn type_fields(case: &CodecCase) -> Map<String, Value> {
         .into_iter()
         .chain(always)
         .map(|(name, value)| (name.to_owned(), value))
+        .collect()
+}
+
+/// The lines that say which type a case is about.
+fn describe(case: &CodecCase) -> String {
+    let schema = match (&case.schema, &case.source) {
+        (Some(name), _) => format!(" {name}.td"),
+        (None, source) => format!(
+            ":\n{}",
+            visible::shorten(
+                source.as_deref().unwrap_or_default().trim_end(),
+                SCHEMA_LINES_SHOWN
+            )
+        ),
+    };
+    let root = case.root.as_deref().unwrap_or_default();
+    let lines = format!("{root}, at layout {}, of{schema}", layout_of(case));
+    lines
+        .lines()
+        .map(|line| visible::line(line.as_bytes()) + "\n")
         .collect()
 }
 
