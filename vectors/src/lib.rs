@@ -26,3 +26,6 @@ pub use catalogue::{Catalogue, OpenPoint, Rule};
 pub use error::LoadError;
 pub use load::{builtin_cases, load_cases, parse_cases};
 pub use names::{Class, Draft, Format, Level, Role};
+
+/// The release that the built-in catalogues and cases belong to.
+pub const CORPUS_VERSION: &str = env!("CARGO_PKG_VERSION");

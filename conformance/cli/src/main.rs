@@ -8,10 +8,12 @@ mod exit;
 mod output;
 mod reports;
 mod subject;
+mod version;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+use clap::error::ErrorKind;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -36,5 +38,10 @@ fn main() -> ExitCode {
     if args.next().is_some_and(|command| command == "tsvz") {
         return wireproof_tsvz::cli::main(args.collect()).into();
     }
-    exit::conclude(Cli::parse().command.run())
+    exit::conclude(match Cli::try_parse() {
+        Ok(cli) => cli.command.run(),
+        // The catalogues are parsed only when their versions are asked for.
+        Err(error) if error.kind() == ErrorKind::DisplayVersion => version::print(),
+        Err(error) => error.exit(),
+    })
 }

@@ -72,3 +72,11 @@ fn a_case_file_may_come_from_any_editor() {
         "jjson/own/empty"
     );
 }
+
+#[test]
+fn the_version_names_the_corpus_and_the_specifications() {
+    Folder::new()
+        .run(&["--version"])
+        .expect(0, "\ncorpus ")
+        .expect(0, "jalapenojson 0.6");
+}
