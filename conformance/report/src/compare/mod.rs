@@ -6,7 +6,7 @@ mod render;
 use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
-use wireproof_vectors::{Catalogue, Class, Format};
+use wireproof_vectors::{Catalogue, Class, Draft, Format};
 
 use crate::standing::{self, RuleHead, Standing};
 use crate::{CaseResult, Outcome, RunReport, Tally, text};
@@ -66,6 +66,11 @@ pub struct Implementation {
     /// The TSVZ draft that it follows, in words.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub draft: Option<String>,
+    /// The draft that its run was pinned to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pinned: Option<Draft>,
+    /// In how many cases it followed each draft.
+    pub drafts: BTreeMap<Draft, usize>,
 }
 
 /// One rule across the implementations.
@@ -195,6 +200,20 @@ fn implementations(format: Format, entrants: &[&Entrant]) -> Vec<Implementation>
                 .or(own_name)
                 .unwrap_or_else(|| entrant.source.clone()),
             source: entrant.source.clone(),
+            pinned: subject.and_then(|subject| subject.draft),
+            drafts: Draft::ALL
+                .iter()
+                .map(|&draft| {
+                    (
+                        draft,
+                        entrant
+                            .report
+                            .results_of(format)
+                            .filter(|it| it.verdict.follows == Some(draft))
+                            .count(),
+                    )
+                })
+                .collect(),
             tally: Tally::of(entrant.report.results_of(format)),
             classes: entrant.report.classes(format).into_iter().collect(),
             draft: subject.and_then(|subject| text::draft_followed(entrant.report, subject)),

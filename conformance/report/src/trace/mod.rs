@@ -1,6 +1,7 @@
 //! What a trace found: for each rule, where it is enforced, tested and fuzzed.
 
 mod diff;
+mod own_files;
 mod summary;
 mod tables;
 mod text;
@@ -11,6 +12,7 @@ use wireproof_vectors::{Level, Rule};
 use crate::Outcome;
 
 pub use diff::{Diff, RuleDiff};
+pub use own_files::is_our_output;
 pub use summary::{Check, Totals};
 pub use tables::{csv, markdown};
 pub use text::{Rows, render, render_rule};
@@ -399,37 +401,6 @@ impl Change {
             Self::Removed => "is no longer in the text",
             Self::Unanchored => "is in the catalogue but in no text",
             Self::Unrecorded => "has no digest yet",
-        }
-    }
-}
-
-/// Whether a file is a report or a catalogue. These name every rule, and are evidence of none.
-pub fn is_our_output(file: &[u8]) -> bool {
-    let head = &file[..file.len().min(1024)];
-    let has = |mark: &str| memchr::memmem::find(head, mark.as_bytes()).is_some();
-    match head.first() {
-        Some(b'{') => {
-            has("\"format_version\"")
-                && [
-                    "\"subjects\"",
-                    "\"specs\"",
-                    "\"targets\"",
-                    "\"gained\"",
-                    "\"formats\"",
-                ]
-                .into_iter()
-                .any(has)
-        }
-        Some(b'<') => {
-            has("content=\"wireproof\"")
-                || has("name=\"wireproof\"")
-                || head.starts_with(b"<!-- wireproof ")
-        }
-        Some(b'/') | None => false,
-        _ => {
-            head.starts_with(b"# wireproof digests")
-                || head.starts_with(tables::CSV_START.as_bytes())
-                || (has("\n[[rule]]") && has("title = "))
         }
     }
 }

@@ -81,7 +81,7 @@ fn range_end(cursor: &mut Cursor, first: &str, plural: bool) -> Option<String> {
     let mut ahead = *cursor;
     let spaced = ahead.eat_spaces();
     // A spaced em dash is punctuation, not a range.
-    let joins = ahead.eat_any(&["–", "--", "-", "..=", "...", "..", "…"])
+    let joins = ahead.eat_any(&["–", "−", "‑", "--", "-", "..=", "...", "..", "…"])
         || if spaced {
             ahead.eat_any(&["to ", "through "])
         } else {

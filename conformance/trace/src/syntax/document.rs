@@ -205,6 +205,10 @@ fn words_before(before: &[u8]) -> Vec<&str> {
     }
     let mut phrase = line.trim_ascii_end();
     phrase = phrase.strip_suffix("\u{a0}".as_bytes()).unwrap_or(phrase);
+    let spelt_out = [b" section", b" Section"]
+        .iter()
+        .find_map(|word| phrase.strip_suffix(*word));
+    phrase = spelt_out.unwrap_or(phrase);
     // Only an unmistakable name reaches across a line end or punctuation: `RFC 9110 (§4.2)`.
     let punctuated = phrase.last().is_some_and(|byte| b",(:".contains(byte));
     if punctuated {

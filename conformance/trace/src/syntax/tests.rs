@@ -98,6 +98,7 @@ fn other_documents() {
         "(RFC9110 §4.2, §4.3 and §4.4)",
         "[RFC 9110], §4.2",
         "RFC 9110 (§4.2)",
+        "RFC 9110, Section §4.2",
         "§4.2 of RFC 9110.",
         "§4.2 of the Protobuf spec",
         "(research §6.1/§6.5)",
