@@ -67,4 +67,7 @@ pub struct Decoy {
     /// Whether nobody listens on the socket.
     #[serde(default, skip_serializing_if = "is_false")]
     pub dead: bool,
+    /// Whether it answers rightly instead, as another maker's handler that takes one write to an empty store.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub foreign: bool,
 }
