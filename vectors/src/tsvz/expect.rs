@@ -198,6 +198,9 @@ pub enum Check {
     InPlace,
     /// Its bytes on disk match.
     Bytes(Text),
+    /// Each compressed member ends a record, and holds one record or at most this many bytes.
+    #[serde(rename = "member_size")]
+    MemberSize(usize),
 }
 
 /// A marker that sets state, named without its `#_` and `_#`.

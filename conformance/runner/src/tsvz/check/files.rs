@@ -2,12 +2,12 @@
 
 use wireproof_report::{Failure, visible};
 use wireproof_vectors::Draft;
-use wireproof_vectors::tsvz::{Cell, Check, Expect};
+use wireproof_vectors::tsvz::{Cell, Check, Codec, Expect};
 
 use super::rows::Width;
 use super::{Checked, Evidence, match_text};
 use crate::tsvz::breach;
-use crate::tsvz::disk::{Entry, file_name};
+use crate::tsvz::disk::{Entry, compress, file_name};
 use crate::tsvz::operation::Effect;
 use crate::tsvz::record::{self, Dialect, Row, committed};
 
@@ -138,6 +138,10 @@ impl Evidence<'_> {
                 return Ok(());
             }
             (Check::InPlace, _) => "replaced a file or changed its permissions",
+            (Check::MemberSize(limit), _) if members_fit(&name, &bytes(new), *limit) => {
+                return Ok(());
+            }
+            (Check::MemberSize(_), _) => "wrote a member that is too long or ends inside a record",
             (Check::Bytes(text), _) => {
                 return match_text(text, &bytes(new), "wrote the wrong bytes", &name);
             }
@@ -201,4 +205,11 @@ impl Evidence<'_> {
         }
         Ok(())
     }
+}
+
+fn members_fit(name: &str, bytes: &[u8], limit: usize) -> bool {
+    let fits = |text: Vec<u8>| {
+        committed(&text) == text && (text.len() <= limit || record::lines(&text).count() == 1)
+    };
+    Codec::of(name).is_some_and(|codec| compress::members(codec, bytes).all(fits))
 }

@@ -92,6 +92,15 @@ pub fn decompress(codec: Codec, mut bytes: &[u8]) -> (Vec<u8>, bool) {
     (text, whole)
 }
 
+/// The text of each member, up to the first bad one.
+pub fn members(codec: Codec, mut bytes: &[u8]) -> impl Iterator<Item = Vec<u8>> {
+    std::iter::from_fn(move || {
+        let (before, mut text) = (bytes.len(), Vec::new());
+        read_member(codec, &mut bytes, &mut text).ok()?;
+        (bytes.len() < before).then_some(text)
+    })
+}
+
 fn read_member(codec: Codec, input: &mut &[u8], text: &mut Vec<u8>) -> io::Result<usize> {
     let decoder: Box<dyn Read> = match codec {
         Codec::Gzip => Box::new(flate2::bufread::GzDecoder::new(input)),
