@@ -134,9 +134,10 @@ impl<'a> Frame<'a> {
             // [TDBIN-SCHEMA-HASH]
             Some(found) if found != expected => {
                 let message = format_args!(
-                    "the frame's layout hash is {found:016x}, not {expected:016x}; if another \
-                     implementation or an earlier release of this schema wrote it, give its \
-                     hash (--hash {found:016x}) or its frozen manifest (--manifest FILE)"
+                    "the frame's layout hash is {found:016x}, not {expected:016x}; check the \
+                     schema, root and layout; if another implementation or an earlier release \
+                     wrote it, give its hash (--hash {found:016x}) or its frozen manifest \
+                     (--manifest FILE)"
                 );
                 Err(Error::new(
                     Code::HashMismatch,

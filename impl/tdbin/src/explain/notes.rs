@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::body::{self, Body, ListAt, Slots, StructAt};
 use crate::delta::{self, Block};
-use crate::json::{excerpt, uuid_text};
+use crate::json::uuid_text;
 use crate::layout::{Kind, ListForm, Place, TypeId, Types};
 use crate::pointer::{Element, Pointer};
 use crate::{Decimal, Object, Role};
@@ -298,9 +298,7 @@ impl Describer<'_> {
         let content = match (list.element, typed) {
             (Element::Bit, _) => values.map(|bit| if bit == 1 { '1' } else { '0' }).collect(),
             (_, Some((types, ty))) => some_of(values.map(|bits| scalar(types, ty, bits))),
-            (Element::Byte, None) => excerpt(&String::from_utf8_lossy(
-                &self.body.bytes(list)[rows.clone()],
-            )),
+            (Element::Byte, None) => quoted(&self.body.bytes(list)[rows.clone()]),
             (_, None) => some_of(values.map(|bits| (bits as i64).to_string())),
         };
         format!("{label} {}..{}: {content}", rows.start, rows.end)
@@ -367,6 +365,18 @@ fn scalar(types: &Types, ty: TypeId, bits: u128) -> String {
         },
         _ => (bits as i64).to_string(),
     }
+}
+
+/// Bytes as text. A character that is split between two words shows as its bytes.
+fn quoted(bytes: &[u8]) -> String {
+    let chunks = bytes.utf8_chunks().map(|it| {
+        format!(
+            "{}{}",
+            it.valid().escape_debug(),
+            it.invalid().escape_ascii()
+        )
+    });
+    format!("\"{}\"", chunks.collect::<String>())
 }
 
 fn some_of(mut parts: impl Iterator<Item = String>) -> String {

@@ -20,7 +20,7 @@ use crate::Value;
 use crate::layout::{Kind, TypeId, Types, Variant};
 use crate::limits::{MAX_DEPTH, MAX_FREE_NESTING};
 pub use parse::parse;
-pub(crate) use read::{excerpt, read};
+pub(crate) use read::read;
 
 /// No message decodes to JSON that nests deeper.
 const MAX_NESTING: u32 = 3 * (MAX_DEPTH + MAX_FREE_NESTING);

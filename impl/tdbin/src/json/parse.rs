@@ -5,7 +5,8 @@ use std::fmt;
 use serde::de::{DeserializeSeed, Deserializer, Error as _, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value as Json};
 
-use super::{MAX_NESTING, excerpt};
+use super::MAX_NESTING;
+use super::read::excerpt;
 use crate::error::{Code, Error, Position, Result};
 
 /// Parses JSON text, after any byte-order mark.

@@ -71,7 +71,7 @@ impl fmt::Display for Path<'_> {
 }
 
 /// The start of a text, quoted and escaped so that it is safe to print.
-pub(crate) fn excerpt(text: &str) -> String {
+pub(super) fn excerpt(text: &str) -> String {
     match text.char_indices().nth(48) {
         Some((end, _)) => format!("{:?}...", &text[..end]),
         None => format!("{text:?}"),

@@ -24,6 +24,15 @@ pub(crate) struct Link {
     pub default_cost: Option<u64>,
 }
 
+/// One pointer field of a struct.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PointerField {
+    pub slot: usize,
+    pub link: Link,
+    /// The default costs of this field and all later ones, for a struct that ends before it.
+    pub rest_cost: Option<u64>,
+}
+
 /// An enum or a decimal, which is sound if the `mask`ed bits of one data word are below `bound`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Checked {
@@ -37,9 +46,9 @@ pub(crate) struct Checked {
 /// How to verify a record or one variant.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Plan {
-    /// The pointer fields, each with its slot.
-    pub links: Vec<(usize, Link)>,
-    /// The fields that not every bit pattern suits.
+    /// The pointer fields, in slot order.
+    pub pointers: Vec<PointerField>,
+    /// The fields that not every bit pattern suits, by word.
     pub checked: Vec<Checked>,
     /// What decoding allocates for the fields, without what lies behind their pointers.
     pub cost: u64,
@@ -110,23 +119,33 @@ pub(super) fn plan_all(types: &mut Types) {
 
 fn plan(types: &Types, variant: &Variant) -> Plan {
     let mut plan = Plan::default();
-    for field in &variant.fields {
-        let link = types[field.ty].link;
+    let mut rest_cost = Some(0u64);
+    for field in variant.fields.iter().rev() {
         plan.cost += types.own_cost(field.ty);
-        match (field.place, &types[field.ty].kind) {
-            (Place::VarColumn(slot), &Kind::List(element, _)) => {
-                plan.links.push((
-                    slot,
-                    Link {
-                        target: Target::VarColumn(element),
-                        ..link
-                    },
-                ));
-            }
-            (Place::Slot(slot), _) => plan.links.push((slot, link)),
-            (place, _) => plan.checked.extend(types.checked(field.ty, place)),
-        }
+        plan.checked.extend(types.checked(field.ty, field.place));
+        let link = types[field.ty].link;
+        let (slot, link) = match (field.place, &types[field.ty].kind) {
+            (Place::VarColumn(slot), &Kind::List(item, _)) => (
+                slot,
+                Link {
+                    target: Target::VarColumn(item),
+                    ..link
+                },
+            ),
+            (Place::Slot(slot), _) => (slot, link),
+            _ => continue,
+        };
+        rest_cost = rest_cost
+            .zip(link.default_cost)
+            .map(|(rest, own)| rest.saturating_add(own));
+        plan.pointers.push(PointerField {
+            slot,
+            link,
+            rest_cost,
+        });
     }
+    plan.pointers.reverse();
+    plan.checked.sort_by_key(|it| it.word);
     plan
 }
 

@@ -24,7 +24,7 @@ impl<O: Observer> Verifier<'_, O> {
         let word = self.walker.body.pointer(slots).to_word();
         if word == 0 {
             // [TDBIN-COL-EVOLVE]
-            self.charge_defaults(&types[ty].link, rows.unwrap_or(0), at);
+            self.charge_defaults(types[ty].link.default_cost, rows.unwrap_or(0), at);
             return Ok(());
         }
         // [TDBIN-COL-SAFE] A group is one level of depth.

@@ -43,8 +43,8 @@ impl<'a, O: Observer> Verifier<'a, O> {
 
     /// Charges for `count` defaults, which a null or missing slot near word `at` stands for.
     #[inline]
-    pub fn charge_defaults(&mut self, link: &Link, count: usize, at: usize) {
-        match link.default_cost {
+    pub fn charge_defaults(&mut self, cost: Option<u64>, count: usize, at: usize) {
+        match cost {
             Some(each) => self.charge(count, each),
             None if count > 0 => self.endless_default(at),
             None => {}
@@ -85,11 +85,19 @@ impl<'a, O: Observer> Verifier<'a, O> {
             return self.walker.unknown(slots, depth);
         };
         self.charge(1, variant.plan.cost);
+        // [TDBIN-SAFE] Both loops end with the struct, so a short one costs little under any schema.
         for checked in &variant.plan.checked {
+            if checked.word >= found.size.data.into() {
+                break;
+            }
             self.checked(checked, found)?;
         }
-        for (slot, link) in &variant.plan.links {
-            self.pointer(link, slots.skip(*slot), depth)?;
+        for field in &variant.plan.pointers {
+            if field.slot >= slots.len {
+                self.charge_defaults(field.rest_cost, 1, found.start);
+                break;
+            }
+            self.pointer(&field.link, slots.skip(field.slot), depth)?;
         }
         if slots.len > variant.slots {
             self.unused_slots(slots, variant.slots, layout.size.pointers.into(), depth)?;
@@ -112,8 +120,7 @@ impl<'a, O: Observer> Verifier<'a, O> {
 
     #[inline(always)]
     fn checked(&mut self, checked: &Checked, of: StructAt) -> Result<()> {
-        let sound = checked.word >= of.size.data.into()
-            || self.walker.body.word(of.start + checked.word) & checked.mask < checked.bound;
+        let sound = self.walker.body.word(of.start + checked.word) & checked.mask < checked.bound;
         if sound {
             Ok(())
         } else {
@@ -176,19 +183,15 @@ impl<'a, O: Observer> Verifier<'a, O> {
         (0..len).try_for_each(|index| self.walker.unknown(list.structure(index).slots(), depth))
     }
 
-    /// Verifies the value behind the first of `slots`.
+    /// Verifies the value behind the first of `slots`, of which there is one at least.
     #[inline(always)]
     fn pointer(&mut self, link: &Link, slots: Slots, depth: u32) -> Result<()> {
         let at = slots.start;
-        let word = if slots.len == 0 {
-            0
-        } else {
-            self.walker.body.word(at)
-        };
+        let word = self.walker.body.word(at);
         match link.target {
             Target::VarColumn(ty) => self.var_column(ty, slots, None, depth),
             _ if word == 0 => {
-                self.charge_defaults(link, 1, at);
+                self.charge_defaults(link.default_cost, 1, at);
                 Ok(())
             }
             Target::Text => {
@@ -252,7 +255,7 @@ impl<'a, O: Observer> Verifier<'a, O> {
                 .try_for_each(|at| self.pointer(&types[item].link, Slots::one(at), depth + 1)),
             // Elements of no size are all alike, and there may be 2^29 of them.
             ListForm::Structs if list.stride.words() == 0 => {
-                self.charge_defaults(&types[item].link, list.len, at);
+                self.charge_defaults(types[item].link.default_cost, list.len, at);
                 Ok(())
             }
             ListForm::Structs => {
@@ -264,7 +267,7 @@ impl<'a, O: Observer> Verifier<'a, O> {
             }
             ListForm::Cells(_, place) => {
                 if let Some(checked) = types.checked(item, place)
-                    && list.stride.data > 0
+                    && checked.word < list.stride.data.into()
                 {
                     (0..list.len).try_for_each(|it| self.checked(&checked, list.structure(it)))?;
                 }

@@ -139,3 +139,19 @@ fn the_messages_of_a_stream_share_the_memory_limit() {
         Code::MemoryLimit
     );
 }
+
+#[test]
+fn short_structs_are_charged_for_their_defaults_without_visiting_them() {
+    // Visiting each field of each element would take ten billion steps.
+    let fields: String = (0..25_000)
+        .map(|n| format!("s{n}: String, d{n}: Decimal,"))
+        .collect();
+    let codec = rows(&format!("type P {{ {fields} }} type R {{ p: List<P> }}"));
+    let mut words = vec![
+        structure(0, 0, 1),
+        list(0, Composite, 200_000),
+        structure(200_000, 1, 0),
+    ];
+    words.resize(3 + 200_000, 0);
+    assert_eq!(code(&codec, &words), Code::MemoryLimit);
+}
