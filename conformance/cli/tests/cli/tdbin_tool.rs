@@ -182,3 +182,11 @@ fn a_limit_names_the_option_that_raises_it() {
     tdbin(&folder, "verify -s units.td -x units.hex").expect(1, "--max-memory");
     tdbin(&folder, "verify -s units.td -x units.hex --max-memory 200").expect(0, "ok");
 }
+
+#[test]
+fn control_characters_in_a_message_never_reach_the_terminal() {
+    let (folder, name) = (folder(), r"\u001b[2J \u009b2J \u007f é");
+    folder.write("ada.json", ADA.replace("Ada", name));
+    tdbin(&folder, "encode -s user.td ada.json -o ada.tdb").expect(0, "");
+    tdbin(&folder, "decode -s user.td ada.tdb").expect(0, name);
+}

@@ -101,10 +101,33 @@ impl Decode {
     }
 
     fn message(&self, out: &mut impl Write, codec: &Codec, message: &Value) -> io::Result<()> {
+        let out = Inert(out);
         Ok(match self.compact {
             true => serde_json::to_writer(out, &codec.json(message)),
             false => serde_json::to_writer_pretty(out, &codec.json(message)),
         }?)
+    }
+}
+
+/// Escapes the control characters that JSON lets stand and a terminal may obey.
+struct Inert<W>(W);
+
+impl<W: Write> Write for Inert<W> {
+    fn write(&mut self, text: &[u8]) -> io::Result<usize> {
+        // The serializer never splits a character between two writes.
+        let is_control = |at: &usize| matches!(text[*at..], [0x7f, ..] | [0xc2, 0x80..=0x9f, ..]);
+        match ((0..text.len()).find(is_control), text) {
+            (Some(0), [0xc2, code, ..]) => write!(self.0, "\\u{code:04x}").map(|()| 2),
+            (Some(0), _) => self.0.write_all(b"\\u007f").map(|()| 1),
+            (end, _) => {
+                let plain = &text[..end.unwrap_or(text.len())];
+                self.0.write_all(plain).map(|()| plain.len())
+            }
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
     }
 }
 
