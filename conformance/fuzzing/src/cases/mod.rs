@@ -14,7 +14,7 @@
 
 pub(crate) mod dice;
 mod jjson;
-mod tdbin;
+pub(crate) mod tdbin;
 mod tsvz;
 
 use arbitrary::Unstructured;

@@ -25,6 +25,7 @@ use super::dice::Dice;
 use super::{Options, generated};
 use crate::generators::tdbin::{value, value_rules};
 use subject::Subject;
+pub(crate) use subject::library_wire;
 
 type Rule = &'static str;
 

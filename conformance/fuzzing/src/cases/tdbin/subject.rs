@@ -116,7 +116,7 @@ impl Subject {
 }
 
 /// Enough of a wire to read or print it: a framed reader takes a packed frame too.
-pub(super) fn library_wire(wire: Wire) -> wireproof_tdbin::Wire {
+pub(crate) fn library_wire(wire: Wire) -> wireproof_tdbin::Wire {
     match wire {
         Wire::Bare => wireproof_tdbin::Wire::Bare,
         Wire::Framed | Wire::Packed => wireproof_tdbin::Wire::Framed,

@@ -9,6 +9,7 @@ mod packing;
 mod published;
 mod round_trip;
 mod schema;
+mod spellings;
 
 use wireproof_tdbin::{Code, Error, Limits};
 use wireproof_vectors::{Format, schemas};
@@ -17,7 +18,7 @@ use crate::{Bounds, Probe, Target, seeds};
 
 /// Every TDBIN target.
 pub const TARGETS: &[Target] = &[
-    DECODE, BOMBS, FRAMES, PACKING, SCHEMA, ROUND_TRIP, EVOLUTION,
+    DECODE, BOMBS, FRAMES, PACKING, SCHEMA, ROUND_TRIP, SPELLINGS, EVOLUTION,
 ];
 
 /// Raw bodies under the published schemas: the typed verifier accepts no more than the structural
@@ -70,6 +71,12 @@ pub const SCHEMA: Target = Target {
 pub const ROUND_TRIP: Target = Target {
     bounds: GENERATED,
     ..Target::new("tdbin_round_trip", Format::Tdbin, round_trip::check)
+};
+
+/// Generated messages, oddly spelled or with one aimed fault: each gets the outcome it was built for.
+pub const SPELLINGS: Target = Target {
+    bounds: GENERATED,
+    ..Target::new("tdbin_spellings", Format::Tdbin, spellings::check)
 };
 
 /// Generated pairs of releases: appending is compatible both ways, and a break is always noticed.
