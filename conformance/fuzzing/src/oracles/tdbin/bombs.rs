@@ -44,6 +44,8 @@ fn graph(graph: &Graph, probe: &mut Probe) {
     let too_much = traversal.is_none_or(|it| it.words >= graph.words() as u64);
     if too_deep {
         probe.rule("TDBIN-SAFE-DEPTH");
+        // Depth is the one hard limit that a small message can pass without another fault.
+        probe.rule("TDBIN-WIRE-LIMITS");
     }
     if too_much {
         probe.rule("TDBIN-SAFE-AMPLIFY");
