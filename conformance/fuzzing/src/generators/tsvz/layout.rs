@@ -66,7 +66,7 @@ pub(super) fn lay_out(
         );
         // A compressed part 0 beside numbered parts is an open point.
         let may_compress = count == 1 || ordinal.is_some();
-        parts.push(part(u, state, name, own, may_compress));
+        parts.push(part(u, state, name, own, may_compress, left == 0));
         ordinal = Some(ordinal.map_or(0, |index| index + 1) + u.below(4));
     }
     if count == 1 {
@@ -95,6 +95,7 @@ fn part(
     mut name: String,
     lines: &[&[u8]],
     may_compress: bool,
+    is_active: bool,
 ) -> Part {
     let mut members = vec![lines.concat()];
     let suffixes: Vec<&str> = Codec::SUFFIXES
@@ -119,7 +120,10 @@ fn part(
         members[0].splice(..0, "\u{feff}".bytes());
         state.note(&["TSVZ-REV-BOM"]);
     }
+    // The revised draft lets a writer join its record to half a line inside a sound member.
+    let may_tear = !is_active || Codec::of(&name).is_none() || state.scope.is_reference;
     if u.once_in(4)
+        && may_tear
         && let Some(last) = members.last_mut()
     {
         let whole = [

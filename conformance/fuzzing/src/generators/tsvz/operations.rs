@@ -289,12 +289,6 @@ impl<'a, 'b> Planner<'a, 'b> {
     }
 
     fn take_out(&mut self, operation: Operation, row: Option<Row>) -> Option<Operation> {
-        // The original draft has no sure way to write a tombstone that ends in CR.
-        if row.as_ref().is_some_and(|row| row[0].ends_with(b"\r"))
-            && !self.state.scope.allows(Needs::Settled)
-        {
-            return None;
-        }
         self.remove(row.as_slice())?;
         let found = row.is_some();
         Some(operation.printing(row, found))
