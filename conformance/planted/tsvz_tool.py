@@ -24,6 +24,8 @@ def is_gzip(name: str) -> bool:
 def load(name: str) -> bytes:
     with open(name, "rb") as file:
         data = file.read()
+    if name.endswith(("bz2", "bzip2", "xz", "zst", "zstd")):
+        sys.exit("no such codec")
     if not is_gzip(name):
         return data
     text = b""

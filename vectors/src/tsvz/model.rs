@@ -191,8 +191,8 @@ impl Model {
 
 #[cfg(test)]
 mod tests {
-    use wireproof_vectors::tsvz::{Cell, File};
-    use wireproof_vectors::{Body, Format, builtin_cases};
+    use crate::tsvz::{Cell, File};
+    use crate::{Body, Format, builtin_cases};
 
     use super::*;
 

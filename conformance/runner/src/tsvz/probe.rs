@@ -122,7 +122,9 @@ pub(super) fn probe(reach: &Reach, settings: &Settings) -> Result<Offer, Unusabl
 /// The least that shows a feature. It asks for no more, so that a fault is not taken for an absence.
 fn trial(feature: Feature) -> Option<Scenario> {
     let shows_row = json!({"has": ["trivial"]});
-    let codec = |suffix: &str| json!({"store": format!("s.tsvz.{suffix}"), "log": "trivial\t1\n", "stdout": shows_row});
+    // A codec stores a short text as it is, which a tool without that codec would print too.
+    let key = "trivial".repeat(30);
+    let codec = |suffix: &str| json!({"store": format!("s.tsvz.{suffix}"), "log": format!("{key}\t1\n"), "stdout": {"has": [key]}});
     let digest = |digits: usize| {
         let marker = format!("#_checksum_{}_#", feature.name());
         let log = format!("{marker}\nk\tv\n{marker}\t{}\n", "0".repeat(digits));

@@ -11,7 +11,7 @@ mod torn_tails;
 use wireproof_vectors::tsvz::{File, Scenario};
 use wireproof_vectors::{Body, Bytes, Case, Format};
 
-use crate::{Bounds, Target};
+use crate::{Bounds, Target, seeds};
 
 /// Every TSVZ target.
 pub const TARGETS: &[Target] = &[
@@ -58,6 +58,13 @@ pub const TORN_TAILS: Target = Target {
 
 /// Generated operations, `scrub` among them, on the command line or through the protocol, against the model.
 pub const OPERATIONS: Target = Target {
+    // Enough whole stories that these alone reach the rarest rules.
+    seeds: |_| {
+        seeds::entropy(0)
+            .filter(|entropy| entropy.len() == 1024)
+            .take(256)
+            .collect()
+    },
     bounds: WITH_CODECS,
     ..Target::new("tsvz_operations", Format::Tsvz, operations::check)
 };
