@@ -238,6 +238,10 @@ impl Replay {
 
     /// Editors and spreadsheets often save the last line without a newline.
     fn end_loose_file(&mut self, mut tail: Tail) -> Tail {
+        // With no line feed in the file, all of its rows would read as one.
+        if self.place.lines == 0 && self.place.pending.trim_ascii_end().contains(&b'\r') {
+            self.give_up_part("its lines end in CR alone, and have to end in LF or CRLF");
+        }
         if !self.place.pending.is_empty() {
             self.feed(b"\n");
             tail = Tail::Unterminated;
