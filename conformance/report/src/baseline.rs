@@ -29,6 +29,9 @@ pub enum BaselineError {
     /// An entry is no glob.
     #[error("line {0}: {1}")]
     Entry(usize, globset::Error),
+    /// A line holds several words, so the file may be no baseline at all.
+    #[error("line {0}: expected one ID or glob, with any comment after a #")]
+    Words(usize),
 }
 
 impl Line {
@@ -65,6 +68,10 @@ impl Baseline {
     pub fn parse(text: &str) -> Result<Self, BaselineError> {
         let mut lines = Vec::new();
         for (index, line) in text.trim_start_matches('\u{feff}').lines().enumerate() {
+            let entry = line.split('#').next().unwrap_or_default();
+            if entry.trim().contains(char::is_whitespace) {
+                return Err(BaselineError::Words(index + 1));
+            }
             match line
                 .strip_prefix(HEADER)
                 .map(str::trim)
@@ -145,6 +152,14 @@ mod tests {
                 && baseline.lists("tsvz/c/d")
                 && !baseline.lists("tsvz/a/bb")
         );
+    }
+
+    #[test]
+    fn refuses_text_that_an_update_would_erase() {
+        assert!(matches!(
+            Baseline::parse("t/a/b # a comment\nmy own notes\n"),
+            Err(BaselineError::Words(2))
+        ));
     }
 
     #[test]
