@@ -1,7 +1,7 @@
 //! Where results go: the terminal, and files.
 
 use std::io::{ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -18,6 +18,14 @@ pub fn written_to_stdout(result: std::io::Result<()>) -> Result<()> {
             Err(error).context("cannot write to standard output")
         }
         _ => Ok(()),
+    }
+}
+
+/// Parses the name of a report, for a command whose standard output is taken by its verdict.
+pub fn report_file(name: &str) -> Result<PathBuf, &'static str> {
+    match name {
+        "-" => Err("standard output holds the verdict, so name a file"),
+        _ => Ok(name.into()),
     }
 }
 

@@ -12,16 +12,16 @@ use crate::output;
 #[derive(clap::Args)]
 pub struct ReportArgs {
     /// Write the results as JSON
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = output::report_file)]
     json: Option<PathBuf>,
     /// Write the results as JUnit XML
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = output::report_file)]
     junit: Option<PathBuf>,
     /// Write the results as one self-contained page
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = output::report_file)]
     html: Option<PathBuf>,
     /// Write the verdict as an SVG badge
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = output::report_file)]
     badge: Option<PathBuf>,
     /// Show every failure and warning in full, and the choices on open points
     #[arg(long, short)]

@@ -20,6 +20,7 @@ fn wrong_usage_is_status_2() {
     folder
         .run(&["run", "--timeout", "inf"])
         .expect(2, "seconds");
+    folder.run(&["run", "--json", "-"]).expect(2, "name a file");
     folder
         .run(&["show", "nothing"])
         .expect(2, "no case, rule or open point");

@@ -82,13 +82,13 @@ pub struct Args {
     #[command(flatten)]
     baseline: BaselineArgs,
     /// Write the report as JSON
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = output::report_file)]
     json: Option<PathBuf>,
     /// Write the report as JUnit XML
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = output::report_file)]
     junit: Option<PathBuf>,
     /// Write the report as one self-contained page
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = output::report_file)]
     html: Option<PathBuf>,
 }
 
