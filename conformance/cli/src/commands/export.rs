@@ -62,8 +62,9 @@ pub fn run(args: &Args) -> Result<Exit> {
         json!({"format_version": FORMAT_VERSION, "cases": Vec::from_iter(cases.iter().map(entry))});
     write_json(&args.dir.join("index.json"), &index)?;
     output::print(&format!(
-        "Wrote {} cases to {}\n",
+        "Wrote {} case{} to {}\n",
         cases.len(),
+        if cases.len() == 1 { "" } else { "s" },
         args.dir.display()
     ))?;
     Ok(Exit::Success)

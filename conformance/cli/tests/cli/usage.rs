@@ -67,7 +67,7 @@ fn a_case_file_may_come_from_any_editor() {
         .expect(0, "jjson/own/empty");
     folder
         .run(&["export", "out", "--vectors", "cases"])
-        .expect(0, "Wrote 1 cases");
+        .expect(0, "Wrote 1 case to");
     assert_eq!(
         folder.json("out/index.json")["cases"][0]["id"],
         "jjson/own/empty"

@@ -125,9 +125,10 @@ fn write_subject(out: &mut String, report: &RunReport, subject: &Subject, verbos
     } else if !points.is_empty() {
         let _ = writeln!(
             out,
-            "  {:<9} a legal choice on {} points; --verbose lists them",
+            "  {:<9} a legal choice on {} point{}; --verbose lists them",
             "open",
-            points.len()
+            points.len(),
+            if points.len() == 1 { "" } else { "s" }
         );
     }
 }
