@@ -34,6 +34,9 @@ pub enum Problem {
     /// A row of a loose file has values and an empty first field.
     #[error("ignored a row whose first field, its key, is empty")]
     EmptyKey,
+    /// A line of a loose file, other than its header, has fields and begins with `#`.
+    #[error("ignored a row that begins with #, as a comment (a key can begin with <#> instead)")]
+    CommentedRow,
     /// The part, or the rest of it, cannot be read.
     #[error("cannot be read: {0}")]
     Unreadable(String),
@@ -52,6 +55,7 @@ impl Problem {
             Self::DigestMismatch => "digest-mismatch",
             Self::LoneField => "lone-field",
             Self::EmptyKey => "empty-key",
+            Self::CommentedRow => "commented-row",
             Self::Unreadable(_) => "unreadable",
         }
     }

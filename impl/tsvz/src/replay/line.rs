@@ -31,7 +31,10 @@ impl Replay {
             .unwrap_or_default();
         let is_data = !first.starts_with('#') || !self.place.open_record.is_empty(); // §11.1
         if !is_data && !marker::is_reserved(first) {
-            self.keep_header(content);
+            let may_be_a_row = first.len() < text.len() && !first.starts_with("# ");
+            if !self.keep_header(content) && self.dialect.loose && may_be_a_row {
+                self.note(Problem::CommentedRow, false);
+            }
             return self.digests.feed(raw); // §7.5 §11.2
         }
         if matches!(text, Cow::Owned(_)) {
@@ -58,11 +61,13 @@ impl Replay {
     }
 
     /// The header is only a comment, which rewrites keep. A guard carries it on its second line.
-    fn keep_header(&mut self, comment: &[u8]) {
+    fn keep_header(&mut self, comment: &[u8]) -> bool {
         let opens_store = self.parts_begun == 1 && self.place.lines == 0; // §11.3
-        if opens_store || (self.place.is_guard && self.place.lines == 1) {
+        let is_header = opens_store || (self.place.is_guard && self.place.lines == 1);
+        if is_header {
             self.header = Some(comment.to_vec());
         }
+        is_header
     }
 
     fn marker(&mut self, key: &str, values: &[String], raw: &[u8]) {

@@ -38,8 +38,13 @@ fn quotes_hold_delimiters_and_line_breaks_only_in_csv() {
 
 #[test]
 fn a_file_that_would_be_misread_says_why_and_is_not_scrubbed() {
-    let cases: [(&[u8], _, _); 5] = [
+    let cases: [(&[u8], _, _); 6] = [
         (b"a,1\n,2\n", 0, "line 2: ignored a row"),
+        (
+            b"#id,n\n# a, b\n#100,2\n",
+            0,
+            "line 3: ignored a row that begins with #",
+        ),
         (b"a;1\nb;2\n", 0, "-d sets"),
         (b"a,1\nb,\"2\nc,3\n", 1, "line 2: cannot be read: a quoted"),
         (b"\xFF\xFEa\0,\0\n\0", 1, "UTF-16"),
