@@ -91,7 +91,9 @@ class Store:
         key, stated, *_ = [*self.split(raw), b""]
         if key.lower() == b"#_checksum_crc32_#":
             if self.crc is not None and stated not in (b"", b"%08x" % self.crc):
-                self.mismatches.append(b"%s\tcrc32\t%s\t%08x\n" % (place.encode(), stated, self.crc))
+                self.mismatches.append(
+                    b"%s\tcrc32\t%s\t%08x\n" % (place.encode(), stated, self.crc)
+                )
             self.crc = 0
         elif self.crc is not None:
             self.crc = zlib.crc32(raw + b"\n", self.crc)
