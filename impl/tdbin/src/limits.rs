@@ -42,7 +42,7 @@ impl Default for Limits {
     fn default() -> Self {
         Self {
             output: 32 << 20,
-            memory: 128 << 20,
+            memory: 96 << 20,
         }
     }
 }
