@@ -22,7 +22,11 @@ pub const HEADER: Target = Target {
 
 /// Raw documents: full, lazy and seeking reads all agree with the model, and with their copies.
 pub const DOCUMENT: Target = Target {
-    seeds: seeds::codec_inputs,
+    seeds: |cases| {
+        // The cases with many rows are all too long to start from.
+        let many_rows = format!("0.6\n#v:y:1\n300\n{}", "1\n".repeat(300));
+        [seeds::codec_inputs(cases), vec![many_rows.into()]].concat()
+    },
     ..Target::new("jjson_document", Format::Jjson, document::check)
 };
 
