@@ -182,6 +182,7 @@ impl Comparison<'_> {
         new: &[String],
         appending: &'static str,
     ) -> Vec<usize> {
+        let (old, new) = (&named_after(old, new), &named_after(new, old));
         let ordinals = |names: &'_ [String]| {
             names
                 .iter()
@@ -240,4 +241,18 @@ impl Comparison<'_> {
 /// Whether a name only states its ordinal, as in a tuple or a parsed manifest.
 fn is_unnamed(name: &str, ordinal: usize) -> bool {
     name.trim_start_matches('_').parse() == Ok(ordinal)
+}
+
+/// A manifest has only placeholders, which must not meet a real name that looks like one.
+fn named_after(names: &[String], others: &[String]) -> Vec<String> {
+    let has_names = names
+        .iter()
+        .enumerate()
+        .any(|(ordinal, name)| !is_unnamed(name, ordinal));
+    let borrowed = if has_names {
+        &[]
+    } else {
+        &others[..others.len().min(names.len())]
+    };
+    [borrowed, &names[borrowed.len()..]].concat()
 }
