@@ -35,7 +35,13 @@ pub(super) fn check(input: &[u8], probe: &mut Probe) {
     laws::size_was_foreseen(&value, &verified);
     match codec.encode(&value) {
         Ok(again) if again == body => {}
-        Ok(again) => assert_eq!(codec.decode(&again), Ok(value), "writing changed the value"),
+        Ok(again) => {
+            // The size is foreseen from above, and columns that are written out raise that estimate.
+            let read = codec
+                .verify(&again)
+                .and_then(|again| again.decode(4 * TIGHT.memory));
+            assert_eq!(read, Ok(value), "writing changed the value");
+        }
         // A null union is written out, which takes one more pointer.
         Err(error) => assert!(
             is_limit(&error) || error.code() == Code::DepthExceeded,

@@ -75,7 +75,12 @@ pub const ROUND_TRIP: Target = Target {
 
 /// Generated messages, oddly spelled or with one aimed fault: each gets the outcome it was built for.
 pub const SPELLINGS: Target = Target {
-    bounds: GENERATED,
+    // The generator holds a whole tree of objects, whatever is left of it in the message.
+    bounds: Bounds {
+        memory: 128 << 20,
+        time: std::time::Duration::from_secs(10),
+        ..GENERATED
+    },
     ..Target::new("tdbin_spellings", Format::Tdbin, spellings::check)
 };
 

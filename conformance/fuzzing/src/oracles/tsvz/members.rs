@@ -33,6 +33,8 @@ pub(super) fn check(input: &[u8], probe: &mut Probe) {
 
     let victim = u.below(MEMBERS);
     let at = u.below(members[victim].len());
+    // A cut member may be made whole by the start of the next, which is then the damaged one.
+    let mut is_absorbed = false;
     let is_damaged = match u.below(5) {
         0 => false,
         1 if codec == Codec::Gzip => {
@@ -40,7 +42,11 @@ pub(super) fn check(input: &[u8], probe: &mut Probe) {
             false
         }
         1 | 2 => {
-            members[victim].truncate(at.max(1));
+            let missing = members[victim].split_off(at.max(1));
+            // The last byte of a bzip2 stream is partly padding.
+            let next = members.get(victim + 1);
+            is_absorbed = next.is_some_and(|next| next.starts_with(&missing))
+                || (codec == Codec::Bzip2 && missing.len() == 1);
             true
         }
         3 => {
@@ -83,7 +89,8 @@ pub(super) fn check(input: &[u8], probe: &mut Probe) {
     );
     if draft == Draft::Revised && policy != "stop" {
         assert!(
-            (victim + 1..MEMBERS).all(has_member) && replay.fault().is_none(),
+            (victim + 1 + usize::from(is_absorbed)..MEMBERS).all(has_member)
+                && replay.fault().is_none(),
             "reading did not resume after the damage"
         );
         probe.rule("TSVZ-REV-ON-CORRUPTION");
