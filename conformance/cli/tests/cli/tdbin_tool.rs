@@ -162,6 +162,15 @@ fn mistakes_are_named() {
 }
 
 #[test]
+fn a_file_that_is_empty_or_not_utf_8_is_called_so() {
+    let folder = folder();
+    folder.write("empty.td", "");
+    folder.write("wide.json", b"\xff\xfe{\0}\0");
+    tdbin(&folder, "encode -s empty.td ada.json").expect(3, "empty.td declares no type");
+    tdbin(&folder, "encode -s user.td wide.json").expect(1, "it is not UTF-8");
+}
+
+#[test]
 fn the_deepest_message_goes_through_json_and_back() {
     let folder = folder();
     folder.write("chain.td", "union Chain { End, Link(Chain) }");

@@ -22,7 +22,8 @@ pub fn parse(text: &[u8]) -> Result<Json> {
     tree.and_then(|tree| parser.end().map(|()| tree))
         .map_err(|error| {
             let (line, column) = (error.line() as u32, error.column() as u32);
-            let message = error.to_string();
+            let message =
+                str::from_utf8(text).map_or("it is not UTF-8".into(), |_| error.to_string());
             let message = message.trim_end_matches(&format!(" at line {line} column {column}"));
             Error::new(
                 Code::BadValue,

@@ -44,6 +44,9 @@ impl Root {
         let root = match (&self.root, &schema.roots()[..]) {
             (Some(root), _) => root,
             (None, &[only]) => only,
+            (None, []) if schema.names().next().is_none() => {
+                anyhow::bail!("{} declares no type", name(file));
+            }
             (None, []) => {
                 return Err(usage(format!(
                     "{}: name the message's type with --root",
