@@ -26,5 +26,5 @@ pub mod tsvz;
 
 pub use driver::{Driver, Settings, Stop, Unusable, start};
 pub use process::{Launcher, Limits};
-pub use run::run;
+pub use run::{run, run_until};
 pub use select::{SelectError, Selection, Shard};

@@ -1,8 +1,8 @@
 //! Judging many cases, in parallel where the driver allows it.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use wireproof_report::CaseResult;
+use wireproof_report::{CaseResult, Verdict};
 use wireproof_vectors::Case;
 
 use crate::{Driver, Unusable};
@@ -15,6 +15,17 @@ pub fn run(
     jobs: usize,
     progress: &(dyn Fn(&CaseResult) + Sync),
 ) -> Result<Vec<CaseResult>, Unusable> {
+    run_until(driver, cases, jobs, progress, &AtomicBool::new(false))
+}
+
+/// Like [`run`], but each case that has not begun when `stop` is set counts as a skip.
+pub fn run_until(
+    driver: &dyn Driver,
+    cases: &[&Case],
+    jobs: usize,
+    progress: &(dyn Fn(&CaseResult) + Sync),
+    stop: &AtomicBool,
+) -> Result<Vec<CaseResult>, Unusable> {
     let next = AtomicUsize::new(0);
     let work = || {
         let mut results = Vec::new();
@@ -23,9 +34,12 @@ pub fn run(
             let Some(case) = cases.get(index) else {
                 return Ok(results);
             };
-            let verdict = driver
-                .judge(case)
-                .inspect_err(|_| next.store(cases.len(), Ordering::Relaxed))?;
+            let verdict = match stop.load(Ordering::Relaxed) {
+                true => Verdict::skip("the run was stopped early"),
+                false => driver
+                    .judge(case)
+                    .inspect_err(|_| next.store(cases.len(), Ordering::Relaxed))?,
+            };
             let result = CaseResult::new(case, verdict);
             progress(&result);
             results.push((index, result));

@@ -1,7 +1,7 @@
 //! `wireproof run`
 
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use anyhow::Result;
 use wireproof_report::baseline::Baseline;
@@ -35,6 +35,9 @@ pub struct Args {
     /// Run every member of every family, not a sample
     #[arg(long)]
     exhaustive: bool,
+    /// Stop at the first failure that the baseline does not list, and skip the other cases
+    #[arg(long, conflicts_with = "update_baseline")]
+    fail_fast: bool,
     /// Run one share of the cases; I counts from 1
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -59,7 +62,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     if let Some(shard) = args.shard {
         cases = shard.take(cases);
     }
-    let mut report = judge(args, &cases)?;
+    let mut report = judge(args, &cases, baseline.as_ref())?;
     if let Some(baseline) = &mut baseline {
         // One baseline may serve several formats and folders; an update must not drop the others' entries.
         let builtin = corpus::builtin(None)?;
@@ -83,7 +86,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     args.reports.publish(&report, &report, &cases)
 }
 
-fn judge(args: &Args, cases: &[&Case]) -> Result<RunReport> {
+fn judge(args: &Args, cases: &[&Case], baseline: Option<&Baseline>) -> Result<RunReport> {
     let _janitor = Janitor::start()?;
     let settings = Settings {
         exhaustive: args.exhaustive,
@@ -109,22 +112,27 @@ fn judge(args: &Args, cases: &[&Case]) -> Result<RunReport> {
     check_required(&args.require, &subjects)?;
     let bar = output::progress_bar("judging", cases.len() as u64);
     let failures = AtomicUsize::new(0);
+    let stop = AtomicBool::new(false);
     let progress = |result: &CaseResult| {
         if result.verdict.outcome.is_failure() {
             bar.set_message(format!(
                 "{} failed",
                 failures.fetch_add(1, Ordering::Relaxed) + 1
             ));
+            if args.fail_fast && !baseline.is_some_and(|known| known.lists(&result.id)) {
+                stop.store(true, Ordering::Relaxed);
+            }
         }
         bar.inc(1);
     };
     let mut results = Vec::new();
     for (driver, share) in shares {
-        results.extend(wireproof_runner::run(
+        results.extend(wireproof_runner::run_until(
             driver.as_ref(),
             &share,
             jobs,
             &progress,
+            &stop,
         )?);
     }
     for result in results

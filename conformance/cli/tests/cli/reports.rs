@@ -48,6 +48,22 @@ fn shards_share_out_the_cases() {
 }
 
 #[test]
+fn fail_fast_stops_at_a_new_failure_only() {
+    let faulty = adapter_that(ACCEPT);
+    let outcomes = || {
+        let report = faulty.json("report.json");
+        let results = report["results"].as_array().unwrap().iter();
+        Vec::from_iter(results.map(|result| result["outcome"].as_str().unwrap().to_owned()))
+    };
+    judge(&faulty, &["--fail-fast"]).expect(1, "stopped early");
+    assert_eq!(outcomes(), ["fail", "skip"]);
+
+    faulty.write("known.txt", "jjson/own/bad\n");
+    judge(&faulty, &["--fail-fast", "--baseline", "known.txt"]).expect(0, "PASS");
+    assert_eq!(outcomes(), ["fail", "pass"]);
+}
+
+#[test]
 fn a_failure_says_how_to_run_it_alone() {
     let rerun = "wireproof run jjson --case jjson/own/bad --vectors cases.toml --timeout 30 -- sh adapter.sh";
     judge(&adapter_that(ACCEPT), &["--timeout", "30"])

@@ -3,7 +3,7 @@
 use wireproof_tsvz::{Draft, Operation, Options, Record, Records, Status, Store};
 use wireproof_vectors::Format;
 
-use super::serve::{Answer, Refusal, Request, Speaker, ok};
+use crate::protocol::{Answer, Refusal, Request, Speaker, ok};
 
 pub struct Tsvz(Draft);
 

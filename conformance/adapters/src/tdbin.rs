@@ -6,10 +6,8 @@ use serde::Serialize;
 use wireproof_tdbin::{Code, Codec, Error, Layout, Wire, json};
 use wireproof_vectors::{Format, schemas};
 
-use super::serve::{Answer, Refusal, Request, Speaker, ok};
-
-/// The longest answer. A short request can ask for far more, and a reply is copied on its way out.
-const LONGEST_ANSWER: usize = 32 << 20;
+use crate::LONGEST_ANSWER;
+use crate::protocol::{Answer, Refusal, Request, Speaker, ok};
 
 #[derive(Default)]
 pub struct Tdbin {

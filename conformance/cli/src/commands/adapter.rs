@@ -1,11 +1,8 @@
 //! `wireproof adapter`
 
-mod jjson;
-mod serve;
-mod tdbin;
-mod tsvz;
+use std::io::{ErrorKind, stdin, stdout};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use wireproof_vectors::{Draft, Format};
 
 use crate::exit::{Exit, usage};
@@ -25,10 +22,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    match args.format {
-        Format::Tsvz => serve::serve(tsvz::Tsvz::new(args.draft)),
-        _ if args.draft.is_some() => Err(usage("only TSVZ has drafts")),
-        Format::Tdbin => serve::serve(tdbin::Tdbin::default()),
-        Format::Jjson => serve::serve(jjson::Jjson),
+    if args.draft.is_some() && args.format != Format::Tsvz {
+        return Err(usage("only TSVZ has drafts"));
     }
+    match wireproof_adapters::serve(args.format, args.draft, stdin().lock(), stdout().lock()) {
+        // The other side may leave once it has the answers that it wants.
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => {}
+        served => served.context("cannot go on answering")?,
+    }
+    Ok(Exit::Success)
 }

@@ -2,17 +2,15 @@
 
 use std::collections::HashMap;
 use std::fmt::Display;
-use std::io::{BufRead, Write};
+use std::io::{self, BufRead, Write};
 
-use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use serde_json::value::RawValue;
-use wireproof_runner::adapter::PROTOCOL;
 use wireproof_vectors::Format;
 
-use crate::exit::Exit;
-use crate::output;
+/// The version of the protocol that is spoken here.
+const PROTOCOL: u32 = 1;
 
 /// A reference implementation, as the protocol sees it.
 pub trait Speaker {
@@ -79,20 +77,19 @@ fn malformed(name: &str, error: impl Display) -> Refusal {
     Refusal::unsupported(format!("`{name}`: {error}"))
 }
 
-/// Answers each line of standard input until it ends.
-pub fn serve(mut speaker: impl Speaker) -> Result<Exit> {
-    let mut out = std::io::stdout().lock();
-    for line in std::io::stdin().lock().split(b'\n') {
-        let line = line.context("cannot read standard input")?;
-        if line.trim_ascii().is_empty() {
-            continue;
-        }
-        if let Err(error) = out.write_all(reply(&mut speaker, &line).as_bytes()) {
-            output::written_to_stdout(Err(error))?;
-            break;
+pub fn converse(
+    mut speaker: impl Speaker,
+    requests: impl BufRead,
+    mut replies: impl Write,
+) -> io::Result<()> {
+    for line in requests.split(b'\n') {
+        let line = line?;
+        if !line.trim_ascii().is_empty() {
+            replies.write_all(reply(&mut speaker, &line).as_bytes())?;
+            replies.flush()?;
         }
     }
-    Ok(Exit::Success)
+    Ok(())
 }
 
 fn reply(speaker: &mut impl Speaker, line: &[u8]) -> String {

@@ -1,10 +1,10 @@
 //! The jalapenojson reference as a speaker.
 
 use wireproof_jjson::{Error, json};
-use wireproof_runner::Limits;
 use wireproof_vectors::Format;
 
-use super::serve::{Answer, Refusal, Request, Speaker, ok};
+use crate::LONGEST_ANSWER;
+use crate::protocol::{Answer, Refusal, Request, Speaker, ok};
 
 pub struct Jjson;
 
@@ -27,7 +27,7 @@ impl Speaker for Jjson {
 fn encode(value: &str) -> Answer {
     let encoded = json::encode(value.as_bytes()).map_err(reject)?;
     // A short request can declare a column of any width.
-    if encoded.size() > Limits::default().output / 2 {
+    if encoded.size() > LONGEST_ANSWER {
         let reason = format!("{} bytes are more than a reply holds", encoded.size());
         return Err(Refusal::Unsupported(reason));
     }
