@@ -7,10 +7,10 @@ use crate::{Code, Column, Encoded, Encoder, Error, Header, Kind, Result, Schema,
 pub(super) const ROWS: &str = "an array of rows";
 pub(super) const ROW: &str = "a row, which is an object";
 
-pub(super) fn mapping(root: Node<'_>) -> Result<Encoded> {
-    const WANTED: &str = r#"an object with "schemas" and "rows""#;
-    let [Some(schemas), Some(top)] = pick(root, WANTED, ["schemas", "rows"])? else {
-        return Err(Error::new(Code::JsonShape, format!("expected {WANTED}")).at(root.byte()));
+/// `wanted` says what `root` should have been, if it is no mapping.
+pub(super) fn mapping(root: Node<'_>, wanted: &str) -> Result<Encoded> {
+    let [Some(schemas), Some(top)] = pick(root, wanted, ["schemas", "rows"])? else {
+        return Err(Error::new(Code::JsonShape, format!("expected {wanted}")).at(root.byte()));
     };
     let columns = |schema: Node<'_>| -> Result<Vec<Column<'static>>> {
         let located = |node| column(node).map_err(|error| error.at(node.byte()));
@@ -148,22 +148,19 @@ fn write_cell<'t>(encoder: &mut Encoder<'_>, cell: Node<'t>) -> Result<Option<Ch
     }
     let text = cell.text()?;
     let bytes;
-    let value = match (ty, shape) {
-        (Type::Bool, Shape::Bool) => Value::Bool(text == "true"),
-        (Type::Float, Shape::String) => Value::Float(match &*text {
-            "-0" => -0.0,
-            "NaN" => f64::NAN,
-            "Infinity" => f64::INFINITY,
-            "-Infinity" => f64::NEG_INFINITY,
-            _ => return Err(wrong_type()),
-        }),
-        (Type::Bytes, Shape::String) => {
+    let value = match (ty, shape, &*text) {
+        (Type::Bool, Shape::Bool, _) => Value::Bool(text == "true"),
+        (Type::Float, Shape::String, "-0" | "NaN" | "Infinity" | "-Infinity") => {
+            Value::Float(text.parse().map_err(|_| wrong_type())?)
+        }
+        (Type::Bytes, Shape::String, _) => {
             let not_hex = |error| Error::new(Code::WrongType, format!("bytes are hex: {error}"));
             bytes = hex::decode(&*text).map_err(not_hex)?;
             Value::Bytes(&bytes)
         }
-        (Type::Bool, _) => return Err(wrong_type()),
-        (Type::Int | Type::Float, Shape::Number) | (_, Shape::String) => {
+        (Type::Int | Type::Float, Shape::Number, _)
+        | (Type::Int | Type::Text, Shape::String, _)
+        | (Type::Date | Type::Time | Type::Naive | Type::Zoned, Shape::String, _) => {
             Value::parse(ty, text.as_bytes())?
         }
         _ => return Err(wrong_type()),

@@ -23,6 +23,8 @@ pub use print::Printer;
 use crate::{Code, Document, Encoded, Error, Result};
 use tape::{Shape, Tape};
 
+const MAPPING: &str = r#"an object with "schemas" and "rows""#;
+
 /// Reads a whole document and returns its mapping, on one line.
 pub fn decode(bytes: &[u8]) -> Result<String> {
     let document = Document::open(bytes)?;
@@ -39,7 +41,7 @@ pub fn decode(bytes: &[u8]) -> Result<String> {
 
 /// Encodes the mapping of a document. Integers and sizes may also be JSON numbers.
 pub fn encode(json: &[u8]) -> Result<Encoded> {
-    import::mapping(Tape::parse(json)?.root())
+    import::mapping(Tape::parse(json)?.root(), MAPPING)
 }
 
 /// Encodes a mapping, or a plain array of objects.
@@ -51,6 +53,6 @@ pub fn encode_any(json: &[u8]) -> Result<Encoded> {
     let tape = Tape::parse(json)?;
     match tape.root() {
         rows if rows.shape() == Shape::Array => import::rows(&infer::header(rows)?, rows),
-        mapping => import::mapping(mapping),
+        mapping => import::mapping(mapping, &format!("an array of rows, or {MAPPING}")),
     }
 }

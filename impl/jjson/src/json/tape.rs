@@ -5,6 +5,7 @@ use std::borrow::Cow;
 
 use serde::de::IgnoredAny;
 
+use crate::error::quote;
 use crate::{Code, Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,13 +50,7 @@ impl<'j> Tape<'j> {
         })?;
         let body = text.strip_prefix('\u{feff}').unwrap_or(text);
         let mut at = text.len() - body.len();
-        serde_json::from_str::<IgnoredAny>(body).map_err(|error| {
-            let lines = body
-                .split_inclusive('\n')
-                .take(error.line().saturating_sub(1));
-            let byte = at + lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
-            Error::new(Code::JsonSyntax, error.to_string()).at(byte)
-        })?;
+        serde_json::from_str::<IgnoredAny>(body).map_err(|error| syntax_error(&error, at, body))?;
 
         let (mut slots, mut open) = (Vec::<Slot>::new(), Vec::<usize>::new());
         while let Some(&byte) = json.get(at) {
@@ -89,6 +84,24 @@ impl<'j> Tape<'j> {
             index: 0,
         }
     }
+}
+
+/// Shows the text at fault, which `serde_json` only locates. `body` begins at the byte `start`.
+fn syntax_error(error: &serde_json::Error, start: usize, body: &str) -> Error {
+    let lines = body
+        .split_inclusive('\n')
+        .take(error.line().saturating_sub(1));
+    let offset = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+    let (before, found) = body.as_bytes().split_at(offset.min(body.len()));
+    let detail = match (before.trim_ascii_end(), found) {
+        _ if error.is_eof() => error.to_string(),
+        ([.., b','], [b']' | b'}', ..]) => format!("{error}, after a trailing comma"),
+        _ => {
+            let line = found.split_inclusive(|&byte| byte == b'\n').next();
+            format!("{error}, found {}", quote(line.unwrap_or(found)))
+        }
+    };
+    Error::new(Code::JsonSyntax, detail).at(start + offset)
 }
 
 /// The byte after the closing quote of the well-formed string that `at` is in.

@@ -38,6 +38,21 @@ fn what_cannot_be_written_is_refused() {
 }
 
 #[test]
+fn a_slip_in_the_json_is_named() {
+    for (text, cause) in [
+        ("[{\"a\": 1},\n]", "after a trailing comma"),
+        ("\u{feff}[{\"a\": 1, }]", "after a trailing comma"),
+        ("// Orders\n[]", r#"found "// Orders\n""#),
+        ("[\n{\"a\": NaN}]", r#"found "NaN}]""#),
+        ("[{\"a\":\u{a0}1}]", r#"found "\u{a0}1}]""#),
+        ("{\"a\": 1}", "expected an array of rows, or an object with"),
+    ] {
+        let message = json::encode_any(text.as_bytes()).unwrap_err().to_string();
+        assert!(message.contains(cause), "{text}: {message}");
+    }
+}
+
+#[test]
 fn a_float_takes_its_shortest_spelling() {
     for (value, spelling) in [
         (100.0, "100"),
