@@ -8,9 +8,6 @@ use crate::{Code, Error, Result};
 /// Padding longer than this is recorded instead of stored.
 const INLINE_PADDING: usize = 256;
 
-/// The most bytes that any object can have.
-const LONGEST: usize = isize::MAX as usize;
-
 /// A finished document.
 #[derive(Clone, Debug, Default)]
 pub struct Encoded {
@@ -67,9 +64,8 @@ impl Encoded {
 
     /// Appends a value and the break bytes that fill its field, or nothing if they cannot fit.
     pub(crate) fn push_field(&mut self, value: &[u8], size: usize) -> Result<()> {
-        if self.length.saturating_add(size) > LONGEST {
-            return Err(Code::TooLarge.into()); // [JJSON-HUGE-SIZE]
-        }
+        // [JJSON-HUGE-SIZE] No object can have more than `isize::MAX` bytes.
+        isize::try_from(self.length.saturating_add(size)).or(Err(Code::TooLarge))?;
         self.push(value);
         let padding = size - value.len();
         match padding {

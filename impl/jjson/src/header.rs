@@ -38,7 +38,7 @@ impl<'a> Header<'a> {
 
     /// Reads up to the row count.
     pub(crate) fn read(cursor: &mut Cursor<'a>) -> Result<Self> {
-        read_version(cursor).map_err(|error| error.at(0))?;
+        read_version(cursor)?;
         let (mut schemas, mut starts) = (Vec::new(), Vec::new());
         // [JJSON-NO-LIMITS] As many schemas, columns and bytes of name as there are.
         while cursor.rest().starts_with(b"#") {
@@ -62,17 +62,23 @@ impl<'a> Header<'a> {
 }
 
 fn read_version(cursor: &mut Cursor<'_>) -> Result<()> {
-    let rest = cursor.rest();
-    let line = cursor.line();
-    // [JJSON-VERSION]
-    let detail = match line.unwrap_or(rest) {
-        text if text == VERSION.as_bytes() => return line.map(drop).ok_or(Code::Layout.into()),
-        _ if rest.is_empty() => "the input is empty",
+    let input = cursor.rest();
+    match cursor.line() {
+        Some(line) if line == VERSION.as_bytes() => Ok(()), // [JJSON-VERSION]
+        line => Err(bad_version(line.unwrap_or(input), input).at(0)),
+    }
+}
+
+/// Names the cause, where it is one that an editor does not show.
+fn bad_version(line: &[u8], input: &[u8]) -> Error {
+    let detail = match line {
+        _ if input.is_empty() => "the input is empty",
         [0xef, 0xbb, 0xbf, ..] => "the input starts with a byte-order mark",
         b"0.6\r" => "the line ends in CRLF, where the format has a line feed alone",
-        text => return Err(Error::found(Code::Version, text)),
+        b"0.6" => return Code::Layout.into(),
+        _ => return Error::found(Code::Version, line),
     };
-    Err(Error::new(Code::Version, detail))
+    Error::new(Code::Version, detail)
 }
 
 fn read_schema<'a>(cursor: &mut Cursor<'a>) -> Result<Schema<'a>> {

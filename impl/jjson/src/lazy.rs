@@ -1,8 +1,6 @@
 //! Lazy reading: rows by arithmetic where the schema allows, and lists opened only on request.
 //! A fault in a part that is never asked for goes unreported.
 
-use std::ops::Range;
-
 use crate::cursor::Cursor;
 use crate::error::quote;
 use crate::{Code, Column, Error, Events, Header, Kind, Result, Schema, Value};
@@ -53,7 +51,8 @@ impl<'d> Rows<'d> {
     ) -> Result<Self> {
         let schema = header.numbered(schema);
         let start = cursor.position();
-        check_fit(schema, count, start..start + cursor.rest().len())?;
+        let bytes = start..start + cursor.rest().len();
+        schema.layout.check_fit(count, bytes)?;
         Ok(Self {
             header,
             schema,
@@ -105,19 +104,6 @@ impl<'d> Rows<'d> {
     pub fn events(&self) -> Events<'d> {
         Events::new(self.header, self.schema, self.count, self.cursor)
     }
-}
-
-/// Checks that so many rows can be what these bytes hold.
-pub(crate) fn check_fit(schema: &Schema<'_>, count: usize, bytes: Range<usize>) -> Result<()> {
-    let (least, present) = (count.saturating_mul(schema.shortest_row()), bytes.len());
-    let exact = schema.stride().is_some() || count == 0;
-    // [JJSON-COUNT-MATCH]
-    if least > present || (exact && least < present) {
-        let relation = if least > present { "more" } else { "fewer" };
-        let detail = format!("its rows take {relation} than the {present} bytes that follow");
-        return Err(Error::new(Code::CountMismatch, detail).at(bytes.start));
-    }
-    Ok(())
 }
 
 pub(crate) fn check_index(index: usize, count: usize) -> Result<()> {
@@ -225,7 +211,7 @@ impl<'d> Row<'d> {
         let columns = self.schema.columns();
         let column = columns.get(index);
         let column = column.ok_or_else(|| self.no_column(&index.to_string()))?;
-        let (fixed, offset) = self.schema.fixed_offset(index);
+        let (fixed, offset) = self.schema.layout.fixed_offset(index);
         let mut row = *self;
         row.cursor.skip(offset)?; // [JJSON-STRIDE]
         skip_columns(&mut row.cursor, &columns[fixed..index])?;

@@ -44,6 +44,7 @@ mod error;
 mod events;
 mod header;
 pub mod json;
+mod layout;
 mod lazy;
 mod number;
 mod schema;

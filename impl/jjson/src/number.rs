@@ -112,7 +112,7 @@ fn rescale(whole: &[u8], fraction: &[u8], exponent: &[u8]) -> Vec<u8> {
     [b"0.", &digits[zeros..], format!("0e{scale}").as_bytes()].concat()
 }
 
-/// The shortest spelling of a finite double, so that it fits every column that any spelling fits.
+/// The shortest spelling of a double, so that it fits every column that any spelling fits.
 pub(crate) fn shortest_float(value: f64) -> String {
     let scientific = format!("{value:e}");
     let (mantissa, exponent) = scientific.split_once('e').unwrap_or((&scientific, "0"));

@@ -3,17 +3,15 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use crate::layout::Layout;
 use crate::{Code, Error, Result, Type, number};
-
-/// The shortest list value with its length line: `2\n0\n`.
-const EMPTY_LIST_BYTES: usize = 4;
 
 /// A column's size in bytes: at least 1, with no upper bound.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Size {
     bytes: usize,
-    /// The decimal digits of a size that saturates `bytes`.
-    exact: Option<Box<str>>,
+    /// Its exact value, since `bytes` saturates.
+    digits: Box<str>,
 }
 
 impl Size {
@@ -22,13 +20,11 @@ impl Size {
         let Some(bytes @ 1..) = number::natural(digits) else {
             return Err(Error::found(Code::Size, digits)); // [JJSON-SIZE]
         };
-        // [JJSON-HUGE-SIZE] Such a size is valid; no row of it will fit.
-        let exact = (bytes == usize::MAX).then(|| {
-            String::from_utf8_lossy(digits)
-                .trim_start_matches('0')
-                .into()
-        });
-        Ok(Self { bytes, exact })
+        // [JJSON-HUGE-SIZE] A size of any length is valid, even if no row of it will fit.
+        let digits = String::from_utf8_lossy(digits)
+            .trim_start_matches('0')
+            .into();
+        Ok(Self { bytes, digits })
     }
 
     /// The size, or `usize::MAX` if it is greater. Its `Display` form is always exact.
@@ -40,10 +36,7 @@ impl Size {
 
 impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.exact {
-            Some(digits) => f.write_str(digits),
-            None => write!(f, "{}", self.bytes),
-        }
+        f.write_str(&self.digits)
     }
 }
 
@@ -106,10 +99,7 @@ pub struct Schema<'a> {
     columns: Vec<Column<'a>>,
     /// Column indexes in the order of their names.
     by_name: Vec<usize>,
-    /// Where each column starts in a row, up to and including the first list.
-    offsets: Vec<usize>,
-    shortest_row: usize,
-    strided: bool,
+    pub(crate) layout: Layout,
 }
 
 impl<'a> Schema<'a> {
@@ -127,24 +117,10 @@ impl<'a> Schema<'a> {
             // [JJSON-NAME-UNIQUE]
             return Err(Error::from(Code::DuplicateName).in_column(name(pair[0])));
         }
-
-        let (mut offsets, mut length, mut strided) = (Vec::new(), 0usize, true);
-        for column in &columns {
-            if strided {
-                offsets.push(length);
-            }
-            strided &= matches!(column.kind, Kind::Sized(..));
-            length = length.saturating_add(match &column.kind {
-                Kind::Sized(_, size) => size.bytes,
-                Kind::List(_) => EMPTY_LIST_BYTES,
-            });
-        }
         Ok(Self {
+            layout: Layout::of(&columns),
             columns,
             by_name,
-            offsets,
-            shortest_row: length.saturating_add(1),
-            strided,
         })
     }
 
@@ -164,16 +140,6 @@ impl<'a> Schema<'a> {
     /// The length of every row with its line feed, unless the schema has a list column.
     #[inline]
     pub fn stride(&self) -> Option<usize> {
-        self.strided.then_some(self.shortest_row)
-    }
-
-    pub(crate) fn shortest_row(&self) -> usize {
-        self.shortest_row
-    }
-
-    /// The last column at or before `index` that has a fixed place in the row, and that place.
-    pub(crate) fn fixed_offset(&self, index: usize) -> (usize, usize) {
-        let index = index.min(self.offsets.len() - 1);
-        (index, self.offsets[index])
+        self.layout.stride()
     }
 }

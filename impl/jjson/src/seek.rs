@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, Read, Seek, SeekFrom};
 
 use crate::cursor::Cursor;
-use crate::lazy::{check_fit, check_index};
+use crate::lazy::check_index;
 use crate::{Document, Row};
 
 /// Reads the lines up to the row count, which is all that [`Document::open`] needs.
@@ -34,7 +34,7 @@ impl Document<'_> {
         };
         let first = self.rows.position();
         let length = usize::try_from(source.seek(SeekFrom::End(0))?).map_err(io::Error::other)?;
-        check_fit(schema, self.count, first..length)?;
+        schema.layout.check_fit(self.count, first..length)?;
         check_index(index, self.count)?;
 
         let start = first + index * stride; // [JJSON-STRIDE]

@@ -146,8 +146,7 @@ impl fmt::Display for Value<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::Int(value) => write!(f, "{value}"),
-            Self::Float(value) if value.is_finite() => f.write_str(&number::shortest_float(value)),
-            Self::Float(value) => write!(f, "{value}"),
+            Self::Float(value) => f.write_str(&number::shortest_float(value)),
             Self::Text(text) => f.write_str(text),
             Self::Bytes(bytes) => f.write_str(&hex::encode(bytes)),
             Self::Bool(value) => write!(f, "{}", u8::from(value)),
