@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 use wireproof_report::{Failure, Observation, visible};
+use wireproof_vectors::Bytes;
 use wireproof_vectors::codec::{Allowed, CodecCase};
 
 use super::Rules;
@@ -120,7 +121,10 @@ fn written(
     let bytes = bytes_of(answer)?;
     let mut first_fault = None;
     for allowed in outcomes {
-        match rules.judge_written(case, allowed, question.input, &bytes) {
+        let judged = rules.judge_written(case, allowed, question.input, &bytes);
+        match judged
+            .and_then(|spelling| check_output(rules, case, allowed, &bytes).map(|()| spelling))
+        {
             Ok(spelling) => {
                 rules.follow_up(case, question.input, &bytes, &spelling, adapter)?;
                 return Ok(Choices {
@@ -138,6 +142,24 @@ fn written(
         fault.actual = rules.show(case, &bytes);
     }
     Err((*fault).into())
+}
+
+fn check_output(
+    rules: &dyn Rules,
+    case: &CodecCase,
+    allowed: &Allowed,
+    written: &[u8],
+) -> Result<(), Box<Failure>> {
+    match allowed.output.as_ref().map(Bytes::to_vec) {
+        Some(output) if output != written => Err(Box::new(Failure {
+            expected: rules.show(case, &output),
+            ..Failure::new(
+                "wrote wrong bytes",
+                "the bytes are not those that the text fixes",
+            )
+        })),
+        _ => Ok(()),
+    }
 }
 
 /// The bytes in an answer that has to be hex.

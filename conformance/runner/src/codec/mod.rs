@@ -3,99 +3,19 @@
 mod answer;
 pub mod jjson;
 mod questions;
+mod rules;
 pub mod tdbin;
 
-use std::borrow::Cow;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use serde_json::{Map, Value};
 use wireproof_report::{Failure, Members, Observation, Outcome, Subject, Verdict, visible};
-use wireproof_vectors::codec::{Allowed, CodecCase};
+use wireproof_vectors::codec::CodecCase;
 use wireproof_vectors::{Body, Case, Format};
 
 use crate::adapter::{Adapter, Reply};
 use crate::{Driver, Launcher, Settings, Stop, Unusable};
 use questions::{Op, Question};
-
-/// What is particular to one format in judging a codec.
-pub trait Rules: Send + Sync {
-    /// A case with `input` and `value` that any working adapter answers at once.
-    fn trivial(&self) -> CodecCase;
-
-    /// Ops that this format adds to the protocol.
-    fn extra_ops(&self) -> &'static [&'static str] {
-        &[]
-    }
-
-    /// The extra op without which this case cannot be put.
-    fn needed_op(&self, _case: &CodecCase) -> Option<&'static str> {
-        None
-    }
-
-    /// Judges a case that is about the extra ops alone; `None` for any other case.
-    fn judge_apart(&self, _case: &CodecCase, _adapter: &mut Adapter) -> Option<Result<(), Stop>> {
-        None
-    }
-
-    /// Fits a case to this subject, which it may question first.
-    fn prepare<'a>(
-        &self,
-        case: &'a CodecCase,
-        _adapter: &mut Adapter,
-    ) -> Result<Cow<'a, CodecCase>, Stop> {
-        Ok(Cow::Borrowed(case))
-    }
-
-    /// What each request of a case carries beside its `hex` or `value`.
-    fn request_fields(&self, _case: &CodecCase) -> Map<String, Value> {
-        Map::new()
-    }
-
-    /// Whether a decoded value is a right spelling of the expected one.
-    fn same_value(&self, case: &CodecCase, expected: &Value, actual: &Value) -> bool;
-
-    /// Whether `written` is a legal encoding for the `allowed` outcome, and the choices that it shows.
-    ///
-    /// The outcome may lack a value: any will do then, unless the case is `unprintable`, where it is
-    /// that of `read`, the bytes that were recoded. An `output` is the implementer's to compare.
-    fn judge_written(
-        &self,
-        case: &CodecCase,
-        allowed: &Allowed,
-        read: Option<&[u8]>,
-        written: &[u8],
-    ) -> Result<Vec<Observation>, Box<Failure>>;
-
-    /// Checks what one answer cannot show, once `written` has passed with these `choices`.
-    fn follow_up(
-        &self,
-        _case: &CodecCase,
-        _read: Option<&[u8]>,
-        _written: &[u8],
-        _choices: &[Observation],
-        _adapter: &mut Adapter,
-    ) -> Result<(), Stop> {
-        Ok(())
-    }
-
-    /// Whether a writer may refuse this outcome's value although a reader has to accept it.
-    fn may_refuse_to_write(&self, _case: &CodecCase, _allowed: &Allowed) -> bool {
-        false
-    }
-
-    /// Bytes that hold the value, so that a write case can be put to an adapter through `recode`.
-    fn bytes_for(&self, case: &CodecCase, value: &Value) -> Option<Vec<u8>>;
-
-    /// Lines that a person needs to see above the input of a failure.
-    fn preamble(&self, _case: &CodecCase) -> String {
-        String::new()
-    }
-
-    /// Bytes as a person should see them in a failure.
-    fn show(&self, _case: &CodecCase, bytes: &[u8]) -> String {
-        visible::bytes(bytes)
-    }
-}
+pub use rules::Rules;
 
 pub(crate) struct CodecDriver {
     rules: Box<dyn Rules>,

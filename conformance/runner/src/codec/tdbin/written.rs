@@ -71,21 +71,6 @@ pub(super) fn judge(
             .try_for_each(|body| any_value(codec, body))
             .map_err(blame)?,
     }
-    if let Some(output) = allowed
-        .output
-        .as_ref()
-        .map(|output| output.to_vec())
-        .filter(|output| output != written)
-    {
-        let failure = Failure::new(
-            "wrote wrong bytes",
-            "the bytes are not those that the text fixes",
-        );
-        return Err(Box::new(Failure {
-            expected: show(codec, wire, &output),
-            ..failure
-        }));
-    }
     Ok(choices
         .into_iter()
         .map(|(point, seen)| Observation {
