@@ -1,7 +1,5 @@
 //! Why a case file or a catalogue did not load.
 
-use std::ops::Range;
-
 /// A fault in a case file or a catalogue, with its place.
 #[derive(Debug, thiserror::Error)]
 #[error("{path}{}: {message}", line.map(|line| format!(":{line}")).unwrap_or_default())]
@@ -32,13 +30,16 @@ impl LoadError {
     }
 
     pub(crate) fn syntax(path: &str, text: &str, error: &toml::de::Error) -> Self {
-        let line = |span: Range<usize>| {
-            text.bytes()
-                .take(span.start)
-                .filter(|&byte| byte == b'\n')
-                .count()
-                + 1
+        let split = error
+            .span()
+            .and_then(|span| text.split_at_checked(span.start));
+        let line = split.map(|(before, _)| before.matches('\n').count() + 1);
+        // The character at fault may pass for a space or a quote in an editor.
+        let found = split.and_then(|(_, after)| after.chars().next());
+        let message = match found.filter(|found| !found.is_ascii()) {
+            Some(found) => format!("{}, found U+{:04X}", error.message(), u32::from(found)),
+            None => error.message().to_owned(),
         };
-        Self::new("syntax", path, error.span().map(line), error.message())
+        Self::new("syntax", path, line, message)
     }
 }

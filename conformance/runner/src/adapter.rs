@@ -184,8 +184,12 @@ pub fn bad_reply(message: impl Into<String>) -> Failure {
 }
 
 fn parse_reply(line: &[u8], id: u64) -> Result<Reply, String> {
-    let mut reply: Map<String, Value> = serde_json::from_slice(line)
-        .map_err(|_| "the reply is not a JSON object (logs belong on stderr)")?;
+    let mut reply: Map<String, Value> =
+        serde_json::from_slice(line).map_err(|error| match line.trim_ascii_start() {
+            // Such as a bare NaN or a lone surrogate, which some JSON libraries print.
+            [b'{', ..] => format!("the reply is not a JSON object ({error})"),
+            _ => "the reply is not a JSON object (logs belong on stderr)".into(),
+        })?;
     if reply.get("id").and_then(Value::as_f64) != Some(id as f64) {
         return Err(format!("the reply does not echo id {id}"));
     }

@@ -90,6 +90,11 @@ fn a_fault_is_blamed_on_its_case_and_the_run_goes_on() {
         ("echo hello world", "fail", "not a JSON object"),
         ("echo '[]'", "fail", "not a JSON object"),
         (
+            r#"echo '{"ok":NaN}'"#,
+            "fail",
+            "expected value at line 1 column 7",
+        ),
+        (
             r#"printf '{"id":%s,"reject":"\377"}\n' $id"#,
             "fail",
             "not a JSON object",

@@ -46,12 +46,32 @@ fn a_faulty_case_file_is_refused_with_its_line() {
             "more than 64 MiB",
         ),
         (CASE.replace("reject = true", ""), "say what `input` gives"),
+        (CASE.replace("reject =", "reject\u{a0}="), "found U+00A0"),
     ];
     for (text, message) in faults {
         folder.write("own.toml", text);
         folder
             .run(&["list", "--vectors", "own.toml"])
             .expect(3, message);
+    }
+}
+
+#[test]
+fn a_writer_is_held_to_the_output_that_a_case_fixes() {
+    let folder = Folder::new();
+    let value = r#"{"schemas":[[{"name":"v","type":"i","size":"2"}]],"rows":[{"v":"7"}]}"#;
+    for (field, status, verdict) in [
+        (r"7\u0000", 0, "1 passed"),
+        ("07", 1, "that the text fixes"),
+    ] {
+        let body = format!("value = '{value}'\noutput = \"0.6\\n#v:i:2\\n1\\n{field}\\n\"");
+        folder.write(
+            "own.toml",
+            CASE.replace("input = \"\"\nreject = true", &body),
+        );
+        folder
+            .run(&["run", "--vectors", "own.toml"])
+            .expect(status, verdict);
     }
 }
 
