@@ -81,6 +81,10 @@ fn spelled(case: &Case) -> Vec<u8> {
     serde_json::to_vec(&case.body).expect("a case can be printed")
 }
 
+fn is_past(deadline: Option<Instant>) -> bool {
+    deadline.is_some_and(|deadline| Instant::now() >= deadline)
+}
+
 fn cause(result: &CaseResult) -> &str {
     result
         .verdict
@@ -105,10 +109,7 @@ impl<'a> Fuzzer<'a> {
 
     /// Whether the time or the cases are used up.
     pub fn is_done(&self) -> bool {
-        let out_of_time = self
-            .deadline
-            .is_some_and(|deadline| Instant::now() >= deadline);
-        (out_of_time && self.tried() > 0)
+        (is_past(self.deadline) && self.tried() > 0)
             || self.plan.cases.is_some_and(|cases| self.tried() >= cases)
     }
 
@@ -126,7 +127,7 @@ impl<'a> Fuzzer<'a> {
         let deadline = self
             .deadline
             .map(|deadline| deadline.max(Instant::now()) + GRACE);
-        let has_time = || deadline.is_none_or(|deadline| Instant::now() < deadline);
+        let has_time = || !is_past(deadline);
         for (mut failed, hits) in failures {
             let is_wanted =
                 self.is_due(&failed.result, hits) || self.explanation(&failed).is_none();

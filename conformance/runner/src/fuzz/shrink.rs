@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use wireproof_report::{CaseResult, Outcome};
 
-use super::{Failed, Generator, cause, spelled};
+use super::{Failed, Generator, cause, is_past, spelled};
 use crate::{Driver, Unusable};
 
 /// The most cases that the subject is given for one failure.
@@ -62,9 +62,7 @@ impl Shrinker<'_> {
         self.judged.len() >= MOST_JUDGED
             || self.generated >= MOST_GENERATED
             || self.hangs >= MOST_HANGS
-            || self
-                .deadline
-                .is_some_and(|deadline| Instant::now() >= deadline)
+            || is_past(self.deadline)
     }
 
     fn cut_tail(&mut self) -> Result<(), Unusable> {

@@ -192,7 +192,7 @@ fn in_header(u: &mut Unstructured<'_>, document: &Document) -> Option<(Fault, Ve
         _ => {
             let other = u.below(line.len() - 1);
             line[place].name = line.get(other + usize::from(other >= place))?.name.clone();
-            Fault("JJSON-NAME-UNIQUE", "A schema declares a name twice.")
+            Fault::REPEATED_NAME
         }
     };
     Some((fault, document.bytes_under(&header)))
@@ -206,10 +206,7 @@ fn in_name(u: &mut Unstructured<'_>, name: &mut Vec<u8>) -> Fault {
     // What follows a colon must not pass for a type.
     let piece = u.pick(&[" ", ":_", "\n", "\0"]);
     *name = bad_values::insert(u, name, piece.as_bytes());
-    Fault(
-        "JJSON-NAME",
-        "A name holds a colon, a space, a line feed or a NUL.",
-    )
+    Fault::BAD_NAME
 }
 
 fn in_punctuation(u: &mut Unstructured<'_>, declaration: &mut Declaration) -> Fault {
@@ -243,7 +240,7 @@ fn in_sized_column(u: &mut Unstructured<'_>, declaration: &mut Declaration) -> F
         }
         2 | 3 => {
             declaration.number = Some(u.pick(&["0", "00"]).into());
-            return Fault("JJSON-SIZE", "A size is zero.");
+            return Fault::ZERO_SIZE;
         }
         4 => letter.make_ascii_uppercase(),
         5 => letter.push(u.pick(b"sifbydtnz8")),
@@ -268,8 +265,5 @@ fn in_list_column(
     let wrapped = u.pick(&WRAPS[1..]) + 1;
     let number = u.pick(&[0, schemas as i128 + 1, wrapped]);
     declaration.number = Some(number.to_string().into_bytes());
-    Fault(
-        "JJSON-LIST-SCHEMA",
-        "A list column names a schema that is not declared.",
-    )
+    Fault::UNDECLARED_SCHEMA
 }

@@ -3,6 +3,7 @@
 //! Outcomes follow from how a case is built; the reference has no part in them. Nothing that the
 //! text leaves open is generated, apart from what the judge allows in every case.
 
+mod bad_moments;
 mod bad_values;
 mod columns;
 mod document;
@@ -23,6 +24,20 @@ type Rule = &'static str;
 
 /// The rule that an aimed fault breaks, and how.
 struct Fault(Rule, &'static str);
+
+/// The faults that both a reader and an encoder are given.
+impl Fault {
+    const BAD_NAME: Self = Self(
+        "JJSON-NAME",
+        "A name holds a colon, a space, a line feed or a NUL.",
+    );
+    const REPEATED_NAME: Self = Self("JJSON-NAME-UNIQUE", "A schema declares a name twice.");
+    const ZERO_SIZE: Self = Self("JJSON-SIZE", "A size is zero.");
+    const UNDECLARED_SCHEMA: Self = Self(
+        "JJSON-LIST-SCHEMA",
+        "A list column names a schema that is not declared.",
+    );
+}
 
 /// The rules that a valid document may involve, the most unusual first.
 const RANKED: &[Rule] = &[

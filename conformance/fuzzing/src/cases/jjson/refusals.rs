@@ -94,39 +94,19 @@ fn in_schemas(u: &mut Unstructured<'_>, document: &mut Document) -> Option<(Faul
             let piece = u.pick(&[b" ", b":", b"\n", b"\0"]);
             let name = bad_values::insert(u, columns[place].name.as_bytes(), piece);
             columns[place].name = String::from_utf8(name).ok()?;
-            return Some((
-                Fault(
-                    "JJSON-NAME",
-                    "A name holds a colon, a space, a line feed or a NUL.",
-                ),
-                document.json(),
-            ));
+            return Some((Fault::BAD_NAME, document.json()));
         }
         2 => {
             let mut json = document.json();
             let columns = json["schemas"][schema].as_array_mut()?;
             columns.push(columns[place].clone());
-            return Some((
-                Fault("JJSON-NAME-UNIQUE", "A schema declares a name twice."),
-                json,
-            ));
+            return Some((Fault::REPEATED_NAME, json));
         }
         _ if is_list => {
             let number = u.pick(&[0, document.schemas.len() + 1]);
-            (
-                Fault(
-                    "JJSON-LIST-SCHEMA",
-                    "A list column names a schema that is not declared.",
-                ),
-                "schema",
-                number.to_string(),
-            )
+            (Fault::UNDECLARED_SCHEMA, "schema", number.to_string())
         }
-        3 => (
-            Fault("JJSON-SIZE", "A size is zero."),
-            "size",
-            "0".to_owned(),
-        ),
+        3 => (Fault::ZERO_SIZE, "size", "0".to_owned()),
         _ => (
             Fault("JJSON-TYPE", "A type is not one of the nine letters."),
             "type",
