@@ -43,6 +43,37 @@ impl StructAt {
 }
 
 impl ListAt {
+    /// Any list but a composite one.
+    #[inline]
+    pub fn flat(start: usize, element: Element, count: u32) -> Self {
+        Self {
+            start,
+            element,
+            len: count as usize,
+            stride: Size::default(),
+        }
+    }
+
+    /// The composite list whose tag lies at word `tag`, and says this.
+    #[inline]
+    pub fn composite(tag: usize, (len, stride): (usize, Size)) -> Self {
+        Self {
+            start: tag + 1,
+            element: Element::Composite,
+            len,
+            stride,
+        }
+    }
+
+    /// The elements of a list of pointers.
+    #[inline]
+    pub fn slots(self) -> Slots {
+        Slots {
+            start: self.start,
+            len: self.len,
+        }
+    }
+
     #[inline]
     pub fn structure(self, index: usize) -> StructAt {
         StructAt {
@@ -154,26 +185,10 @@ impl<'a> Body<'a> {
         };
         let start = target(slots.start, offset) as usize;
         if element != Element::Composite {
-            return ListAt {
-                start,
-                element,
-                len: count as usize,
-                stride: Size::default(),
-            };
+            return ListAt::flat(start, element, count);
         }
-        match Pointer::from_word(self.word(start)) {
-            Pointer::Struct { offset, size } => ListAt {
-                start: start + 1,
-                element,
-                len: offset as usize,
-                stride: size,
-            },
-            _ => ListAt {
-                start: start + 1,
-                element,
-                ..ListAt::default()
-            },
-        }
+        let tag = Pointer::from_word(self.word(start)).as_tag();
+        ListAt::composite(start, tag.unwrap_or_default())
     }
 
     /// Reads a scalar of a struct.

@@ -6,7 +6,7 @@ use crate::error::{Code, Error, Result};
 use crate::frame;
 use crate::layout::{Layout, Types};
 use crate::verify::{self, Verified};
-use crate::{Limits, Schema, Value, Wire, encode, json, manifest};
+use crate::{Limits, Schema, Value, Wire, encode, manifest};
 
 /// Reads and writes the messages of one root type.
 #[derive(Clone, Debug)]
@@ -153,46 +153,5 @@ impl Codec {
                 Ok(taken)
             },
         )
-    }
-
-    /// Reads a root value from its JSON form.
-    pub fn from_json(&self, json: &serde_json::Value) -> Result<Value> {
-        json::read(&self.types, json)
-    }
-
-    /// Reads what [`Self::write`] takes: for a stream an array of messages, otherwise one message.
-    pub fn messages_from_json(&self, wire: Wire, json: &serde_json::Value) -> Result<Vec<Value>> {
-        match json.as_array() {
-            _ if !wire.is_stream() => Ok(vec![self.from_json(json)?]),
-            Some(messages) => (messages.iter().enumerate())
-                .map(|(index, it)| self.from_json(it).map_err(wire.locate(index)))
-                .collect(),
-            None => Err(Error::at_path(
-                Code::BadValue,
-                "$",
-                "a stream is an array of messages",
-            )),
-        }
-    }
-
-    /// A root value in its JSON form, for any serde serializer to write without a copy.
-    pub fn json<'a>(&'a self, value: &'a Value) -> json::Json<'a> {
-        json::Json::new(&self.types, value)
-    }
-
-    /// A root value as a JSON tree.
-    pub fn to_json(&self, value: &Value) -> Result<serde_json::Value> {
-        serde_json::to_value(self.json(value)).map_err(|_| self.types.mismatch(self.types.root()))
-    }
-
-    /// What [`Self::read`] returns, as JSON: for a stream an array of messages, otherwise one.
-    pub fn messages_to_json(&self, wire: Wire, messages: &[Value]) -> Result<serde_json::Value> {
-        match messages {
-            [message] if !wire.is_stream() => self.to_json(message),
-            _ => messages
-                .iter()
-                .map(|message| self.to_json(message))
-                .collect(),
-        }
     }
 }

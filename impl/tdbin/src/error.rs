@@ -162,6 +162,10 @@ impl Error {
         Self::new(code, Position::Word(word), message)
     }
 
+    pub(crate) fn at_byte(code: Code, byte: usize, message: impl fmt::Display) -> Self {
+        Self::new(code, Position::Byte(byte), message)
+    }
+
     pub(crate) fn at_path(code: Code, path: &str, message: impl fmt::Display) -> Self {
         Self::new(code, Position::Path(path.to_owned()), message)
     }
@@ -175,6 +179,14 @@ impl Error {
 
     pub(crate) fn under(mut self, rule: &'static str) -> Self {
         self.0.rule = Some(rule);
+        self
+    }
+
+    /// Counts a byte position from the start of an input that has `bytes` more before it.
+    pub(crate) fn after(mut self, bytes: usize) -> Self {
+        if let Position::Byte(at) = &mut self.0.position {
+            *at += bytes;
+        }
         self
     }
 

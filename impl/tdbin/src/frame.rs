@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::error::{Code, Error, Position, Result};
+use crate::error::{Code, Error, Result};
 use crate::limits::MAX_BODY_BYTES;
 use crate::pack;
 
@@ -41,19 +41,14 @@ impl<'a> Frame<'a> {
                     ""
                 };
                 let message = format_args!("{extra} byte(s) follow the frame's body{hint}");
-                Err(Error::new(
-                    Code::LengthMismatch,
-                    Position::Byte(frame.end()),
-                    message,
-                ))
+                Err(Error::at_byte(Code::LengthMismatch, frame.end(), message))
             }
         }
     }
 
     fn parse_at(input: &'a [u8], offset: usize) -> Result<Self> {
         let input = &input[offset..];
-        let refuse =
-            |code, at, message: &str| Error::new(code, Position::Byte(offset + at), message);
+        let refuse = |code, at, message: &str| Error::at_byte(code, at, message).after(offset);
         let cut_short = || {
             refuse(
                 Code::LengthMismatch,
@@ -139,11 +134,7 @@ impl<'a> Frame<'a> {
                      wrote it, give its hash (--hash {found:016x}) or its frozen manifest \
                      (--manifest FILE)"
                 );
-                Err(Error::new(
-                    Code::HashMismatch,
-                    Position::Byte(self.offset + HEADER),
-                    message,
-                ))
+                Err(Error::at_byte(Code::HashMismatch, HEADER, message).after(self.offset))
             }
             _ => Ok(()),
         }
@@ -153,8 +144,9 @@ impl<'a> Frame<'a> {
     pub fn body(&self, limit: usize) -> Result<Cow<'a, [u8]>> {
         // [TDBIN-PACK]
         if self.packed {
-            let limit = limit.min(MAX_BODY_BYTES);
-            return pack::unpack_at(self.payload, self.payload_offset(), limit).map(Cow::Owned);
+            return pack::unpack(self.payload, limit.min(MAX_BODY_BYTES))
+                .map(Cow::Owned)
+                .map_err(|error| error.after(self.payload_offset()));
         }
         Ok(Cow::Borrowed(self.payload))
     }
@@ -181,11 +173,7 @@ pub fn write_frame(out: &mut Vec<u8>, body: &[u8], packed: bool, hash: Option<u6
     };
     // [TDBIN-WIRE-LIMITS]
     let length = u32::try_from(payload.len()).map_err(|_| {
-        Error::new(
-            Code::LimitExceeded,
-            Position::Byte(out.len()),
-            "a body must be under 4 GiB",
-        )
+        Error::at_byte(Code::LimitExceeded, out.len(), "a body must be under 4 GiB")
     })?;
     let flags = if packed { PACKED } else { 0 } | if hash.is_some() { HASH } else { 0 };
     // [TDBIN-MSG-FRAME]

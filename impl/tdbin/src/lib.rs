@@ -36,6 +36,7 @@ mod body;
 mod codec;
 mod column_budget;
 pub mod compat;
+mod cost;
 mod decimal;
 mod decode;
 mod delta;

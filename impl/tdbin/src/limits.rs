@@ -18,6 +18,12 @@ pub const MAX_TYPE_NESTING: u32 = 128;
 /// Levels in a value that cost no pointer: those of a default, or of lists joined inside groups.
 pub const MAX_FREE_NESTING: u32 = 128;
 
+/// `count`, if a list or a group may be that long.
+pub(crate) fn list_length(count: u64) -> Option<usize> {
+    // [TDBIN-WIRE-LIMITS]
+    (count <= MAX_COUNT as u64).then_some(count as usize)
+}
+
 /// The type names and variants that expanding a root may visit, in a schema of so many bytes.
 pub fn max_expansion_steps(source_bytes: usize) -> usize {
     source_bytes

@@ -1,6 +1,6 @@
 //! Packing, which drops zero bytes. It is Cap'n Proto's scheme.
 
-use crate::error::{Code, Error, Position, Result};
+use crate::error::{Code, Error, Result};
 
 const LONGEST_RUN: usize = 255;
 
@@ -16,7 +16,7 @@ fn tag_of(word: [u8; 8]) -> u8 {
 /// Whether only the lowest bytes are marked, as for most numbers and the ends of strings.
 #[inline]
 fn is_prefix(tag: u8) -> bool {
-    tag & tag.wrapping_add(1) == 0
+    (u32::from(tag) + 1).is_power_of_two()
 }
 
 /// Packs a body.
@@ -53,10 +53,7 @@ pub fn pack(body: &[u8]) -> Result<Vec<u8>> {
                 words = &words[run..];
             }
             0xff => {
-                let dense = |&&word: &&[u8; 8]| {
-                    let zeros = !tag_of(word);
-                    zeros & zeros.wrapping_sub(1) == 0
-                };
+                let dense = |&&word: &&[u8; 8]| tag_of(word).count_zeros() <= 1;
                 let (run, after) = words.split_at(candidates().take_while(dense).count());
                 window[1..9].copy_from_slice(&word);
                 window[9] = run.len() as u8;
@@ -90,16 +87,10 @@ pub fn pack(body: &[u8]) -> Result<Vec<u8>> {
 /// # Errors
 /// If the input ends inside a word or a run, or the output would pass `limit`.
 pub fn unpack(packed: &[u8], limit: usize) -> Result<Vec<u8>> {
-    unpack_at(packed, 0, limit)
-}
-
-/// As [`unpack`], for bytes that start at `base` in what errors should point into.
-pub(crate) fn unpack_at(packed: &[u8], base: usize, limit: usize) -> Result<Vec<u8>> {
     let most = limit / 8;
     let mut words: Vec<[u8; 8]> = Vec::with_capacity(most.min(packed.len() / 3));
     let mut at = 0;
     while at < packed.len() {
-        let position = Position::Byte(base + at);
         // Near the end the window is filled out with zeros; `next` shows if any was needed.
         let window: [u8; 10] = packed[at..].first_chunk().copied().unwrap_or_else(|| {
             std::array::from_fn(|index| packed.get(at + index).copied().unwrap_or(0))
@@ -121,13 +112,13 @@ pub(crate) fn unpack_at(packed: &[u8], base: usize, limit: usize) -> Result<Vec<
         // [TDBIN-PACK-RUNS]
         if next > packed.len() {
             let message = "the packed bytes end inside this word or run";
-            return Err(Error::new(Code::PackedTruncated, position, message));
+            return Err(Error::at_byte(Code::PackedTruncated, at, message));
         }
         // [TDBIN-PACK-RUNS]
         if words.len() + run >= most {
             let message =
                 format!("the body unpacks to more than the output limit of {limit} bytes");
-            return Err(Error::new(Code::OutputLimit, position, message).under("TDBIN-PACK-RUNS"));
+            return Err(Error::at_byte(Code::OutputLimit, at, message).under("TDBIN-PACK-RUNS"));
         }
         words.push(word);
         match tag {

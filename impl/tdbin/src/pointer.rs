@@ -144,6 +144,18 @@ impl Pointer {
         }
     }
 
+    /// The number and size of elements that this word gives as a composite list's tag.
+    #[inline]
+    pub(crate) fn as_tag(self) -> Option<(usize, Size)> {
+        // [TDBIN-LIST-COMPOSITE]
+        match self {
+            Self::Null => Some((0, Size::default())),
+            // [TDBIN-WIRE-LIMITS] A count of 2^29 or more reads as a negative offset.
+            Self::Struct { offset, size } => Some((offset.try_into().ok()?, size)),
+            Self::List { .. } | Self::Reserved(_) => None,
+        }
+    }
+
     /// The pointer as a word. An offset is cut to 30 bits and a count to 29.
     pub fn to_word(self) -> u64 {
         let low = |offset: i32| u64::from((offset as u32) << 2);

@@ -1,7 +1,7 @@
 //! The growing body: allocates objects, and links the pointers to them.
 
 use crate::error::{Code, Error, Result};
-use crate::limits::{MAX_BODY_BYTES, MAX_COUNT, MAX_DEPTH};
+use crate::limits::{MAX_BODY_BYTES, MAX_DEPTH, list_length};
 use crate::pointer::{Element, Pointer, Size};
 
 /// A pointer word that is yet to be filled in.
@@ -128,9 +128,16 @@ impl Output {
             let message = "the value needs pointers nested more than 64 deep";
             return Err(Error::at_word(Code::DepthExceeded, slot.word, message));
         }
+        self.check_room(slot, words)?;
         // [TDBIN-ENC-ORDER] Each object goes after all that came before it.
         let start = self.words.len();
-        let bytes = (start as u64 + words) * 8;
+        // [TDBIN-ENC-ZERO] What is not written later stays zero: padding, dead slots, list tails.
+        self.words.resize(start + words as usize, [0; 8]);
+        Ok((start, (start - slot.word - 1) as i32))
+    }
+
+    fn check_room(&self, slot: Slot, words: u64) -> Result<()> {
+        let bytes = (self.words.len() as u64 + words) * 8;
         // [TDBIN-WIRE-LIMITS]
         if bytes > MAX_BODY_BYTES as u64 {
             return Err(Error::at_word(
@@ -146,17 +153,13 @@ impl Output {
             );
             return Err(Error::at_word(Code::OutputLimit, slot.word, message));
         }
-        // [TDBIN-ENC-ZERO] What is not written later stays zero: padding, dead slots, list tails.
-        self.words.resize(start + words as usize, [0; 8]);
-        Ok((start, (start - slot.word - 1) as i32))
+        Ok(())
     }
 }
 
 pub(super) fn checked_count(slot: Slot, count: u64) -> Result<u32> {
-    // [TDBIN-WIRE-LIMITS]
-    if count > MAX_COUNT as u64 {
+    list_length(count).map(|count| count as u32).ok_or_else(|| {
         let message = format_args!("a list holds fewer than 2^29 elements or words, not {count}");
-        return Err(Error::at_word(Code::LimitExceeded, slot.word, message));
-    }
-    Ok(count as u32)
+        Error::at_word(Code::LimitExceeded, slot.word, message)
+    })
 }

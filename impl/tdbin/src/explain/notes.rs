@@ -268,15 +268,7 @@ impl Describer<'_> {
                 return self.struct_word(types, ty, &index, of, at);
             }
             Some((types, ty, Some(ListForm::Cells(_, place)))) => cell(types, ty, place),
-            Some((types, ty, _)) => cell(
-                types,
-                ty,
-                Place::Data {
-                    presence: None,
-                    offset: 0,
-                    width: 128,
-                },
-            ),
+            Some((types, ty, _)) => cell(types, ty, Place::WIDE_CELL),
             None => None,
         };
         value.map_or_else(

@@ -11,6 +11,7 @@
 //! | `Option<T>` | `null` or the value; `[x]` for `Some(x)` where `T` is an `Option` too |
 //! | A variant | `"Cash"`, `{"Card": {"last4": "0042"}}` or `{"Split": [a, b]}` |
 
+mod codec;
 mod parse;
 mod read;
 
@@ -20,7 +21,6 @@ use crate::Value;
 use crate::layout::{Kind, TypeId, Types, Variant};
 use crate::limits::{MAX_DEPTH, MAX_FREE_NESTING};
 pub use parse::parse;
-pub(crate) use read::read;
 
 /// No message decodes to JSON that nests deeper.
 const MAX_NESTING: u32 = 3 * (MAX_DEPTH + MAX_FREE_NESTING);
@@ -34,7 +34,7 @@ pub struct Json<'a> {
 }
 
 impl<'a> Json<'a> {
-    pub(crate) fn new(types: &'a Types, value: &'a Value) -> Self {
+    fn new(types: &'a Types, value: &'a Value) -> Self {
         Self {
             types,
             ty: types.root(),

@@ -10,7 +10,7 @@ use crate::error::{Code, Error, Position, Result};
 use crate::layout::{Field, Kind, Struct, TypeId, Types, Variant};
 use crate::{Decimal, Value};
 
-pub(crate) fn read(types: &Types, json: &Json) -> Result<Value> {
+pub(super) fn read(types: &Types, json: &Json) -> Result<Value> {
     Reader(types).value(
         types.root(),
         json,

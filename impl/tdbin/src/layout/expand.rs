@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
+use super::effort::Effort;
 use super::{Field, Kind, Layout, ListForm, Place, Struct, Type, TypeId, Types, Variant};
 use crate::error::{Code, Error, Result};
-use crate::limits::{MAX_TYPE_NESTING, max_expansion_steps};
 use crate::syntax::{self, Declaration, Definition, FieldSyntax, Name, Schema, Spot, TypeName};
 
 /// Generic arguments can double a name's length at each level.
@@ -16,12 +16,11 @@ pub(super) fn expand(schema: &Schema, root: &str, layout: Layout) -> Result<(Typ
         schema,
         types: Vec::new(),
         spots: Vec::new(),
-        nesting: Vec::new(),
         known: HashMap::new(),
         unfilled: Vec::new(),
-        steps: 0,
+        effort: Effort::new(schema.bytes),
     };
-    let root = expander.resolve(&syntax::parse_type(root)?, Scope::default(), 0)?;
+    let root = expander.resolve(&syntax::parse_type(root)?, Scope::default())?;
     // A queue, so that a long chain of declarations costs no stack.
     while let Some((id, declaration, arguments)) = expander.unfilled.pop() {
         let scope = Scope {
@@ -67,19 +66,21 @@ struct Expander<'a> {
     schema: &'a Schema,
     types: Vec<Type>,
     spots: Vec<Spot>,
-    nesting: Vec<u32>,
     known: HashMap<(Head<'static>, Vec<TypeId>), TypeId>,
     unfilled: Vec<(TypeId, &'a Declaration, Vec<TypeId>)>,
-    steps: usize,
+    effort: Effort,
 }
 
 impl Expander<'_> {
-    fn resolve(&mut self, ty: &TypeName, scope: Scope<'_>, depth: u32) -> Result<TypeId> {
+    fn resolve(&mut self, ty: &TypeName, scope: Scope<'_>) -> Result<TypeId> {
+        self.effort.enter(&ty.name)?;
+        let id = self.look_up(ty, scope)?;
+        self.effort.leave();
+        Ok(id)
+    }
+
+    fn look_up(&mut self, ty: &TypeName, scope: Scope<'_>) -> Result<TypeId> {
         let name = &ty.name;
-        self.step(name)?;
-        if depth > 2 * MAX_TYPE_NESTING {
-            return Err(endless(name));
-        }
         if let Some(&index) = scope
             .declaration
             .and_then(|it| it.parameters.get(&name.text))
@@ -90,14 +91,11 @@ impl Expander<'_> {
         let schema = self.schema;
         let declared = schema.find(&name.text);
         let Some(index) = declared.filter(|&it| !schema.declarations[it].restates_option()) else {
-            return self.built_in(ty, scope, depth);
+            return self.built_in(ty, scope);
         };
         let declaration = &schema.declarations[index];
         check_arity(ty, declaration.parameters.len())?;
-        let arguments = ty
-            .arguments
-            .iter()
-            .map(|it| self.resolve(it, scope, depth + 1));
+        let arguments = ty.arguments.iter().map(|it| self.resolve(it, scope));
         let arguments = arguments.collect::<Result<Vec<_>>>()?;
         if let Definition::Alias(target) = &declaration.body {
             // [TDBIN-SCHEMA-ALIAS]
@@ -105,7 +103,7 @@ impl Expander<'_> {
                 declaration: Some(declaration),
                 arguments: &arguments,
             };
-            return self.resolve(target, scope, depth + 1);
+            return self.resolve(target, scope);
         }
         let fresh = TypeId(self.types.len() as u32);
         // [TDBIN-SCHEMA-MONO] One type for each list of arguments.
@@ -121,7 +119,7 @@ impl Expander<'_> {
         Ok(id)
     }
 
-    fn built_in(&mut self, ty: &TypeName, scope: Scope<'_>, depth: u32) -> Result<TypeId> {
+    fn built_in(&mut self, ty: &TypeName, scope: Scope<'_>) -> Result<TypeId> {
         let name = &ty.name;
         let (head, kind) = match name.text.as_str() {
             "Unit" => ("Unit", Kind::Unit),
@@ -135,19 +133,11 @@ impl Expander<'_> {
             "Bytes" => ("Bytes", Kind::Bytes),
             "List" | "Option" => {
                 check_arity(ty, 1)?;
-                let inner = self.resolve(&ty.arguments[0], scope, depth + 1)?;
+                let inner = self.resolve(&ty.arguments[0], scope)?;
                 return self.wrap(name, inner);
             }
-            text => {
-                // [TDBIN-SCHEMA]
-                let reason = match text {
-                    "Map" | "Any" => "has no wire form",
-                    _ => "is not declared",
-                };
-                return Err(name
-                    .spot
-                    .error(Code::NoWireForm, format_args!("`{text}` {reason}")));
-            }
+            // [TDBIN-SCHEMA]
+            _ => return Err(no_wire_form(name)),
         };
         check_arity(ty, 0)?;
         self.intern(Head::BuiltIn(head), name, &[], kind)
@@ -198,14 +188,7 @@ impl Expander<'_> {
         if let Some(&id) = self.known.get(&key) {
             return Ok(id);
         }
-        let nesting = arguments
-            .iter()
-            .map(|it| self.nesting[it.index()] + 1)
-            .max()
-            .unwrap_or(0);
-        if nesting > MAX_TYPE_NESTING {
-            return Err(endless(name));
-        }
+        self.effort.add_type(name, arguments)?;
         let id = TypeId(self.types.len() as u32);
         let full_name = self.full_name(&name.text, arguments);
         self.types.push(Type {
@@ -215,7 +198,6 @@ impl Expander<'_> {
             link: Default::default(),
         });
         self.spots.push(name.spot);
-        self.nesting.push(nesting);
         self.known.insert(key, id);
         Ok(id)
     }
@@ -245,7 +227,7 @@ impl Expander<'_> {
             Definition::Union(declared) => {
                 let mut variants = Vec::new();
                 for it in declared {
-                    self.step(&it.name)?;
+                    self.effort.step(&it.name)?;
                     variants.push(variant(
                         &it.name.text,
                         it.tuple,
@@ -264,20 +246,10 @@ impl Expander<'_> {
 
     fn fields(&mut self, fields: &[FieldSyntax], scope: Scope<'_>) -> Result<Vec<Field>> {
         let resolve = |it: &FieldSyntax| {
-            // Each instance of a generic copies its names, so long ones cost extra.
-            self.steps += it.name.text.len() / 64;
-            Ok(field(&it.name.text, self.resolve(&it.ty, scope, 0)?))
+            self.effort.copy(&it.name);
+            Ok(field(&it.name.text, self.resolve(&it.ty, scope)?))
         };
         fields.iter().map(resolve).collect()
-    }
-
-    fn step(&mut self, name: &Name) -> Result<()> {
-        self.steps += 1 + name.text.len() / 64;
-        if self.steps > max_expansion_steps(self.schema.bytes) {
-            Err(endless(name))
-        } else {
-            Ok(())
-        }
     }
 }
 
@@ -308,10 +280,10 @@ fn check_arity(ty: &TypeName, wanted: usize) -> Result<()> {
     Err(spot.error(Code::WrongArity, message))
 }
 
-fn endless(Name { text, spot }: &Name) -> Error {
-    let message = format_args!(
-        "the schema expands without end at `{text}`, or past {MAX_TYPE_NESTING} levels, \
-         or to far more than its own size"
-    );
-    spot.error(Code::EndlessSchema, message)
+fn no_wire_form(Name { text, spot }: &Name) -> Error {
+    let reason = match text.as_str() {
+        "Map" | "Any" => "has no wire form",
+        _ => "is not declared",
+    };
+    spot.error(Code::NoWireForm, format_args!("`{text}` {reason}"))
 }

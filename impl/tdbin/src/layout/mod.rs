@@ -2,6 +2,7 @@
 
 mod allocate;
 mod describe;
+mod effort;
 mod expand;
 mod place;
 pub(crate) mod plan;
@@ -18,9 +19,9 @@ use crate::syntax::Schema;
 pub enum Layout {
     /// Layout 1: lists of records are rows of structs.
     #[default]
-    Rows,
+    Rows = 1,
     /// Layout 2: lists of records, unions, strings and integers are columns.
-    Columns,
+    Columns = 2,
 }
 
 impl Layout {
@@ -35,7 +36,7 @@ impl Layout {
 
     /// 1 or 2.
     pub fn number(self) -> u8 {
-        self as u8 + 1
+        self as u8
     }
 }
 
@@ -286,4 +287,13 @@ pub enum Place {
     Slot(usize),
     /// Layout 2: lengths behind this slot, and bytes behind the next.
     VarColumn(usize),
+}
+
+impl Place {
+    /// Where a `Uuid` or a `Decimal` lies in an element of a list or a column.
+    pub(crate) const WIDE_CELL: Self = Self::Data {
+        presence: None,
+        offset: 0,
+        width: 128,
+    };
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::mem;
 
 use super::allocate::Allocator;
-use super::{Kind, Layout, ListForm, Place, Struct, TypeId, Types};
+use super::{Kind, Layout, ListForm, Place, Struct, Type, TypeId, Types};
 use crate::error::{Code, Error, Result};
 use crate::limits::{MAX_BYTE_VARIANTS, MAX_VARIANTS};
 use crate::pointer::{Element, Size};
@@ -12,16 +12,7 @@ use crate::syntax::Spot;
 
 pub(super) fn place_all(types: &mut Types, spots: &[Spot]) -> Result<()> {
     let ids = || (0..spots.len() as u32).map(TypeId);
-    let refuse = |types: &Types, id: TypeId, Refusal(rule, reason)| -> Error {
-        let code = if rule == "TDBIN-WIRE-LIMITS" {
-            Code::LimitExceeded
-        } else {
-            Code::NoWireForm
-        };
-        spots[id.index()]
-            .error(code, format_args!("`{}` {reason}", types[id].name))
-            .under(rule)
-    };
+    let refuse = |types: &Types, id: TypeId, why: Refusal| why.of(&types[id], spots[id.index()]);
     // What a parent needs to know comes first: a list or an option follows the type that it holds.
     for id in ids() {
         classify(types, id).map_err(|refusal| refuse(types, id, refusal))?;
@@ -37,6 +28,18 @@ pub(super) fn place_all(types: &mut Types, spots: &[Spot]) -> Result<()> {
 
 /// A rule, and how a type breaks it.
 struct Refusal(&'static str, &'static str);
+
+impl Refusal {
+    fn of(self, ty: &Type, spot: Spot) -> Error {
+        let Self(rule, reason) = self;
+        let code = match rule {
+            "TDBIN-WIRE-LIMITS" => Code::LimitExceeded,
+            _ => Code::NoWireForm,
+        };
+        spot.error(code, format_args!("`{}` {reason}", ty.name))
+            .under(rule)
+    }
+}
 
 type Placed<T> = std::result::Result<T, Refusal>;
 

@@ -1,8 +1,8 @@
 //! What the verifier needs to know of each type, worked out once so that its loops stay short.
 
-use super::{Kind, Place, TypeId, Types, Variant};
+use super::{Field, Kind, Place, TypeId, Types, Variant};
 use crate::decimal::MAX_SCALE;
-use crate::limits::{MAX_FREE_NESTING, VALUE_COST};
+use crate::limits::MAX_FREE_NESTING;
 
 /// What lies behind a pointer.
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,12 +24,13 @@ pub(crate) struct Link {
     pub default_cost: Option<u64>,
 }
 
-/// One pointer field of a struct.
+/// A field that takes pointer slots, in a struct or in a group.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct PointerField {
+pub(crate) struct Slotted<T> {
+    /// Its first slot.
     pub slot: usize,
-    pub link: Link,
-    /// The default costs of this field and all later ones, for a struct that ends before it.
+    pub holds: T,
+    /// The default costs of this field and all later ones, for slots that end before it.
     pub rest_cost: Option<u64>,
 }
 
@@ -37,7 +38,8 @@ pub(crate) struct PointerField {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Checked {
     pub ty: TypeId,
-    pub place: Place,
+    /// The presence bit of an option.
+    pub presence: Option<u32>,
     pub word: usize,
     pub mask: u64,
     pub bound: u64,
@@ -47,7 +49,9 @@ pub(crate) struct Checked {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Plan {
     /// The pointer fields, in slot order.
-    pub pointers: Vec<PointerField>,
+    pub pointers: Vec<Slotted<Link>>,
+    /// The fields that have columns in a group, in slot order.
+    pub columns: Vec<Slotted<TypeId>>,
     /// The fields that not every bit pattern suits, by word.
     pub checked: Vec<Checked>,
     /// What decoding allocates for the fields, without what lies behind their pointers.
@@ -55,21 +59,19 @@ pub(crate) struct Plan {
 }
 
 impl Types {
-    /// What a decoded value of this type takes in its parent.
-    pub(crate) fn own_cost(&self, id: TypeId) -> u64 {
-        if self.required(id) == id {
-            VALUE_COST
-        } else {
-            2 * VALUE_COST
-        }
-    }
-
     /// The check for a scalar, or an option of one, unless every bit pattern is a value.
     pub(crate) fn checked(&self, ty: TypeId, place: Place) -> Option<Checked> {
-        let Place::Data { offset, width, .. } = place else {
+        let Place::Data {
+            presence,
+            offset,
+            width,
+        } = place
+        else {
             return None;
         };
-        let (offset, mask, bound) = match &self[self.required(ty)].kind {
+        let ty = self.required(ty);
+        let (offset, mask, bound) = match &self[ty].kind {
+            // [TDBIN-PRIM-MAP] Above the mantissa, only the scale and the sign may be set.
             Kind::Decimal => (offset + 96, 0xffff_7fff, u64::from(MAX_SCALE) + 1),
             Kind::Enum(union) => (offset, (1 << width) - 1, union.variants.len() as u64),
             _ => return None,
@@ -77,7 +79,7 @@ impl Types {
         let (word, shift) = (offset as usize / 64, offset % 64);
         (bound <= mask).then(|| Checked {
             ty,
-            place,
+            presence,
             word,
             mask: mask << shift,
             bound: bound << shift,
@@ -118,35 +120,54 @@ pub(super) fn plan_all(types: &mut Types) {
 }
 
 fn plan(types: &Types, variant: &Variant) -> Plan {
-    let mut plan = Plan::default();
-    let mut rest_cost = Some(0u64);
-    for field in variant.fields.iter().rev() {
-        plan.cost += types.own_cost(field.ty);
-        plan.checked.extend(types.checked(field.ty, field.place));
-        let link = types[field.ty].link;
-        let (slot, link) = match (field.place, &types[field.ty].kind) {
-            (Place::VarColumn(slot), &Kind::List(item, _)) => (
-                slot,
-                Link {
-                    target: Target::VarColumn(item),
-                    ..link
-                },
-            ),
-            (Place::Slot(slot), _) => (slot, link),
-            _ => continue,
-        };
-        rest_cost = rest_cost
-            .zip(link.default_cost)
-            .map(|(rest, own)| rest.saturating_add(own));
-        plan.pointers.push(PointerField {
-            slot,
-            link,
-            rest_cost,
-        });
+    let fields = &variant.fields;
+    let mut checked = Vec::from_iter(
+        fields
+            .iter()
+            .filter_map(|it| types.checked(it.ty, it.place)),
+    );
+    checked.sort_by_key(|it| it.word);
+    let pointer = |field: &Field| {
+        let mut link = types[field.ty].link;
+        match (field.place, &types[field.ty].kind) {
+            (Place::VarColumn(slot), &Kind::List(item, _)) => {
+                link.target = Target::VarColumn(item);
+                Some((slot, link))
+            }
+            (Place::Slot(slot), _) => Some((slot, link)),
+            _ => None,
+        }
+    };
+    let column = |field: &Field| (types[field.ty].columns > 0).then_some((field.column, field.ty));
+    Plan {
+        pointers: slotted(types, fields, pointer),
+        columns: slotted(types, fields, column),
+        checked,
+        cost: fields.iter().map(|it| types.own_cost(it.ty)).sum(),
     }
-    plan.pointers.reverse();
-    plan.checked.sort_by_key(|it| it.word);
-    plan
+}
+
+/// The fields for which `slot_of` gives a slot, and what that holds.
+fn slotted<T>(
+    types: &Types,
+    fields: &[Field],
+    slot_of: impl Fn(&Field) -> Option<(usize, T)>,
+) -> Vec<Slotted<T>> {
+    let mut rest_cost = Some(0u64);
+    let place = |field: &Field| {
+        let (slot, holds) = slot_of(field)?;
+        rest_cost = rest_cost
+            .zip(types[field.ty].link.default_cost)
+            .map(|(rest, own)| rest.saturating_add(own));
+        Some(Slotted {
+            slot,
+            holds,
+            rest_cost,
+        })
+    };
+    let mut slotted = Vec::from_iter(fields.iter().rev().filter_map(place));
+    slotted.reverse();
+    slotted
 }
 
 /// Works upward from the defaults that hold no struct. Those never reached contain themselves.

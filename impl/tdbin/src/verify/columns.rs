@@ -3,13 +3,15 @@
 //! Where `rows` is an option, it is `None` for a list outside a group, which states its own length.
 
 use super::Role;
+use super::faults::{malformed_column, word_of_byte, word_of_column, word_of_count};
 use super::typed::Verifier;
 use super::walk::Observer;
 use crate::body::{ListAt, Slots};
 use crate::delta::Block;
 use crate::error::{Code, Error, Result};
-use crate::layout::{Kind, Struct, TypeId};
-use crate::limits::{MAX_BYTE_VARIANTS, MAX_COUNT, VALUE_COST};
+use crate::layout::plan::Plan;
+use crate::layout::{Kind, Place, Struct, TypeId};
+use crate::limits::{MAX_BYTE_VARIANTS, VALUE_COST, list_length};
 use crate::pointer::{Element, Pointer};
 
 impl<O: Observer> Verifier<'_, O> {
@@ -29,32 +31,30 @@ impl<O: Observer> Verifier<'_, O> {
         }
         // [TDBIN-COL-SAFE] A group is one level of depth.
         let group = self.walker.structure(at, word, Role::Group(ty), depth)?;
-        let count = self.walker.body.field(group, 0, 64);
+        let (count, count_at) = (
+            self.walker.body.field(group, 0, 64),
+            word_of_count(group, at),
+        );
         // [TDBIN-COL-GROUP]
-        if count > MAX_COUNT as u128 {
+        let Some(count) = list_length(count as u64) else {
             let message = format_args!("a group has fewer than 2^29 rows, not {count}");
-            return Err(malformed(group.start, "TDBIN-COL-GROUP", message));
-        }
-        let (count, columns) = (count as usize, group.slots());
-        let count_at = if group.size.data == 0 {
-            at
-        } else {
-            group.start
+            return Err(malformed_column(count_at, "TDBIN-COL-GROUP", message));
         };
         self.count_rows(count, rows, count_at)?;
         self.budget.spend(count, count_at)?;
+        let (columns, depth) = (group.slots(), depth + 1);
         let known = match &types[ty].kind {
             Kind::Record(layout) | Kind::Union(layout) => {
-                self.group_columns(ty, layout, columns, count, depth + 1)?;
+                self.group_columns(ty, layout, columns, count, depth)?;
                 layout.group_slots
             }
             _ => {
-                self.var_column(ty, columns, Some(count), depth + 1)?;
+                self.var_column(ty, columns, Some(count), depth)?;
                 2
             }
         };
         // [TDBIN-COL-UNION] [TDBIN-COL-EVOLVE] Columns that the schema lacks are still verified.
-        self.walker.unknown(columns.skip(known), depth + 1)
+        self.walker.unknown(columns.skip(known), depth)
     }
 
     fn group_columns(
@@ -65,27 +65,40 @@ impl<O: Observer> Verifier<'_, O> {
         rows: usize,
         depth: u32,
     ) -> Result<()> {
-        let mut counts = Vec::new();
-        if layout.discriminant > 0 {
-            let tags =
-                self.flat_column(columns, Element::Byte, Role::Column(ty), Some(rows), depth)?;
-            counts.resize(MAX_BYTE_VARIANTS, 0);
-            counts[0] = rows - tags.len;
-            for (row, &tag) in self.walker.body.bytes(tags).iter().enumerate() {
-                counts[usize::from(tag)] += 1;
-                // [TDBIN-COL-UNION]
-                if usize::from(tag) >= layout.variants.len() {
-                    self.unknown_variant(ty, tag.into(), tags.start + row / 8);
-                }
-            }
+        if layout.discriminant == 0 {
+            return self.variant_columns(&layout.variants[0].plan, columns, rows, depth);
         }
-        for (ordinal, variant) in layout.variants.iter().enumerate() {
-            // [TDBIN-COL-UNION] A payload's columns hold only that variant's rows.
-            let rows = counts.get(ordinal).copied().unwrap_or(rows);
-            self.charge(rows, variant.plan.cost);
-            for field in &variant.fields {
-                self.column(field.ty, columns.skip(field.column), rows, depth)?;
+        let tags = self.flat_column(columns, Element::Byte, Role::Column(ty), Some(rows), depth)?;
+        // [TDBIN-COL-UNION]
+        self.ordinals(ty, tags);
+        let mut counts = vec![0; MAX_BYTE_VARIANTS];
+        // [TDBIN-COL-EVOLVE] Without ordinals, every row is of variant 0.
+        counts[0] = rows - tags.len;
+        for &tag in self.walker.body.bytes(tags) {
+            counts[usize::from(tag)] += 1;
+        }
+        // [TDBIN-COL-UNION] A payload's columns hold only that variant's rows.
+        (layout.variants.iter().zip(counts)).try_for_each(|(variant, rows)| {
+            self.variant_columns(&variant.plan, columns, rows, depth)
+        })
+    }
+
+    fn variant_columns(
+        &mut self,
+        plan: &Plan,
+        columns: Slots,
+        rows: usize,
+        depth: u32,
+    ) -> Result<()> {
+        self.cost.add(rows, plan.cost);
+        // [TDBIN-SAFE] The loop ends with the group, so a short one costs little under any schema.
+        for field in &plan.columns {
+            let slots = columns.skip(field.slot);
+            if slots.len == 0 {
+                self.charge_defaults(field.rest_cost, rows, slots.start);
+                break;
             }
+            self.column(field.holds, slots, rows, depth)?;
         }
         Ok(())
     }
@@ -105,8 +118,12 @@ impl<O: Observer> Verifier<'_, O> {
             Kind::Option(inner) => return self.optional_column(inner, slots, rows, depth),
         };
         let list = self.flat_column(slots, element, Role::Column(ty), Some(rows), depth)?;
-        self.scalars(ty, list)?;
-        self.extra_slots(list, depth + 1)
+        match element {
+            Element::Byte => self.ordinals(ty, list),
+            Element::Composite => self.cells(ty, Place::WIDE_CELL, list, depth + 1)?,
+            _ => {}
+        }
+        Ok(())
     }
 
     fn optional_column(&mut self, ty: TypeId, slots: Slots, rows: usize, depth: u32) -> Result<()> {
@@ -136,15 +153,14 @@ impl<O: Observer> Verifier<'_, O> {
         let lengths =
             self.flat_column(slots, Element::FourBytes, Role::Lengths, Some(rows), depth)?;
         let total = self.sum(lengths);
-        // [TDBIN-WIRE-LIMITS]
-        if total > MAX_COUNT as u64 {
+        let Some(total) = list_length(total) else {
             let message =
                 format_args!("the lengths add up to {total}, more than a column can hold");
-            return Err(malformed(lengths.start, "TDBIN-COL-SAFE", message));
-        }
+            return Err(malformed_column(lengths.start, "TDBIN-COL-SAFE", message));
+        };
         self.budget.enter_lists(lengths.start)?;
-        self.charge(total as usize, self.types.own_cost(item));
-        self.column(item, slots.skip(1), total as usize, depth)?;
+        self.cost.add(total, self.types.own_cost(item));
+        self.column(item, slots.skip(1), total, depth)?;
         self.budget.leave_lists();
         Ok(())
     }
@@ -163,14 +179,10 @@ impl<O: Observer> Verifier<'_, O> {
         // [TDBIN-COL-VAR]
         if total != joined.len as u64 {
             let message = format_args!("the lengths add up to {total}, not {} bytes", joined.len);
-            let at = if lengths.len == 0 {
-                slots.start
-            } else {
-                lengths.start
-            };
-            return Err(malformed(at, "TDBIN-COL-VAR", message));
+            let at = word_of_column(lengths, slots.start);
+            return Err(malformed_column(at, "TDBIN-COL-VAR", message));
         }
-        self.charge(1, total + 16 * lengths.len as u64);
+        self.cost.add_strings(lengths.len, joined.len);
         if matches!(self.types[ty].kind, Kind::String) {
             self.text(joined)?;
             let (bytes, mut end) = (body.bytes(joined), 0);
@@ -179,7 +191,8 @@ impl<O: Observer> Verifier<'_, O> {
                 // [TDBIN-COL-VAR] The whole is UTF-8, so each row is unless it splits a character.
                 if bytes.get(end).is_some_and(|byte| byte & 0xc0 == 0x80) {
                     let message = "a row of a string column ends inside a character";
-                    let error = Error::at_word(Code::InvalidUtf8, joined.start + end / 8, message);
+                    let error =
+                        Error::at_word(Code::InvalidUtf8, word_of_byte(joined, end), message);
                     return Err(error.under("TDBIN-COL-VAR"));
                 }
             }
@@ -192,7 +205,7 @@ impl<O: Observer> Verifier<'_, O> {
             return Ok(());
         };
         let block = Block::parse(self.walker.body.bytes(list))
-            .map_err(|message| malformed(slots.start, "TDBIN-COL-INTBLOCK", message))?;
+            .map_err(|message| malformed_column(slots.start, "TDBIN-COL-INTBLOCK", message))?;
         // [TDBIN-COL-INTBLOCK]
         self.count_rows(block.count, rows, list.start)
             .map_err(|it| it.under("TDBIN-COL-INTBLOCK"))?;
@@ -235,11 +248,11 @@ impl<O: Observer> Verifier<'_, O> {
     /// Holds a count against the rows that its parent has, or else charges for them.
     fn count_rows(&mut self, count: usize, rows: Option<usize>, at: usize) -> Result<()> {
         match rows {
-            None => self.charge(count, VALUE_COST),
+            None => self.cost.add(count, VALUE_COST),
             // [TDBIN-COL-SAFE]
             Some(rows) if rows != count => {
                 let message = format_args!("{count} row(s) stand where there must be {rows}");
-                return Err(malformed(at, "TDBIN-COL-SAFE", message));
+                return Err(malformed_column(at, "TDBIN-COL-SAFE", message));
             }
             Some(_) => {}
         }
@@ -253,8 +266,4 @@ impl<O: Observer> Verifier<'_, O> {
             .map(|length| length as u64)
             .sum()
     }
-}
-
-fn malformed(at: usize, rule: &'static str, message: impl std::fmt::Display) -> Error {
-    Error::at_word(Code::MalformedColumn, at, message).under(rule)
 }

@@ -1,11 +1,13 @@
 //! The one-pass verifier. It also adds up what decoding would allocate.
 
 mod columns;
+mod faults;
 mod typed;
 mod walk;
 
 use crate::body::{Body, Slots};
-use crate::error::{Code, Error, Result};
+use crate::cost::Cost;
+use crate::error::{Error, Result};
 use crate::layout::{TypeId, Types};
 use crate::view::{Source, View};
 use crate::{Value, decode};
@@ -57,7 +59,7 @@ pub enum Role {
 #[derive(Clone, Debug)]
 pub struct Verified<'a> {
     source: Source<'a>,
-    cost: u64,
+    cost: Cost,
     unreached: usize,
     undecodable: Option<Error>,
 }
@@ -70,7 +72,7 @@ impl<'a> Verified<'a> {
 
     /// An upper bound on the bytes that decoding allocates.
     pub fn decoded_size(&self) -> u64 {
-        self.cost
+        self.cost.0
     }
 
     /// The body's length in words, less the words that pointers reach.
@@ -85,14 +87,7 @@ impl<'a> Verified<'a> {
         if let Some(error) = &self.undecodable {
             return Err(error.clone());
         }
-        if self.cost > memory as u64 {
-            let message = format_args!(
-                "the value would take {} bytes, and the memory limit leaves {memory}",
-                self.cost
-            );
-            return Err(Error::at_word(Code::MemoryLimit, 0, message));
-        }
-        Ok(())
+        self.cost.check(memory)
     }
 
     /// Copies the whole value out, if it takes at most `memory` bytes.

@@ -1,10 +1,10 @@
 //! Verifies structs and layout-1 lists against their types.
 
-use super::Role;
 use super::walk::{Observer, Walker};
+use super::{Role, faults};
 use crate::body::{ListAt, Slots, StructAt};
 use crate::column_budget::ColumnBudget;
-use crate::decimal::Decimal;
+use crate::cost::Cost;
 use crate::error::{Code, Error, Result};
 use crate::layout::plan::{Checked, Link, Target};
 use crate::layout::{Kind, ListForm, Place, Struct, TypeId, Types};
@@ -15,7 +15,7 @@ pub(super) struct Verifier<'a, O> {
     pub types: &'a Types,
     pub walker: Walker<'a, O>,
     /// What decoding would allocate for all that was seen so far.
-    pub cost: u64,
+    pub cost: Cost,
     /// The first reason why a structurally sound message has no value.
     pub undecodable: Option<Error>,
     pub budget: ColumnBudget,
@@ -26,7 +26,7 @@ impl<'a, O: Observer> Verifier<'a, O> {
         Self {
             types,
             walker,
-            cost: VALUE_COST,
+            cost: Cost(VALUE_COST),
             undecodable: None,
             budget: ColumnBudget::default(),
         }
@@ -36,16 +36,11 @@ impl<'a, O: Observer> Verifier<'a, O> {
         self.structure(self.types.root(), 0, self.walker.body.word(0), 1)
     }
 
-    #[inline]
-    pub fn charge(&mut self, count: usize, each: u64) {
-        self.cost = self.cost.saturating_add(each.saturating_mul(count as u64));
-    }
-
     /// Charges for `count` defaults, which a null or missing slot near word `at` stands for.
     #[inline]
     pub fn charge_defaults(&mut self, cost: Option<u64>, count: usize, at: usize) {
         match cost {
-            Some(each) => self.charge(count, each),
+            Some(each) => self.cost.add(count, each),
             None if count > 0 => self.endless_default(at),
             None => {}
         }
@@ -53,15 +48,13 @@ impl<'a, O: Observer> Verifier<'a, O> {
 
     #[cold]
     fn endless_default(&mut self, at: usize) {
-        let message = "a null or missing pointer stands for a default that contains itself, \
-                       or nests over 128 levels";
-        let at = at.min(self.walker.body.len() - 1);
+        let body = self.walker.body;
         self.undecodable
-            .get_or_insert_with(|| Error::at_word(Code::EndlessDefault, at, message));
+            .get_or_insert_with(|| faults::endless_default(body, at));
     }
 
     #[cold]
-    pub fn unknown_variant(&mut self, ty: TypeId, ordinal: u16, at: usize) {
+    fn unknown_variant(&mut self, ty: TypeId, ordinal: u16, at: usize) {
         let name = &self.types[ty].name;
         self.undecodable
             .get_or_insert_with(|| Error::unknown_variant_at(at, name, ordinal));
@@ -84,7 +77,7 @@ impl<'a, O: Observer> Verifier<'a, O> {
             // [TDBIN-UNION-UNKNOWN] [TDBIN-SAFE-ZEROSLOT] Any slot may be live, so all are checked.
             return self.walker.unknown(slots, depth);
         };
-        self.charge(1, variant.plan.cost);
+        self.cost.add(1, variant.plan.cost);
         // [TDBIN-SAFE] Both loops end with the struct, so a short one costs little under any schema.
         for checked in &variant.plan.checked {
             if checked.word >= found.size.data.into() {
@@ -97,7 +90,7 @@ impl<'a, O: Observer> Verifier<'a, O> {
                 self.charge_defaults(field.rest_cost, 1, found.start);
                 break;
             }
-            self.pointer(&field.link, slots.skip(field.slot), depth)?;
+            self.pointer(&field.holds, slots.skip(field.slot), depth)?;
         }
         if slots.len > variant.slots {
             self.unused_slots(slots, variant.slots, layout.size.pointers.into(), depth)?;
@@ -120,67 +113,53 @@ impl<'a, O: Observer> Verifier<'a, O> {
 
     #[inline(always)]
     fn checked(&mut self, checked: &Checked, of: StructAt) -> Result<()> {
-        let sound = self.walker.body.word(of.start + checked.word) & checked.mask < checked.bound;
-        if sound {
+        let at = of.start + checked.word;
+        let bits = self.walker.body.word(at) & checked.mask;
+        if bits < checked.bound {
             Ok(())
         } else {
-            self.suspect_field(checked.ty, checked.place, of)
+            self.out_of_range(checked, of, at, bits)
         }
     }
 
-    /// Its bits do not matter after all if it is an absent option.
     #[cold]
-    fn suspect_field(&mut self, ty: TypeId, place: Place, of: StructAt) -> Result<()> {
-        let body = self.walker.body;
-        match place {
-            Place::Data {
-                presence,
-                offset,
-                width,
-            } if presence.is_none_or(|bit| body.field(of, bit, 1) == 1) => {
-                let at = of.start + offset as usize / 64;
-                self.scalar(self.types.required(ty), body.field(of, offset, width), at)
-            }
-            _ => Ok(()),
+    fn out_of_range(&mut self, field: &Checked, of: StructAt, at: usize, bits: u64) -> Result<()> {
+        // The bits of an absent option are never read.
+        if field
+            .presence
+            .is_some_and(|bit| self.walker.body.field(of, bit, 1) == 0)
+        {
+            return Ok(());
         }
-    }
-
-    fn scalar(&mut self, ty: TypeId, bits: u128, at: usize) -> Result<()> {
-        match &self.types[ty].kind {
-            // [TDBIN-UNION-UNKNOWN]
-            Kind::Enum(union) if bits >= union.variants.len() as u128 => {
-                self.unknown_variant(ty, bits as u16, at);
-            }
-            Kind::Decimal if Decimal::from_bits(bits).is_none() => {
-                let message = "a decimal has a scale over 28, or bits set that must be zero";
-                return Err(Error::at_word(Code::InvalidDecimal, at + 1, message));
-            }
-            _ => {}
+        if matches!(self.types[field.ty].kind, Kind::Decimal) {
+            let message = "a decimal has a scale over 28, or bits set that must be zero";
+            return Err(Error::at_word(Code::InvalidDecimal, at, message));
         }
+        // [TDBIN-UNION-UNKNOWN]
+        self.unknown_variant(field.ty, faults::ordinal_in(field, bits), at);
         Ok(())
     }
 
-    /// Checks the elements of a list or a column of scalars.
-    pub fn scalars(&mut self, ty: TypeId, list: ListAt) -> Result<()> {
-        let body = self.walker.body;
-        match self.types[ty].kind {
-            Kind::Enum(_) => (0..list.len)
-                .try_for_each(|row| self.scalar(ty, body.scalar(list, row), list.start + row / 8)),
-            Kind::Decimal if list.stride.data > 0 => (0..list.len).try_for_each(|row| {
-                self.scalar(ty, body.scalar(list, row), list.structure(row).start)
-            }),
-            _ => Ok(()),
+    /// Checks a byte list of the ordinals of an enum or a union.
+    pub fn ordinals(&mut self, ty: TypeId, list: ListAt) {
+        let (ordinals, known) = (
+            self.walker.body.bytes(list),
+            self.types.structure(ty).variants.len(),
+        );
+        // [TDBIN-UNION-UNKNOWN]
+        if let Some(row) = ordinals.iter().position(|&it| usize::from(it) >= known) {
+            self.unknown_variant(ty, ordinals[row].into(), faults::word_of_byte(list, row));
         }
     }
 
-    /// Verifies a composite list's slots where the schema has only scalars.
-    pub fn extra_slots(&mut self, list: ListAt, depth: u32) -> Result<()> {
-        let len = if list.stride.pointers == 0 {
-            0
-        } else {
-            list.len
-        };
-        (0..len).try_for_each(|index| self.walker.unknown(list.structure(index).slots(), depth))
+    /// Verifies a composite list with one scalar at `place` in each element, and no known slots.
+    pub fn cells(&mut self, ty: TypeId, place: Place, list: ListAt, depth: u32) -> Result<()> {
+        if let Some(checked) = self.types.checked(ty, place)
+            && checked.word < list.stride.data.into()
+        {
+            (0..list.len).try_for_each(|it| self.checked(&checked, list.structure(it)))?;
+        }
+        self.walker.unknown_elements(list, depth)
     }
 
     /// Verifies the value behind the first of `slots`, of which there is one at least.
@@ -198,14 +177,14 @@ impl<'a, O: Observer> Verifier<'a, O> {
                 let list = self
                     .walker
                     .list(at, word, Element::Byte, Role::Text, depth)?;
-                self.charge(1, list.len as u64 + 16);
+                self.cost.add_strings(1, list.len);
                 self.text(list)
             }
             Target::Bytes => {
                 let list = self
                     .walker
                     .list(at, word, Element::Byte, Role::Bytes, depth)?;
-                self.charge(1, list.len as u64 + 16);
+                self.cost.add_strings(1, list.len);
                 Ok(())
             }
             Target::Struct(ty) => self.structure(ty, at, word, depth),
@@ -230,7 +209,7 @@ impl<'a, O: Observer> Verifier<'a, O> {
             .map_err(|error| {
                 let byte = error.valid_up_to();
                 let message = format_args!("the string stops being UTF-8 at its byte {byte}");
-                Error::at_word(Code::InvalidUtf8, list.start + byte / 8, message)
+                Error::at_word(Code::InvalidUtf8, faults::word_of_byte(list, byte), message)
             })
     }
 
@@ -249,32 +228,29 @@ impl<'a, O: Observer> Verifier<'a, O> {
             }
         };
         let list = self.walker.list(at, word, element, Role::List(ty), depth)?;
-        self.charge(list.len, types.own_cost(item));
+        self.cost.add(list.len, types.own_cost(item));
+        let depth = depth + 1;
         match form {
-            ListForm::Pointers => (list.start..list.start + list.len)
-                .try_for_each(|at| self.pointer(&types[item].link, Slots::one(at), depth + 1)),
+            ListForm::Pointers => {
+                for at in list.slots().words() {
+                    self.pointer(&types[item].link, Slots::one(at), depth)?;
+                }
+            }
             // Elements of no size are all alike, and there may be 2^29 of them.
             ListForm::Structs if list.stride.words() == 0 => {
                 self.charge_defaults(types[item].link.default_cost, list.len, at);
-                Ok(())
             }
             ListForm::Structs => {
                 let layout = types.structure(item);
                 for index in 0..list.len {
-                    self.fields(item, layout, list.structure(index), depth + 1)?;
+                    self.fields(item, layout, list.structure(index), depth)?;
                 }
-                Ok(())
             }
-            ListForm::Cells(_, place) => {
-                if let Some(checked) = types.checked(item, place)
-                    && checked.word < list.stride.data.into()
-                {
-                    (0..list.len).try_for_each(|it| self.checked(&checked, list.structure(it)))?;
-                }
-                self.extra_slots(list, depth + 1)
-            }
-            _ => self.scalars(item, list),
+            ListForm::Cells(_, place) => self.cells(item, place, list, depth)?,
+            ListForm::Scalars(Element::Byte) => self.ordinals(item, list),
+            _ => {}
         }
+        Ok(())
     }
 }
 

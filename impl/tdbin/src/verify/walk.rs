@@ -1,10 +1,11 @@
 //! Follows pointers safely: kinds, bounds, tags, depth and the word budget. It needs no schema.
 
+use super::faults::{out_of_bounds, wrong_kind};
 use super::{Object, Role};
 use crate::body::{self, Body, ListAt, Slots, StructAt};
 use crate::error::{Code, Error, Result};
 use crate::limits::MAX_DEPTH;
-use crate::pointer::{Element, Pointer, Size};
+use crate::pointer::{Element, Pointer};
 
 /// Is told of each object that proved to be in bounds.
 pub(crate) trait Observer {
@@ -53,6 +54,7 @@ impl<'a, O: Observer> Walker<'a, O> {
     /// Follows the pointer `word`, which lies at `at` and is not null, to a struct.
     #[inline(always)]
     pub fn structure(&mut self, at: usize, word: u64, role: Role, depth: u32) -> Result<StructAt> {
+        // [TDBIN-PTR-RESERVED]
         let Pointer::Struct { offset, size } = Pointer::from_word(word) else {
             return Err(wrong_kind(at, word, None));
         };
@@ -78,7 +80,7 @@ impl<'a, O: Observer> Walker<'a, O> {
         depth: u32,
     ) -> Result<ListAt> {
         const KINDS: u64 = 7 << 32 | 3;
-        // [TDBIN-LIST-ELEM]
+        // [TDBIN-LIST-ELEM] [TDBIN-PTR-RESERVED]
         if word & KINDS != (element as u64) << 32 | 1 {
             return Err(wrong_kind(at, word, Some(element)));
         }
@@ -87,12 +89,7 @@ impl<'a, O: Observer> Walker<'a, O> {
         let start = self.claim(at, offset, words, depth)?;
         let list = match element {
             Element::Composite => self.composite(start, count)?,
-            _ => ListAt {
-                start,
-                element,
-                len: count as usize,
-                stride: Size::default(),
-            },
+            _ => ListAt::flat(start, element, count),
         };
         self.observer.saw(Object {
             pointer: at,
@@ -131,16 +128,10 @@ impl<'a, O: Observer> Walker<'a, O> {
 
     fn composite(&self, tag: usize, words: u32) -> Result<ListAt> {
         let refuse = |message: &str| Err(Error::at_word(Code::BadCompositeTag, tag, message));
-        let (len, stride) = match Pointer::from_word(self.body.word(tag)) {
-            Pointer::Null => (0, Size::default()),
-            Pointer::Struct {
-                offset: len @ 0..,
-                size,
-            } => (len as usize, size),
-            // [TDBIN-WIRE-LIMITS]
-            Pointer::Struct { .. } => return refuse("the tag counts 2^29 elements or more"),
-            // [TDBIN-LIST-COMPOSITE]
-            _ => return refuse("the tag is not shaped like a struct pointer"),
+        let Some((len, stride)) = Pointer::from_word(self.body.word(tag)).as_tag() else {
+            return refuse(
+                "the tag is not shaped like a struct pointer, or counts 2^29 elements or more",
+            );
         };
         // [TDBIN-LIST-COMPOSITE]
         if len as u64 * stride.words() as u64 != u64::from(words) {
@@ -149,12 +140,7 @@ impl<'a, O: Observer> Walker<'a, O> {
                 "{len} element(s) of {each} word(s) are not {words} word(s)"
             ));
         }
-        Ok(ListAt {
-            start: tag + 1,
-            element: Element::Composite,
-            len,
-            stride,
-        })
+        Ok(ListAt::composite(tag, (len, stride)))
     }
 
     /// Checks all that lies behind slots of which the schema says nothing.
@@ -165,18 +151,9 @@ impl<'a, O: Observer> Walker<'a, O> {
                 Pointer::Null => {}
                 Pointer::List { element, .. } => {
                     let list = self.list(at, word, element, Role::Unknown, depth)?;
-                    if element == Element::Pointer {
-                        self.unknown(
-                            Slots {
-                                start: list.start,
-                                len: list.len,
-                            },
-                            depth + 1,
-                        )?;
-                    } else if list.stride.pointers > 0 {
-                        for index in 0..list.len {
-                            self.unknown(list.structure(index).slots(), depth + 1)?;
-                        }
+                    match element {
+                        Element::Pointer => self.unknown(list.slots(), depth + 1)?,
+                        _ => self.unknown_elements(list, depth + 1)?,
                     }
                 }
                 Pointer::Struct { .. } | Pointer::Reserved(_) => {
@@ -187,35 +164,13 @@ impl<'a, O: Observer> Walker<'a, O> {
         }
         Ok(())
     }
-}
 
-#[cold]
-fn out_of_bounds(at: usize, start: i64, words: usize, body: usize) -> Error {
-    let message = format_args!("{words} word(s) from word {start} are not inside a body of {body}");
-    Error::at_word(Code::OutOfBounds, at, message)
-}
-
-#[cold]
-fn wrong_kind(at: usize, word: u64, wanted: Option<Element>) -> Error {
-    let name = |list: Option<Element>| list.map_or("struct".to_owned(), |it| format!("{it} list"));
-    let found = match Pointer::from_word(word) {
-        // [TDBIN-PTR-RESERVED]
-        Pointer::Reserved(_) => {
-            let message = format_args!("pointer kind {} is reserved", word & 3);
-            return Error::at_word(Code::ReservedPointer, at, message);
+    /// As [`Self::unknown`], for the slots of each element of a composite list.
+    pub fn unknown_elements(&mut self, list: ListAt, depth: u32) -> Result<()> {
+        // Elements of no words may number 2^29.
+        if list.stride.pointers == 0 {
+            return Ok(());
         }
-        Pointer::List { element, .. } => Some(element),
-        _ => None,
-    };
-    let message = format_args!(
-        "the schema has a {} here, not a {}",
-        name(wanted),
-        name(found)
-    );
-    let error = Error::at_word(Code::KindMismatch, at, message);
-    if wanted.is_some() {
-        error
-    } else {
-        error.under("TDBIN-REC-SECTIONS")
+        (0..list.len).try_for_each(|index| self.unknown(list.structure(index).slots(), depth))
     }
 }

@@ -19,9 +19,9 @@ pub(crate) struct Column<'a> {
 pub(crate) struct Lane {
     pub row: usize,
     /// The bytes, joined elements or dense rows that they used.
-    used: usize,
+    pub(super) used: usize,
     /// The last integer.
-    previous: i64,
+    pub(super) previous: i64,
 }
 
 impl<'a> Source<'a> {
@@ -46,34 +46,6 @@ impl<'a> Source<'a> {
 }
 
 impl<'a> Column<'a> {
-    pub fn seek(&self, row: usize) -> Lane {
-        let Self { source, ty, slots } = *self;
-        let (body, lane) = (
-            source.body,
-            Lane {
-                row,
-                ..Lane::default()
-            },
-        );
-        match source.types[ty].kind {
-            Kind::String | Kind::Bytes | Kind::List(..) => Lane {
-                used: body.lengths(body.list(slots)).take(row).sum(),
-                ..lane
-            },
-            Kind::Int => {
-                let block = source.block(slots);
-                let previous = (0..row.min(block.count)).fold(0, |last, it| block.value(it, last));
-                Lane { previous, ..lane }
-            }
-            Kind::Option(inner) if source.types[inner].is_compound() => Lane {
-                used: body.ones(body.list(slots), row),
-                ..lane
-            },
-            Kind::Option(inner) => source.column(inner, slots.skip(1)).seek(row),
-            _ => lane,
-        }
-    }
-
     /// Reads the row that `lane` is at, and moves it on.
     pub fn step(&self, lane: &mut Lane) -> View<'a> {
         let Self { source, ty, slots } = *self;

@@ -77,35 +77,9 @@ impl<'a> ListView<'a> {
         self.len == 0
     }
 
-    /// The element at `index`. In layout 2, reaching an integer or a string sums those before it.
-    pub fn get(&self, index: usize) -> Option<View<'a>> {
-        self.iter_from(index.min(self.len)).next()
-    }
-
     /// The elements in order, each in constant time.
     pub fn iter(&self) -> Items<'a> {
-        self.iter_from(0)
-    }
-
-    /// One field of every row, if this is a layout-2 list of records with such a field.
-    pub fn column(&self, name: &str) -> Option<ListView<'a>> {
-        let Self {
-            source,
-            item,
-            len,
-            storage,
-        } = *self;
-        let (Storage::Column { slots, start }, Kind::Record(record)) =
-            (storage, &source.types[item].kind)
-        else {
-            return None;
-        };
-        let field = record.variants[0]
-            .fields
-            .iter()
-            .find(|it| it.name == name)?;
-        let slots = source.body.structure(slots).slots().skip(field.column);
-        Some(source.column(field.ty, slots).rows(start, len))
+        self.iter_from(0, self.lane_of(0))
     }
 
     pub(crate) fn item(&self) -> TypeId {
@@ -120,14 +94,12 @@ impl<'a> ListView<'a> {
         }
     }
 
-    fn iter_from(&self, index: usize) -> Items<'a> {
-        let lane = self
-            .as_column()
-            .map(|(column, start)| column.seek(start + index));
+    /// The elements from `index` on, which in a column is at `lane`.
+    pub(super) fn iter_from(&self, index: usize, lane: Lane) -> Items<'a> {
         Items {
             list: *self,
             index,
-            lane: lane.unwrap_or_default(),
+            lane,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod column;
 mod list;
+mod lookup;
 
 use std::fmt;
 
@@ -44,24 +45,6 @@ pub enum View<'a> {
     UnknownVariant(u16),
 }
 
-impl<'a> View<'a> {
-    /// The field of this name, if this is a record or a variant that has it.
-    pub fn field(self, name: &str) -> Option<View<'a>> {
-        match self {
-            Self::Record(fields) | Self::Variant(fields) => fields.by_name(name),
-            _ => None,
-        }
-    }
-
-    /// The element at `index`, if this is a list that long.
-    pub fn item(self, index: usize) -> Option<View<'a>> {
-        match self {
-            Self::List(list) => list.get(index),
-            _ => None,
-        }
-    }
-}
-
 /// The fields of a record or of one variant.
 #[derive(Clone, Copy)]
 pub struct Fields<'a> {
@@ -93,42 +76,14 @@ impl<'a> Fields<'a> {
         self.variant
     }
 
-    /// The field of this name.
-    pub fn by_name(&self, name: &str) -> Option<View<'a>> {
-        self.variant
-            .fields
-            .iter()
-            .find(|it| it.name == name)
-            .map(|it| self.read(it))
-    }
-
-    /// The field at this ordinal.
-    ///
-    /// It takes constant time, except in a row of a layout-2 group, where the earlier rows may
-    /// have to be summed. [`ListView::column`] reads one field of all rows in a single pass.
-    pub fn get(&self, ordinal: usize) -> Option<View<'a>> {
-        self.variant.fields.get(ordinal).map(|it| self.read(it))
-    }
-
     pub(crate) fn read(&self, field: &Field) -> View<'a> {
         match self.storage {
             Storage::Struct(found) => self.source.field(field.ty, field.place, found),
             Storage::Row {
                 columns,
-                mut row,
+                row,
                 tagged,
-            } => {
-                let body = self.source.body;
-                // [TDBIN-COL-UNION] Its place is the number of earlier rows with the same ordinal.
-                if tagged && let Some(earlier) = body.bytes(body.list(columns)).get(..row) {
-                    row = earlier
-                        .iter()
-                        .filter(|&&tag| u16::from(tag) == self.ordinal)
-                        .count();
-                }
-                let column = self.source.column(field.ty, columns.skip(field.column));
-                column.step(&mut column.seek(row))
-            }
+            } => self.read_in_row(field, columns, row, tagged),
         }
     }
 
