@@ -144,8 +144,21 @@ class Schema:
         require(self.root.variants, "the root is no struct")
         for each in self.types.values():
             self.place(each)
-            in_bytes = each.kind == "List" and (self.columnar or each.item.kind == "enum")
-            require(not in_bytes or len(each.item.variants) <= 256, "too many variants for a list")
+        for each in self.stored_in_lists():
+            require(len(each.variants) <= 256, "too many variants for a list")
+
+    def stored_in_lists(self) -> set[Type]:
+        """The types whose ordinals, if they have any, take a byte each."""
+        items = [each.item for each in self.types.values() if each.kind == "List"]
+        if not self.columnar:
+            return {each for each in items if each.kind == "enum"}
+        waiting, grouped = [each for each in items if each.compound], set()
+        while waiting:
+            each = waiting.pop()
+            if each not in grouped:
+                grouped.add(each)
+                waiting += [*each.arguments, *(it.type for v in each.variants for it in v.fields)]
+        return grouped.union(items)
 
     def resolve(self, use: Use, scope: dict[str, Type]) -> Type:
         name, arguments = use[0], tuple(self.resolve(each, scope) for each in use[1])

@@ -21,6 +21,7 @@ def words(bits: int, count: int) -> bytes:
 
 
 def struct_node(data: bytes, slots: Sequence[Node | None]) -> Node:
+    require(max(len(data) // 8, len(slots)) < 2**16, "a section is too long")
     return Node(len(data) // 8 << 32 | len(slots) << 48, [data, *slots])
 
 
