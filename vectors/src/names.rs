@@ -1,14 +1,13 @@
 //! The small vocabularies that case files, reports and the command line share.
 
-use std::fmt;
-use std::str::FromStr;
-
-use serde::{Deserialize, Serialize};
-
+/// An enum whose values have the same word in files, on the command line and in text. Words after
+/// a `|` are accepted where people type one.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! vocabulary {
-    ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident = $word:literal,)+ }) => {
+    ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident = $word:literal $(| $alias:literal)*,)+ }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
         pub enum $name {
             $($(#[$about])* #[serde(rename = $word)] $variant,)+
         }
@@ -25,18 +24,20 @@ macro_rules! vocabulary {
             }
         }
 
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 f.pad(self.name())
             }
         }
 
-        impl FromStr for $name {
+        impl std::str::FromStr for $name {
             type Err = String;
 
             fn from_str(word: &str) -> Result<Self, String> {
-                let found = Self::ALL.iter().find(|known| known.name().eq_ignore_ascii_case(word));
-                found.copied().ok_or_else(|| format!("expected one of {}", [$($word),+].join(", ")))
+                match word.to_ascii_lowercase().as_str() {
+                    $($word $(| $alias)* => Ok(Self::$variant),)+
+                    _ => Err(format!("expected one of {}", [$($word),+].join(", "))),
+                }
             }
         }
     };
@@ -50,7 +51,7 @@ vocabulary! {
         /// An append-only key-value log.
         Tsvz = "tsvz",
         /// jalapenojson: fixed-width rows.
-        Jjson = "jjson",
+        Jjson = "jjson" | "jalapenojson",
     }
 }
 

@@ -67,6 +67,7 @@ impl Baseline {
     /// Reads the text of a baseline file.
     pub fn parse(text: &str) -> Result<Self, BaselineError> {
         let mut lines = Vec::new();
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         for (index, line) in text.trim_start_matches('\u{feff}').lines().enumerate() {
             let entry = line.split('#').next().unwrap_or_default();
             if entry.trim().contains(char::is_whitespace) {
@@ -145,7 +146,7 @@ mod tests {
     #[test]
     fn reads_files_as_editors_save_them() {
         let baseline =
-            Baseline::parse("\u{feff}# wireproof baseline 1\r\n\r\n  TSVZ/a/b  # slow\r\ntsvz/c/*")
+            Baseline::parse("\u{feff}# wireproof baseline 1\r\n\r\n  TSVZ/a/b  # slow\rtsvz/c/*")
                 .unwrap();
         assert!(
             baseline.lists("tsvz/a/b")

@@ -7,7 +7,7 @@ use std::time::Duration;
 use quick_junit::{TestCase, TestCaseStatus};
 use serde::{Deserialize, Serialize};
 
-use crate::text::{BAD, DOUBTFUL, GOOD, STRONG};
+use crate::text::{BAD, DOUBTFUL, GOOD, STRONG, counted};
 use crate::{github, junit, visible};
 
 const MOST_LOG_LINES: usize = 24;
@@ -89,10 +89,10 @@ impl Finding {
             ""
         };
         format!(
-            "{}  input   {} ({} bytes, {} seen{flaky})\n  replay  {}\n",
+            "{}  input   {} ({}, {} seen{flaky})\n  replay  {}\n",
             quoted(&self.log),
             visible::text_line(&self.input),
-            self.size,
+            counted(self.size, "byte"),
             self.hits,
             visible::text_line(&self.replay)
         )
@@ -110,16 +110,20 @@ fn quoted(log: &str) -> String {
 }
 
 impl TargetReport {
-    fn figures(&self) -> [String; 6] {
-        let rate = if self.seconds > 0.0 {
+    /// Executions in a second.
+    pub(crate) fn rate(&self) -> f64 {
+        if self.seconds > 0.0 {
             self.executions as f64 / self.seconds
         } else {
             0.0
-        };
+        }
+    }
+
+    fn figures(&self) -> [String; 6] {
         let told = |text: String| self.useful.map_or("-".to_owned(), |_| text);
         [
             self.executions.to_string(),
-            format!("{rate:.0}"),
+            format!("{:.0}", self.rate()),
             self.edges.to_string(),
             told(format!("{:.0}%", self.useful.unwrap_or_default() * 100.0)),
             told(self.rules.len().to_string()),
@@ -244,14 +248,14 @@ impl CampaignReport {
     fn verdict(&self) -> String {
         let (new, broken) = (self.new_findings().count(), self.problems().count());
         let known = self.findings().count() - new;
-        let plural = |count| if count == 1 { "" } else { "s" };
+
         match (self.succeeded(), known) {
             (true, 0) => format!("{GOOD}No findings.{GOOD:#}\n"),
             (true, _) => format!("{GOOD}No new findings{GOOD:#} ({known} known).\n"),
             (false, _) => format!(
-                "{BAD}{new} new finding{}, {broken} broken target{}{BAD:#} ({known} known).\n",
-                plural(new),
-                plural(broken)
+                "{BAD}{}, {}{BAD:#} ({known} known).\n",
+                counted(new, "new finding"),
+                counted(broken, "broken target")
             ),
         }
     }

@@ -7,7 +7,7 @@ use quick_junit::{TestCase, TestCaseStatus};
 use serde::Serialize;
 use wireproof_vectors::Case;
 
-use crate::text::{BAD, DOUBTFUL, GOOD, STRONG, detail, heading};
+use crate::text::{BAD, DOUBTFUL, GOOD, STRONG, counted, detail, heading};
 use crate::{CaseResult, FORMAT_VERSION, Subject, github, junit, visible};
 
 const MOST_IN_FULL: usize = 25;
@@ -156,7 +156,7 @@ impl FuzzReport {
             );
         }
         let subject = &self.subject;
-        let name = visible::text_line(format!("{} {}", subject.name, subject.version).trim_end());
+        let name = visible::text_line(&subject.title());
         let _ = writeln!(out, "{STRONG}{}{STRONG:#}: {name}", subject.format);
         let _ = writeln!(
             out,
@@ -173,8 +173,11 @@ impl FuzzReport {
             (0, _) if self.unjudged().is_some() => writeln!(out, "{BAD}No verdict.{BAD:#}"),
             (0, 0) => writeln!(out, "{GOOD}No findings.{GOOD:#}"),
             (0, known) => writeln!(out, "{GOOD}No new findings{GOOD:#} ({known} known)."),
-            (1, known) => writeln!(out, "{BAD}1 new finding{BAD:#} ({known} known)."),
-            (new, known) => writeln!(out, "{BAD}{new} new findings{BAD:#} ({known} known)."),
+            (new, known) => writeln!(
+                out,
+                "{BAD}{}{BAD:#} ({known} known).",
+                counted(new, "new finding")
+            ),
         };
         out
     }

@@ -159,6 +159,13 @@ pub struct CaseResult {
     pub rerun: Option<String>,
 }
 
+impl Subject {
+    /// Its name and version.
+    pub fn title(&self) -> String {
+        format!("{} {}", self.name, self.version).trim().to_owned()
+    }
+}
+
 impl Outcome {
     /// Whether it is a failure, a crash or a timeout.
     pub fn is_failure(self) -> bool {
@@ -297,12 +304,15 @@ impl RunReport {
             .any(|result| result.verdict.outcome != Outcome::Skip)
     }
 
+    /// Whether the baseline lists a case that no longer fails, or one that does not exist.
+    pub fn baseline_is_out_of_date(&self) -> bool {
+        !self.stale_baseline.is_empty() || self.results.iter().any(CaseResult::is_unexpected_pass)
+    }
+
     /// Whether something was judged, and all of it came out as the text or the baseline says.
     pub fn succeeded(&self) -> bool {
-        let surprising =
-            |result: &CaseResult| result.is_new_failure() || result.is_unexpected_pass();
         self.judged_anything()
-            && self.stale_baseline.is_empty()
-            && !self.results.iter().any(surprising)
+            && !self.baseline_is_out_of_date()
+            && !self.results.iter().any(CaseResult::is_new_failure)
     }
 }

@@ -124,9 +124,8 @@ impl RunReport {
     }
 
     /// In how many of the cases that tell the TSVZ drafts apart the subject followed `draft`.
-    pub fn cases_following(&self, draft: Draft) -> usize {
-        self.results
-            .iter()
+    pub fn cases_following(&self, format: Format, draft: Draft) -> usize {
+        self.results_of(format)
             .filter(|result| result.verdict.follows == Some(draft))
             .count()
     }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use wireproof_vectors::{Catalogue, Class, Draft, Format};
 
 use crate::standing::{self, RuleHead, Standing};
-use crate::{CaseResult, Outcome, RunReport, Tally, text};
+use crate::{CaseResult, Outcome, RunReport, Subject, Tally, text};
 
 pub use choices::{Choice, Split};
 pub use render::{csv, markdown, render};
@@ -188,11 +188,7 @@ fn implementations(format: Format, entrants: &[&Entrant]) -> Vec<Implementation>
             .subjects
             .iter()
             .find(|subject| subject.format == format);
-        let own_name = subject.map(|subject| {
-            format!("{} {}", subject.name, subject.version)
-                .trim()
-                .to_owned()
-        });
+        let own_name = subject.map(Subject::title);
         Implementation {
             name: entrant
                 .label
@@ -203,16 +199,7 @@ fn implementations(format: Format, entrants: &[&Entrant]) -> Vec<Implementation>
             pinned: subject.and_then(|subject| subject.draft),
             drafts: Draft::ALL
                 .iter()
-                .map(|&draft| {
-                    (
-                        draft,
-                        entrant
-                            .report
-                            .results_of(format)
-                            .filter(|it| it.verdict.follows == Some(draft))
-                            .count(),
-                    )
-                })
+                .map(|&draft| (draft, entrant.report.cases_following(format, draft)))
                 .collect(),
             tally: Tally::of(entrant.report.results_of(format)),
             classes: entrant.report.classes(format).into_iter().collect(),

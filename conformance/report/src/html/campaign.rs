@@ -67,11 +67,7 @@ fn target(target: &TargetReport) -> Value {
         None if target.findings.is_empty() => ("pass", "clean"),
         None => ("known", "known"),
     };
-    let rate = if target.seconds > 0.0 {
-        target.executions as f64 / target.seconds
-    } else {
-        0.0
-    };
+
     context! {
         status,
         verdict,
@@ -79,7 +75,7 @@ fn target(target: &TargetReport) -> Value {
         rules => target.rules,
         corpus => target.corpus,
         seconds => format!("{:.0}", target.seconds),
-        figures => [grouped(target.executions), grouped(rate as u64), grouped(target.edges)],
+        figures => [grouped(target.executions), grouped(target.rate() as u64), grouped(target.edges)],
         useful => target.useful.map(|share| format!("{:.0}%", share * 100.0)),
         problem => target.problem.as_ref().map(|problem| context! { summary => problem.summary, log => clip(&problem.log) }),
     }
@@ -89,16 +85,12 @@ fn target(target: &TargetReport) -> Value {
 fn board(format: Format, reached: &BTreeMap<&str, Vec<&str>>) -> Value {
     let catalogue = Catalogue::builtin(format);
     let is_reached = |rule: &Rule| reached.contains_key(rule.id.as_str());
-    let wanted = || {
-        catalogue
-            .rules
-            .iter()
-            .filter(|rule| rule.input && rule.untestable.is_none())
-    };
+    let is_wanted = |rule: &Rule| rule.input && rule.untestable.is_none();
+    let wanted = || catalogue.rules.iter().filter(|rule| is_wanted(rule));
     let shown = catalogue
         .rules
         .iter()
-        .filter(|rule| is_reached(rule) || (rule.input && rule.untestable.is_none()));
+        .filter(|rule| is_reached(rule) || is_wanted(rule));
     let rows = shown.map(|rule| {
         let status = if is_reached(rule) { "reached" } else { "unreached" };
         let data = context! { level => rule.level, summary => rule.summary, targets => reached.get(rule.id.as_str()) };

@@ -6,7 +6,7 @@ use minijinja::{Value, context};
 use wireproof_vectors::{Case, Catalogue};
 
 use super::{Row, clip, render, sections};
-use crate::standing::{self, Standing};
+use crate::standing::{self, RuleHead, Standing};
 use crate::{CaseResult, Outcome, RunReport, Subject, Tally, text};
 
 /// The page of a run. `cases` supply the input and the expected outcome of each result.
@@ -56,14 +56,23 @@ pub fn run(report: &RunReport, cases: &[&Case]) -> String {
 fn board(report: &RunReport, subject: &Subject) -> Value {
     let catalogue = Catalogue::builtin(subject.format);
     let index = standing::by_rule(report.results_of(subject.format));
-    let rows = standing::heads(subject.format, index.keys().copied()).into_iter().map(|rule| {
+    let row = |rule: RuleHead| {
         let mut results = index[rule.id.as_str()].clone();
- results.sort_by_key(|result| result.verdict.failure.is_none());
+        results.sort_by_key(|result| result.verdict.failure.is_none());
         let standing = Standing::of(&rule.id, &results);
-        let cases = results.iter().map(|result| context! { id => result.id, outcome => result.verdict.outcome, broken => result.main_rule() });
+        let cases = results.iter().map(|it| {
+            context! { id => it.id, outcome => it.verdict.outcome, broken => it.main_rule() }
+        });
         let data = context! { cases => Vec::from_iter(cases), ..Value::from_serialize(&rule) };
-        Row { status: standing.outcome, verdict: standing.words(), id: rule.id, section: rule.section, data }
-    });
+        Row {
+            status: standing.outcome,
+            verdict: standing.words(),
+            id: rule.id,
+            section: rule.section,
+            data,
+        }
+    };
+    let heads = standing::heads(subject.format, index.keys().copied());
     let choices = report
         .open_points(subject.format)
         .into_iter()
@@ -77,7 +86,7 @@ fn board(report: &RunReport, subject: &Subject) -> Value {
         classes => classes(report.classes(subject.format)),
         draft => text::draft_followed(report, subject),
         choices => Vec::from_iter(choices),
-        sections => sections(rows),
+        sections => sections(heads.into_iter().map(row)),
     }
 }
 

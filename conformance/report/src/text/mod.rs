@@ -85,7 +85,7 @@ fn write_cause(out: &mut String, cause: &Cause<'_>, verbose: bool) {
 }
 
 fn write_subject(out: &mut String, report: &RunReport, subject: &Subject, verbose: bool) {
-    let name = visible::text_line(format!("{} {}", subject.name, subject.version).trim());
+    let name = visible::text_line(&subject.title());
     let _ = writeln!(out, "{STRONG}{}: {name}{STRONG:#}", subject.format);
     for (class, tally) in report.classes(subject.format) {
         let style = match tally.verdict() {
@@ -125,10 +125,9 @@ fn write_subject(out: &mut String, report: &RunReport, subject: &Subject, verbos
     } else if !points.is_empty() {
         let _ = writeln!(
             out,
-            "  {:<9} a legal choice on {} point{}; --verbose lists them",
+            "  {:<9} a legal choice on {}; --verbose lists them",
             "open",
-            points.len(),
-            if points.len() == 1 { "" } else { "s" }
+            counted(points.len(), "point")
         );
     }
 }
@@ -165,8 +164,9 @@ fn write_skips(out: &mut String, report: &RunReport, subject: &Subject, verbose:
     if members > 0 {
         let _ = writeln!(
             out,
-            "  {:<9} {members} members of families that otherwise ran",
-            "skipped"
+            "  {:<9} {} of families that otherwise ran",
+            "skipped",
+            counted(members, "member")
         );
     }
 }
@@ -180,8 +180,8 @@ pub fn draft_followed(report: &RunReport, subject: &Subject) -> Option<String> {
         return Some(format!("held to the {draft} draft"));
     }
     match (
-        report.cases_following(Draft::Original),
-        report.cases_following(Draft::Revised),
+        report.cases_following(subject.format, Draft::Original),
+        report.cases_following(subject.format, Draft::Revised),
     ) {
         (0, 0) => None,
         (_, 0) => Some("follows the original draft".into()),
@@ -201,11 +201,18 @@ fn write_conclusion(out: &mut String, report: &RunReport) {
         (BAD, "FAIL")
     };
     let style = style.bold();
-    let _ = writeln!(
-        out,
-        "\n{style}{words}{style:#}: {}",
-        counts(&Tally::of(&report.results))
-    );
+    let counts = counts(&Tally::of(&report.results));
+    let cause = if report.baseline_is_out_of_date() {
+        "; the baseline is out of date"
+    } else {
+        ""
+    };
+    let _ = writeln!(out, "\n{style}{words}{style:#}: {counts}{cause}");
+}
+
+/// A number with its noun: `1 case`, `2 cases`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 pub(crate) fn counts(tally: &Tally) -> String {

@@ -5,6 +5,7 @@ mod own_files;
 mod summary;
 mod tables;
 mod text;
+mod words;
 
 use serde::{Deserialize, Serialize};
 use wireproof_vectors::{Level, Rule};
@@ -16,30 +17,7 @@ pub use own_files::is_our_output;
 pub use summary::{Check, Totals};
 pub use tables::{csv, markdown};
 pub use text::{Rows, render, render_rule};
-
-/// An enum whose values have the same word in JSON, in settings and in text.
-macro_rules! words {
-    ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident = $word:literal,)+ }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
-        pub enum $name {
-            $($(#[$about])* #[serde(rename = $word)] $variant,)+
-        }
-
-        impl $name {
-            /// Every value.
-            pub const ALL: &[Self] = &[$(Self::$variant),+];
-
-            /// The word that stands for this value.
-            pub fn name(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $word,)+
-                }
-            }
-        }
-    };
-}
-use words;
+pub use words::{Change, Fault, Kind, Need, Status};
 
 /// Everything that one `wireproof trace` found.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -136,80 +114,6 @@ pub struct RuleTrace {
     /// The fuzz targets that reached it in the campaign reports.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub targets: Vec<String>,
-}
-
-words! {
-    /// What a reference is evidence of.
-    Kind {
-        /// Code that enforces the rule.
-        Implementation = "implementation",
-        /// Code that tests it.
-        Test = "test",
-        /// A stored case.
-        Vector = "vector",
-        /// A fuzz target, generator or oracle.
-        Fuzz = "fuzz",
-        /// Nothing: the mention is only listed.
-        Doc = "doc",
-    }
-}
-
-words! {
-    /// What a rule needs to count as covered.
-    Need {
-        /// A site that enforces it.
-        Implementation = "implementation",
-        /// A test or a vector; with run reports, a case that passed and none that failed.
-        Test = "test",
-        /// For a rule about input bytes, a fuzz reference; with campaign reports, a target that reached it.
-        Fuzz = "fuzz",
-    }
-}
-
-words! {
-    /// How well a rule is covered.
-    Status {
-        /// It has all that it needs.
-        Covered = "covered",
-        /// It has some of it.
-        Partial = "partial",
-        /// It has none of it.
-        Missing = "missing",
-        /// One of its cases failed.
-        Failing = "failing",
-        /// All that it lacks is waived.
-        Waived = "waived",
-        /// It needs nothing.
-        Untestable = "untestable",
-    }
-}
-
-words! {
-    /// A kind of fault in a text.
-    Fault {
-        /// MUST, SHOULD or MAY where no ID applies.
-        RequirementWithoutId = "requirement-without-id",
-        /// A second definition.
-        RepeatedId = "repeated-id",
-        /// A reference to an ID that is not defined.
-        BrokenCrossReference = "broken-cross-reference",
-    }
-}
-
-words! {
-    /// What became of a rule in an edited text.
-    Change {
-        /// Its words are different.
-        Changed = "changed",
-        /// The text has it, and the catalogue does not.
-        Added = "added",
-        /// The text no longer has it.
-        Removed = "removed",
-        /// The catalogue has it, and no text ever did.
-        Unanchored = "unanchored",
-        /// It has no digest to be compared with.
-        Unrecorded = "unrecorded",
-    }
 }
 
 /// A mention in a file.
@@ -388,19 +292,6 @@ impl Dangling {
             ),
             Some(nearest) => format!("{} is no rule; the nearest is {nearest}", self.id),
             None => format!("{} is no rule", self.id),
-        }
-    }
-}
-
-impl Change {
-    /// The change as the rest of a sentence about the rule.
-    pub fn phrase(self) -> &'static str {
-        match self {
-            Self::Changed => "has new words",
-            Self::Added => "is in the text but not in the catalogue",
-            Self::Removed => "is no longer in the text",
-            Self::Unanchored => "is in the catalogue but in no text",
-            Self::Unrecorded => "has no digest yet",
         }
     }
 }

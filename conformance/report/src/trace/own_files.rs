@@ -2,22 +2,21 @@
 
 use super::tables;
 
-/// Whether a file is a report or a catalogue. These name every rule, and are evidence of none.
+/// Whether a file is a report, a catalogue or an export's index. These name rules and test none.
 pub fn is_our_output(file: &[u8]) -> bool {
     let head = &file[..file.len().min(1024)];
     let has = |mark: &str| memchr::memmem::find(head, mark.as_bytes()).is_some();
     match head.first() {
         Some(b'{') => {
-            has("\"format_version\"")
-                && [
-                    "\"subjects\"",
-                    "\"specs\"",
-                    "\"targets\"",
-                    "\"gained\"",
-                    "\"formats\"",
-                ]
-                .into_iter()
-                .any(has)
+            let fields = [
+                "subjects", "subject", "specs", "targets", "gained", "formats", "cases",
+            ];
+            let has_field = |name: &str| has(&format!("\"{name}\""));
+            let is_report = has_field("format_version") && fields.into_iter().any(has_field);
+            is_report
+                || ["title", "version", "rule", "section"]
+                    .into_iter()
+                    .all(has_field)
         }
         Some(b'<') => {
             has("content=\"wireproof\"")

@@ -1,10 +1,11 @@
 //! Totals and gates, derived from the matrix.
 
 use serde::Serialize;
+use wireproof_vectors::vocabulary;
 
-use super::{Need, RuleTrace, Status, TraceReport, words};
+use super::{Need, RuleTrace, Status, TraceReport};
 
-words! {
+vocabulary! {
     /// Something that a gate can demand.
     Check {
         /// Every testable rule has all that it needs, or a waiver; no waiver is idle.

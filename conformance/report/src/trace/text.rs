@@ -58,6 +58,14 @@ pub fn render(report: &TraceReport, rows: Rows) -> String {
     if out.len() > before {
         out.push('\n');
     }
+    if !report.specs.iter().any(is_shown) {
+        let names = Vec::from_iter(report.specs.iter().map(|spec| text_line(&spec.name)));
+        return out
+            + &format!(
+                "No rule is cited, of any of {}. For a text of your own, name it with --spec.\n",
+                names.join(", ")
+            );
+    }
     for spec in &report.specs {
         let (name, totals) = (
             text_line(&spec.name),
