@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use wireproof_report::trace::{Kind, Reference, TraceReport};
 
-use crate::scan::case_blocks;
+use crate::scan::{case_blocks, read_text};
 
 const LINES_BEFORE: usize = 1;
 const LINES_AFTER: usize = 4;
@@ -25,15 +25,16 @@ pub fn add_context(report: &mut TraceReport) {
             .or_default()
             .push(reference);
     }
+    let mut buffer = Vec::new();
     for (path, references) in by_file {
         // Without its file, a reference still has its own line.
-        let Ok(source) = std::fs::read(path) else {
+        let Ok(source) = read_text(path.as_ref(), &mut buffer) else {
             continue;
         };
         let lines: Vec<&[u8]> = source.split(|&byte| byte == b'\n').collect();
-        let ends: Vec<usize> = memchr::memchr_iter(b'\n', &source).collect();
+        let ends: Vec<usize> = memchr::memchr_iter(b'\n', source).collect();
         let line_of = |offset: usize| ends.partition_point(|&end| end < offset);
-        let cases: Vec<_> = case_blocks(&source)
+        let cases: Vec<_> = case_blocks(source)
             .iter()
             .map(|case| line_of(case.span.start) + 1..line_of(case.span.end - 1) + 1)
             .collect();

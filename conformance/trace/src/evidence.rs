@@ -112,8 +112,11 @@ pub(crate) fn join(report: &mut TraceReport, files: &[PathBuf]) -> Result<(), Er
 
 fn read(file: &Path) -> Result<Results, Error> {
     let invalid = |message: String| Error::new("invalid", file, message);
-    let results: Results =
-        serde_json::from_str(&error::read(file)?).map_err(|error| invalid(error.to_string()))?;
+    let results: Results = serde_json::from_str(&error::read(file)?).map_err(|error| {
+        invalid(format!(
+            "not the JSON report of a run or a campaign: {error}"
+        ))
+    })?;
     match results.format_version {
         Some(version) if version > FORMAT_VERSION => Err(invalid(format!(
             "this release cannot read reports of format {version}"

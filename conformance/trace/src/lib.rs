@@ -39,11 +39,9 @@ mod text;
 use std::path::{Path, PathBuf};
 
 use wireproof_report::FORMAT_VERSION;
-use wireproof_report::trace::{
-    Drift, Kind, Passage, Reference, RuleTrace, SpecInfo, SpecText, TraceReport,
-};
+use wireproof_report::trace::{Drift, Kind, Reference, RuleTrace, TraceReport};
 
-use book::{Book, Resolver, Spec, Volume};
+use book::{Book, Resolver, Volume};
 use config::Config;
 use scan::Scanner;
 
@@ -146,7 +144,7 @@ impl Tracer {
         for (index, (volume, references)) in book.0.iter().zip(matrix.references).enumerate() {
             let name = &volume.spec.name;
             if only.is_empty() || only.contains(&index) {
-                report.specs.push(describe(&volume.spec));
+                report.specs.push(volume.spec.describe());
                 report
                     .problems
                     .extend(lint::problems(book, index, &syntax, &resolver)?);
@@ -192,30 +190,6 @@ pub fn look_up<'a>(
             report.rules.iter().map(|rule| rule.id.as_str()),
         )),
         false => Ok(found),
-    }
-}
-
-fn describe(spec: &Spec) -> SpecInfo {
-    let texts = spec.texts.iter().map(|text| {
-        let passages = text.passages.iter().map(|(span, unit)| Passage {
-            rules: unit
-                .iter()
-                .flat_map(|&unit| spec.rules_of(&text.units[unit]))
-                .map(str::to_owned)
-                .collect(),
-            text: text.source[span.clone()].to_owned(),
-        });
-        SpecText {
-            path: text.path.clone(),
-            markdown: text.markdown,
-            passages: passages.collect(),
-        }
-    });
-    SpecInfo {
-        name: spec.name.clone(),
-        title: spec.title.clone(),
-        catalogued: spec.catalogue.is_some(),
-        texts: texts.collect(),
     }
 }
 

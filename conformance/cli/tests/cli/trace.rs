@@ -60,7 +60,7 @@ pub fn jar_tree() -> Folder {
 #[test]
 fn each_kind_of_file_is_told_apart_without_settings() {
     let folder = Folder::new();
-    folder.write("src/lib.rs", "\u{feff}// §4.3.\r\n#[cfg(test)]\r\nmod helpers;\r\n#[cfg(test)]\r\nmod tests {\r\n// §4.3\r\n}\r\n/* §4.3 */");
+    folder.write("src/lib.rs", "\u{feff}//! §4.3.\r\n#[cfg(test)]\r\nmod helpers;\r\n#[cfg(test)]\r\nmod tests {\r\n// §4.3\r\n}\r\n/* §4.3 */");
     for path in [
         "src/helpers.rs",
         "read_test.go",
@@ -289,7 +289,7 @@ fn one_rule_can_be_looked_up() {
         .expect(2, "the nearest is TDBIN-SAFE-DEPTH");
     folder
         .run(&["trace", "--only", "toml"])
-        .expect(2, "there are tdbin, tsvz, jjson");
+        .expect(2, "traced here: tdbin, tsvz, jjson");
 }
 
 #[test]
@@ -347,4 +347,44 @@ fn a_diff_shows_gains_and_losses_but_not_moves() {
         .expect(0, "GAINED   jar JAR-LABEL")
         .expect(0, "MENDED");
     diff("jar.md", "old.json").expect(3, "jar.md is not from `wireproof trace --json`");
+}
+
+#[test]
+fn a_source_saved_as_utf_16_is_read() {
+    let folder = Folder::new();
+    folder.write("jar.md", JAR);
+    let source = "\u{feff}\r\nFit(); // [JAR-LID-FIT] é\r\nNextLine();\r\n";
+    let units = || source.encode_utf16();
+    folder.write("big.cs", Vec::from_iter(units().flat_map(u16::to_be_bytes)));
+    folder.write(
+        "little.cs",
+        Vec::from_iter(units().flat_map(u16::to_le_bytes)),
+    );
+    let report = trace(&folder, &["--spec", "jar.md", "--html", "page.html"]);
+    assert_eq!(
+        rows(
+            &rule(&report, "JAR-LID-FIT")["references"],
+            &["path", "line", "text"]
+        ),
+        [
+            "big.cs 2 Fit(); // [JAR-LID-FIT] é",
+            "little.cs 2 Fit(); // [JAR-LID-FIT] é"
+        ]
+    );
+    assert!(folder.read("page.html").contains("NextLine"));
+}
+
+#[test]
+fn an_export_tests_only_the_rules_of_its_cases() {
+    let folder = Folder::new();
+    folder
+        .run(&["export", "tests/corpus", "--case", "tdbin/utf8/latin-1"])
+        .expect(0, "Wrote");
+    folder
+        .run(&["fuzz", "jjson", "--cases", "5", "--json", "tests/fuzz.json"])
+        .expect(0, "No findings");
+    assert_eq!(
+        cited(&trace(&folder, &[])),
+        ["TDBIN-PRIM-MAP", "TDBIN-SAFE-UTF8"]
+    );
 }

@@ -98,7 +98,7 @@ impl Book {
                 "usage",
                 asker,
                 format!(
-                    "no specification is called {name}; there are {}",
+                    "no specification is called {name}; traced here: {}",
                     known.join(", ")
                 ),
             )

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use wireproof_report::trace::{Change, RuleTrace};
+use wireproof_report::trace::{Change, Passage, RuleTrace, SpecInfo, SpecText};
 use wireproof_vectors::{Catalogue, Format, Level, Rule};
 
 use super::digests::{self, Digests, TextDigests};
@@ -205,6 +205,31 @@ impl Spec {
             });
         }
         rules
+    }
+
+    /// The specification as a report shows it.
+    pub fn describe(&self) -> SpecInfo {
+        let texts = self.texts.iter().map(|text| {
+            let passages = text.passages.iter().map(|(span, unit)| Passage {
+                rules: unit
+                    .iter()
+                    .flat_map(|&unit| self.rules_of(&text.units[unit]))
+                    .map(str::to_owned)
+                    .collect(),
+                text: text.source[span.clone()].to_owned(),
+            });
+            SpecText {
+                path: text.path.clone(),
+                markdown: text.markdown,
+                passages: passages.collect(),
+            }
+        });
+        SpecInfo {
+            name: self.name.clone(),
+            title: self.title.clone(),
+            catalogued: self.catalogue.is_some(),
+            texts: texts.collect(),
+        }
     }
 
     pub fn recorded_digests(&self) -> Result<Digests, Error> {

@@ -11,8 +11,7 @@ pub(crate) struct CaseBlock {
 }
 
 pub(crate) fn case_blocks(source: &[u8]) -> Vec<CaseBlock> {
-    let at_line_start =
-        |&at: &usize| at == 0 || source[at - 1] == b'\n' || &source[..at] == "\u{feff}".as_bytes();
+    let at_line_start = |&at: &usize| at == 0 || source[at - 1] == b'\n';
     let starts: Vec<usize> = memmem::find_iter(source, "[[case]]")
         .filter(at_line_start)
         .chain([source.len()])

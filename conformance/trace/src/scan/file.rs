@@ -76,6 +76,6 @@ pub(crate) fn excerpt(source: &[u8], offset: usize) -> String {
     let start = offset - before.len() + memchr::memrchr(b'\n', before).map_or(0, |at| at + 1);
     let end = offset + memchr::memchr(b'\n', after).unwrap_or(after.len());
     String::from_utf8_lossy(source[start..end].trim_ascii())
-        .trim_matches(['\u{fffd}', '\u{feff}'])
+        .trim_matches('\u{fffd}')
         .to_owned()
 }

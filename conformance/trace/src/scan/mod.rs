@@ -4,9 +4,10 @@ mod cases;
 mod file;
 mod kind;
 mod rust;
+mod source;
 
 use std::collections::HashSet;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
@@ -19,6 +20,7 @@ use crate::syntax::Syntax;
 
 pub(crate) use cases::case_blocks;
 pub(crate) use file::{Site, excerpt};
+pub(crate) use source::read_text;
 
 pub(crate) struct File {
     /// As the command line leads to it.
@@ -177,28 +179,6 @@ impl Scanner<'_> {
             absolute,
         }))
     }
-}
-
-/// The file's bytes, or none if it is binary: as in git, a zero byte near the start decides.
-fn read_text<'a>(path: &Path, buffer: &'a mut Vec<u8>) -> io::Result<&'a [u8]> {
-    const FIRST_READ: usize = 64 * 1024;
-    const SNIFFED: usize = 8000;
-    let mut file = std::fs::File::open(path)?;
-    buffer.resize(FIRST_READ, 0);
-    let mut filled = 0;
-    while filled < FIRST_READ {
-        match file.read(&mut buffer[filled..])? {
-            0 => break,
-            count => filled += count,
-        }
-    }
-    if memchr::memchr(0, &buffer[..filled.min(SNIFFED)]).is_some() {
-        return Ok(&[]);
-    }
-    if filled == FIRST_READ {
-        filled += file.read_to_end(buffer)?;
-    }
-    Ok(&buffer[..filled])
 }
 
 fn module_path(declared_in: &Path, name: &str) -> PathBuf {

@@ -71,8 +71,7 @@ impl Unit {
 impl Text {
     /// Reads a text by its tags or its clause numbers, whichever it mainly uses.
     pub fn by_ids(path: &str, source: &str) -> Self {
-        let mut text = Self::empty(path, source);
-        let blocks = blocks::blocks(&text.source, text.markdown);
+        let (mut text, blocks) = Self::cut(path, source);
         let (tags, clauses) = (
             openings::tags(&text.source, &blocks),
             openings::clauses(&text.source, &blocks),
@@ -92,24 +91,32 @@ impl Text {
 
     /// Reads a text by the section titles that a catalogue names.
     pub fn by_titles(path: &str, source: &str, titles: &[&str]) -> Self {
-        let mut text = Self::empty(path, source);
-        let blocks = blocks::blocks(&text.source, text.markdown);
+        let (mut text, blocks) = Self::cut(path, source);
         text.assign(&openings::titles(&text.source, &blocks, titles));
         text
     }
 
-    fn empty(path: &str, source: &str) -> Self {
-        let source = source.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    /// A text with no units yet, and its blocks.
+    fn cut(path: &str, source: &str) -> (Self, Vec<Block>) {
+        let source = source
+            .trim_start_matches('\u{feff}')
+            .replace("\r\n", "\n")
+            .replace('\r', "\n");
         let extension = Path::new(path).extension().unwrap_or_default();
-        let first_line = source
+        let markdown =
+            extension.eq_ignore_ascii_case("md") || extension.eq_ignore_ascii_case("markdown");
+        let blocks = blocks::blocks(&source, markdown);
+        // Front matter, a comment or a row of badges may stand above the title.
+        let heading = blocks
+            .iter()
+            .find(|block| markdown && block.shape == Shape::Heading(1));
+        let first_line = source[heading.map_or(0, |block| block.span.start)..]
             .lines()
             .find(|line| line.contains(char::is_alphanumeric))
             .unwrap_or_default();
-        Self {
+        let text = Self {
             path: path.to_owned(),
-            markdown: ["md", "markdown"]
-                .iter()
-                .any(|known| extension.eq_ignore_ascii_case(known)),
+            markdown,
             title: first_line
                 .trim_matches(['#', ' ', '\t'])
                 .chars()
@@ -125,7 +132,8 @@ impl Text {
             repeats: Vec::new(),
             strays: Vec::new(),
             numbered_headings: Vec::new(),
-        }
+        };
+        (text, blocks)
     }
 
     pub fn line(&self, offset: usize) -> usize {

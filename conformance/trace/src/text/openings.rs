@@ -14,6 +14,7 @@ const TAG: &str = r"\\?\[`?([A-Z][A-Z0-9]*(?:-(?:\n *)?[A-Z0-9_]+(?:\.[0-9]+)*)+
 
 static ANY_TAG: LazyLock<Regex> = LazyLock::new(|| pattern(TAG));
 static LEADING_TAG: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"^[*_`]*{TAG}[*_`]*")));
+static LIST_NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[0-9]{1,4}[.)] +"));
 static LEADING_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^[*_]*(§ ?)?([0-9]{1,4}(?:\.[0-9]{1,4})*|[A-Z](?:\.[0-9]{1,4})+)[.:]?[*_]*(?:\s|$)")
 });
@@ -162,6 +163,10 @@ fn is_headline(line: &str) -> bool {
 
 fn tag_opening(text: &str, shape: Shape, inside: bool) -> Option<Opening> {
     let is_heading = matches!(shape, Shape::Heading(_));
+    let (text, shape) = match LIST_NUMBER.find(text) {
+        Some(number) if !is_heading => (&text[number.end()..], Shape::Item),
+        _ => (text, shape),
+    };
     let Some(tag) = LEADING_TAG.captures(text) else {
         return is_heading.then(|| tags_in_heading(text)).flatten();
     };

@@ -272,3 +272,20 @@ proptest! {
         prop_assert!(text.passages.is_sorted_by_key(|(span, _)| span.start));
     }
 }
+
+#[test]
+fn markdown_may_have_front_matter_numbered_lists_and_any_line_end() {
+    let source = "---\nlayout: page\n---\n\n# Jar\n\n1. [JAR-LID] It MUST fit.\n2. **[JAR-LABEL]** It MAY stick.\n";
+    for line_end in ["\n", "\r\n", "\r"] {
+        let text = Text::by_ids("jar.md", &source.replace('\n', line_end));
+        let rules = Vec::from_iter(text.units.iter().map(|unit| (&*unit.id, unit.level)));
+        assert_eq!(text.title, "Jar");
+        assert_eq!(
+            rules,
+            [
+                ("JAR-LID", Some(Level::Must)),
+                ("JAR-LABEL", Some(Level::May))
+            ]
+        );
+    }
+}
