@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use crate::broken_adapters::{adapter_that, judge};
-use crate::support::Folder;
+use crate::support::{Folder, WIREPROOF};
 
 /// One child stays in the subject's process group, and one leaves it.
 const LEAVE_CHILDREN: &str =
@@ -69,4 +69,16 @@ fn an_interrupt_ends_the_subject_and_removes_its_folders() {
     assert_children_are_gone(&folder);
     assert_eq!(folder.path("scratch").read_dir().unwrap().count(), 0);
     assert!(!folder.path("report.json").exists());
+}
+
+#[test]
+fn a_run_under_nohup_outlives_a_hang_up() {
+    let folder = adapter_that(r#"kill -HUP $PPID; sleep 0.2; reply '"reject":"no"'"#);
+    let output = Command::new("nohup")
+        .arg(WIREPROOF)
+        .args("run jjson --vectors cases.toml -- sh adapter.sh".split(' '))
+        .current_dir(folder.path(""))
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{output:?}");
 }

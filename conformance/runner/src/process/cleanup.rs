@@ -43,12 +43,13 @@ fn live() -> MutexGuard<'static, Live> {
 pub struct Janitor(());
 
 impl Janitor {
-    /// Takes over SIGINT, SIGTERM and SIGHUP.
+    /// Takes over SIGINT and SIGTERM, and SIGHUP unless `nohup` has had it ignored.
     pub fn start() -> io::Result<Self> {
         // Orphans that left their process group then become our children, which the sweep can find.
         #[cfg(target_os = "linux")]
         rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
-        let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP])?;
+        let hang_up = (!table::is_ignored(SIGHUP)).then_some(SIGHUP);
+        let mut signals = Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up))?;
         live().inherited = table::children();
         std::thread::spawn(move || {
             if let Some(signal) = signals.forever().next() {

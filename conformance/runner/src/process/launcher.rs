@@ -1,7 +1,8 @@
 //! A subject's command line.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fmt;
+use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::process::Command;
 
@@ -68,6 +69,22 @@ impl Launcher {
 impl fmt::Display for Launcher {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "`{}`", self.words.join(" ".as_ref()).display())
+    }
+}
+
+/// What to add to the error of a program that did not start, for the usual mistakes.
+pub(super) fn advice(program: &OsStr, error: &io::Error) -> &'static str {
+    let has = |byte| program.as_encoded_bytes().contains(&byte);
+    match (error.kind(), Path::new(program).is_file()) {
+        (ErrorKind::PermissionDenied, true) => {
+            "; make it executable, or name its interpreter first"
+        }
+        (ErrorKind::NotFound, true) if has(b'/') => {
+            "; its #! line names no program here, or ends in CRLF"
+        }
+        (ErrorKind::NotFound, true) => "; for the file in this folder, put ./ before its name",
+        (ErrorKind::NotFound, false) if has(b' ') => "; write the command without quotes around it",
+        _ => "",
     }
 }
 

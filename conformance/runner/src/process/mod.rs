@@ -56,11 +56,17 @@ pub enum Halt {
     #[error("printed more than {} MiB", .0 >> 20)]
     Flood(usize),
     /// A signal ended it.
-    #[error("was ended by signal {0}")]
+    #[error("was ended by signal {0}{name}", name = signal_name(*.0))]
     Signal(i32),
     /// It ended when a line was due.
     #[error("exited with status {0} before it answered")]
     Exit(i32),
+}
+
+fn signal_name(signal: i32) -> String {
+    signal_hook::low_level::signal_name(signal)
+        .map(|name| format!(" ({name})"))
+        .unwrap_or_default()
 }
 
 impl From<Halt> for Stop {
@@ -112,9 +118,11 @@ impl Process {
             .stderr(Stdio::piped())
             .process_group(0);
         let mut child = cleanup::spawn(&mut command).map_err(|error| {
+            let program = command.get_program();
+            let advice = launcher::advice(program, &error);
             Unusable(format!(
-                "cannot start {}: {error}",
-                command.get_program().display()
+                "cannot start {}: {error}{advice}",
+                program.display()
             ))
         })?;
         let pipes = Pipes::of(&mut child, terminal);
@@ -154,7 +162,7 @@ impl Process {
             if let Some(line) = self.pipes.take_line() {
                 return Ok(line);
             }
-            if let Some(status) = self.advance(deadline, TICK)? {
+            if let Some(status) = self.advance_before(deadline)? {
                 return self
                     .pipes
                     .take_line()
@@ -168,7 +176,7 @@ impl Process {
         self.close_input();
         let deadline = Instant::now() + self.limits.time;
         loop {
-            if let Some(status) = self.advance(deadline, TICK)? {
+            if let Some(status) = self.advance_before(deadline)? {
                 return exit_code(status);
             }
         }
@@ -176,7 +184,7 @@ impl Process {
 
     /// Keeps the streams moving for up to `wait`, and gives the exit status if the process has ended.
     pub fn poll(&mut self, wait: Duration) -> Result<Option<i32>, Halt> {
-        self.advance(Instant::now() + self.limits.time, wait)?;
+        self.advance(wait)?;
         self.child
             .try_wait()
             .ok()
@@ -195,12 +203,19 @@ impl Process {
         self.pipes.take_errors()
     }
 
+    /// Like [`Self::advance`], for a process that has until `deadline`.
+    fn advance_before(&mut self, deadline: Instant) -> Result<Option<ExitStatus>, Halt> {
+        match self.advance(TICK)? {
+            None if Instant::now() >= deadline => Err(Halt::Timeout(self.limits.time)),
+            status => Ok(status),
+        }
+    }
+
     /// One round of waiting. Gives the status once the process has ended and its output is in.
-    fn advance(&mut self, deadline: Instant, wait: Duration) -> Result<Option<ExitStatus>, Halt> {
+    fn advance(&mut self, wait: Duration) -> Result<Option<ExitStatus>, Halt> {
         let moved = self.pipes.pump(wait);
         self.check_output()?;
-        let now = Instant::now();
-        let check_is_due = now >= self.next_memory_check;
+        let check_is_due = Instant::now() >= self.next_memory_check;
         // A grandchild may hold the pipes open, so their end is not the only sign of an exit.
         if (!moved || check_is_due)
             && let Ok(Some(status)) = self.child.try_wait()
@@ -213,11 +228,7 @@ impl Process {
             }
             self.next_memory_check = Instant::now() + TICK;
         }
-        if now >= deadline {
-            Err(Halt::Timeout(self.limits.time))
-        } else {
-            Ok(None)
-        }
+        Ok(None)
     }
 
     /// Reads what an ended process left in its pipes, but not a grandchild's chatter without end.

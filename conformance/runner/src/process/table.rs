@@ -1,4 +1,4 @@
-//! What the system's process table says about our descendants. It is empty where there is no `/proc`.
+//! What the system's process table says about us and our descendants. It is empty where there is no `/proc`.
 
 struct Entry {
     id: i32,
@@ -45,4 +45,12 @@ pub(super) fn children() -> Vec<i32> {
         .filter(|entry| entry.parent == std::process::id())
         .map(|entry| entry.id)
         .collect()
+}
+
+/// Whether this process ignores a signal.
+pub(super) fn is_ignored(signal: i32) -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    mask.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok())
+        .is_some_and(|mask| mask & (1 << (signal - 1)) != 0)
 }
