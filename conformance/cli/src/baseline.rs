@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use wireproof_report::baseline::Baseline;
+use wireproof_report::visible;
 
 use crate::output;
 
@@ -23,7 +24,12 @@ impl BaselineArgs {
         let Some(path) = &self.baseline else {
             return Ok(None);
         };
-        if self.update_baseline && !path.exists() {
+        if !path.exists() {
+            ensure!(
+                self.update_baseline,
+                "cannot read the baseline {}: there is no such file; --update-baseline writes one",
+                path.display()
+            );
             return Ok(Some(Baseline::default()));
         }
         let read = || Ok::<_, anyhow::Error>(Baseline::parse(&std::fs::read_to_string(path)?)?);
@@ -33,8 +39,10 @@ impl BaselineArgs {
     }
 
     pub fn save(&self, baseline: &Baseline) -> Result<()> {
-        self.baseline
-            .as_ref()
-            .map_or(Ok(()), |path| output::write(path, baseline.to_text()))
+        let Some(path) = &self.baseline else {
+            return Ok(());
+        };
+        output::write(path, baseline.to_text())?;
+        output::print(&visible::text(&format!("Wrote {}\n", path.display())))
     }
 }

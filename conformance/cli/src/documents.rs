@@ -44,10 +44,6 @@ pub fn publish(text: &str, wanted: &[Wanted]) -> Result<()> {
         .try_for_each(|(path, make)| output::write(path, make()))
 }
 
-pub fn json(value: &impl serde::Serialize) -> String {
-    serde_json::to_string_pretty(value).expect("a report's keys are strings") + "\n"
-}
-
 /// Reads the JSON report that `wireproof COMMAND` wrote.
 pub fn read<T: serde::de::DeserializeOwned>(path: &Path, command: &str) -> Result<T> {
     #[derive(serde::Deserialize)]

@@ -19,6 +19,17 @@ pub enum Exit {
     Unjudged = 3,
 }
 
+impl Exit {
+    /// The status of a command that set out to judge something.
+    pub fn of(judged_anything: bool, succeeded: bool) -> Self {
+        match (judged_anything, succeeded) {
+            (false, _) => Self::Unjudged,
+            (true, false) => Self::Findings,
+            (true, true) => Self::Success,
+        }
+    }
+}
+
 /// A mistake on the command line that the argument parser cannot see.
 #[derive(Debug)]
 pub struct Usage(String);

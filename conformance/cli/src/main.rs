@@ -5,6 +5,7 @@ mod commands;
 mod corpus;
 mod documents;
 mod exit;
+mod options;
 mod output;
 mod reports;
 mod subject;
@@ -13,7 +14,7 @@ mod version;
 use std::process::ExitCode;
 
 use clap::Parser;
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -42,6 +43,23 @@ fn main() -> ExitCode {
         Ok(cli) => cli.command.run(),
         // The catalogues are parsed only when their versions are asked for.
         Err(error) if error.kind() == ErrorKind::DisplayVersion => version::print(),
-        Err(error) => error.exit(),
+        Err(error) => with_advice(error).exit(),
     })
+}
+
+/// A stray word after a command that judges a subject is most likely the subject.
+fn with_advice(mut error: clap::Error) -> clap::Error {
+    let text = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
+    let word = text(ContextKind::InvalidArg);
+    if error.kind() == ErrorKind::UnknownArgument
+        && !word.starts_with('-')
+        && text(ContextKind::Usage).contains("[-- <COMMAND>")
+    {
+        let tip = format!("put `--` before your command: -- {word} ...");
+        error.insert(
+            ContextKind::Suggested,
+            ContextValue::StyledStrs(vec![tip.into()]),
+        );
+    }
+    error
 }

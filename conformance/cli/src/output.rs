@@ -37,9 +37,19 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Writes a file if it was asked for.
+pub fn write_if_asked(path: Option<&Path>, make: impl FnOnce() -> String) -> Result<()> {
+    path.map_or(Ok(()), |path| write(path, make()))
+}
+
+/// A value as the text of a JSON file.
+pub fn json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("our maps have strings as keys") + "\n"
+}
+
 /// Writes a value as a JSON file.
 pub fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
-    write(path, serde_json::to_string_pretty(value)? + "\n")
+    write(path, json(value))
 }
 
 /// Whether workflow commands on standard output become annotations.

@@ -1,4 +1,4 @@
-//! The options that say where a list of results goes.
+//! The options that say where a verdict goes.
 
 use std::path::PathBuf;
 
@@ -9,17 +9,31 @@ use wireproof_vectors::Case;
 use crate::exit::Exit;
 use crate::output;
 
+// What every command that judges can write.
 #[derive(clap::Args)]
 pub struct ReportArgs {
-    /// Write the results as JSON
+    /// Write the report as JSON
     #[arg(long, value_name = "FILE", value_parser = output::report_file)]
     json: Option<PathBuf>,
-    /// Write the results as JUnit XML
+    /// Write the report as JUnit XML
     #[arg(long, value_name = "FILE", value_parser = output::report_file)]
     junit: Option<PathBuf>,
-    /// Write the results as one self-contained page
+}
+
+#[derive(clap::Args)]
+pub struct PageArgs {
+    /// Write the report as one self-contained page
     #[arg(long, value_name = "FILE", value_parser = output::report_file)]
-    html: Option<PathBuf>,
+    pub html: Option<PathBuf>,
+}
+
+// For the commands whose report is a list of results.
+#[derive(clap::Args)]
+pub struct ResultsArgs {
+    #[command(flatten)]
+    reports: ReportArgs,
+    #[command(flatten)]
+    page: PageArgs,
     /// Write the verdict as an SVG badge
     #[arg(long, value_name = "FILE", value_parser = output::report_file)]
     badge: Option<PathBuf>,
@@ -29,6 +43,24 @@ pub struct ReportArgs {
 }
 
 impl ReportArgs {
+    /// Prints a report, with its annotations under GitHub Actions, and writes the files asked for.
+    pub fn publish(
+        &self,
+        text: &str,
+        json: &impl serde::Serialize,
+        annotations: impl FnOnce() -> String,
+        junit: impl FnOnce() -> String,
+    ) -> Result<()> {
+        if output::under_github_actions() {
+            output::print(&annotations())?;
+        }
+        output::print(text)?;
+        output::write_if_asked(self.json.as_deref(), || output::json(json))?;
+        output::write_if_asked(self.junit.as_deref(), junit)
+    }
+}
+
+impl ResultsArgs {
     /// Prints and writes a report. `json` is the report, perhaps with more fields beside its own.
     pub fn publish(
         &self,
@@ -36,29 +68,15 @@ impl ReportArgs {
         json: &impl serde::Serialize,
         cases: &[&Case],
     ) -> Result<Exit> {
-        if output::under_github_actions() {
-            output::print(&github::render(report))?;
-        }
-        output::print(&text::render(
-            report,
-            self.verbose || report.results.len() == 1,
-        ))?;
-        if let Some(path) = &self.json {
-            output::write_json(path, json)?;
-        }
-        if let Some(path) = &self.junit {
-            output::write(path, junit::render(report))?;
-        }
-        if let Some(path) = &self.html {
-            output::write(path, html::run(report, cases))?;
-        }
-        if let Some(path) = &self.badge {
-            output::write(path, svg::run_badge(report))?;
-        }
-        Ok(match (report.judged_anything(), report.succeeded()) {
-            (false, _) => Exit::Unjudged,
-            (true, false) => Exit::Findings,
-            (true, true) => Exit::Success,
-        })
+        let text = text::render(report, self.verbose || report.results.len() == 1);
+        self.reports.publish(
+            &text,
+            json,
+            || github::render(report),
+            || junit::render(report),
+        )?;
+        output::write_if_asked(self.page.html.as_deref(), || html::run(report, cases))?;
+        output::write_if_asked(self.badge.as_deref(), || svg::run_badge(report))?;
+        Ok(Exit::of(report.judged_anything(), report.succeeded()))
     }
 }

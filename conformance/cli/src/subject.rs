@@ -4,10 +4,12 @@ use std::ffi::OsString;
 use std::time::Duration;
 
 use anyhow::Result;
+use wireproof_report::text::DOUBTFUL;
 use wireproof_runner::{Driver, Launcher, Limits, Settings};
 use wireproof_vectors::{Draft, Format};
 
 use crate::exit::usage;
+use crate::options;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Subject")]
@@ -19,7 +21,7 @@ pub struct SubjectArgs {
     #[arg(long)]
     pub draft: Option<Draft>,
     /// Seconds that one request or one command may take [default: 10]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = options::seconds)]
     timeout: Option<Duration>,
     /// Memory that the subject may use, in MiB [default: 2048]
     #[arg(long, value_name = "MIB", value_parser = clap::value_parser!(u32).range(1..))]
@@ -29,17 +31,18 @@ pub struct SubjectArgs {
     pub command: Vec<OsString>,
 }
 
-/// Reads a positive number of seconds, up to a year.
-pub fn seconds(text: &str) -> Result<Duration, String> {
-    const YEAR: f64 = 365.0 * 86_400.0;
-    let seconds = text
-        .parse()
-        .ok()
-        .filter(|&seconds: &f64| seconds > 0.0 && seconds <= YEAR);
-    seconds
-        .map(Duration::from_secs_f64)
-        .ok_or_else(|| "expected a positive number of seconds, up to a year".into())
-}
+/// Options of ours that a subject is unlikely to have.
+const OURS: [&str; 9] = [
+    "--adapter",
+    "--baseline",
+    "--case",
+    "--draft",
+    "--junit",
+    "--require",
+    "--rule",
+    "--shard",
+    "--vectors",
+];
 
 impl SubjectArgs {
     pub fn settings(&self) -> Settings {
@@ -66,6 +69,12 @@ impl SubjectArgs {
 
     /// Refuses options that make no sense for the format named, or for none.
     pub fn check(&self, format: Option<Format>) -> Result<()> {
+        let is_misplaced = |option: &&str| self.command.iter().any(|word| word == option);
+        for option in OURS.into_iter().filter(is_misplaced) {
+            anstream::eprintln!(
+                "{DOUBTFUL}note:{DOUBTFUL:#} {option} stands after `--`, so it goes to COMMAND"
+            );
+        }
         match format {
             None if !self.command.is_empty() => Err(usage(
                 "name the format that COMMAND implements: tdbin, tsvz or jjson",
@@ -108,12 +117,7 @@ impl SubjectArgs {
             ),
             ("--memory", self.memory.map(|mib| mib.to_string())),
         ];
-        words.extend(
-            values
-                .into_iter()
-                .filter_map(|(option, value)| Some([option.to_owned(), value?]))
-                .flatten(),
-        );
+        words.extend(options::words(values));
         if let Some(launcher) = self.launcher() {
             words.push("--".to_owned());
             words.extend(launcher.typed());

@@ -9,6 +9,7 @@ use wireproof_report::{RunReport, html, svg};
 use crate::corpus;
 use crate::documents::{self, Documents};
 use crate::exit::{Exit, usage};
+use crate::output;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -64,7 +65,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     documents::publish(
         &compare::render(&comparison, !args.faults),
         &[
-            (&documents.json, &|| documents::json(&comparison)),
+            (&documents.json, &|| output::json(&comparison)),
             (&documents.markdown, &|| compare::markdown(&comparison)),
             (&documents.csv, &|| compare::csv(&comparison)),
             (&documents.html, &|| {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::json;
 use wireproof_report::FORMAT_VERSION;
+use wireproof_report::text::counted;
 use wireproof_runner::tsvz::starting_files;
 use wireproof_vectors::codec::CodecCase;
 use wireproof_vectors::schemas::{self, Root};
@@ -29,6 +30,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
+    // Other commands take the format in this place.
+    if let (None, Ok(format)) = (args.format, args.dir.to_string_lossy().parse::<Format>()) {
+        return Err(usage(format!(
+            "for one format, write `--format {format} DIR`; for a folder of this name, write ./{}",
+            args.dir.display()
+        )));
+    }
     // Writing over an older export would leave its withdrawn cases in place.
     if args
         .dir
@@ -62,9 +70,8 @@ pub fn run(args: &Args) -> Result<Exit> {
         json!({"format_version": FORMAT_VERSION, "cases": Vec::from_iter(cases.iter().map(entry))});
     write_json(&args.dir.join("index.json"), &index)?;
     output::print(&format!(
-        "Wrote {} case{} to {}\n",
-        cases.len(),
-        if cases.len() == 1 { "" } else { "s" },
+        "Wrote {} to {}\n",
+        counted(cases.len(), "case"),
         args.dir.display()
     ))?;
     Ok(Exit::Success)

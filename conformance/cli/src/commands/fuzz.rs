@@ -16,8 +16,9 @@ use wireproof_vectors::{Body, Case, Format};
 
 use crate::baseline::BaselineArgs;
 use crate::exit::Exit;
-use crate::output;
-use crate::subject::{SubjectArgs, seconds};
+use crate::reports::ReportArgs;
+use crate::subject::SubjectArgs;
+use crate::{options, output};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(30);
 
@@ -34,7 +35,7 @@ pub struct Args {
     /// tdbin, tsvz or jjson
     format: Format,
     /// How long to search [default: 30, or no limit with --cases]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = options::seconds)]
     time: Option<Duration>,
     /// Stop after this many cases
     #[arg(long, value_name = "N")]
@@ -53,12 +54,8 @@ pub struct Args {
     jobs: Option<NonZeroUsize>,
     #[command(flatten)]
     baseline: BaselineArgs,
-    /// Write the report as JSON
-    #[arg(long, value_name = "FILE", value_parser = output::report_file)]
-    json: Option<PathBuf>,
-    /// Write the report as JUnit XML
-    #[arg(long, value_name = "FILE", value_parser = output::report_file)]
-    junit: Option<PathBuf>,
+    #[command(flatten)]
+    reports: ReportArgs,
     #[command(flatten)]
     subject: SubjectArgs,
 }
@@ -80,15 +77,16 @@ pub fn run(args: &Args) -> Result<Exit> {
             finding.result.known = true;
         }
     }
-    publish(args, &report)?;
+    args.reports.publish(
+        &report.text(),
+        &report,
+        || report.annotations(),
+        || report.junit(),
+    )?;
     if let Some(reason) = report.unjudged() {
         bail!(reason);
     }
-    Ok(if report.succeeded() {
-        Exit::Success
-    } else {
-        Exit::Findings
-    })
+    Ok(Exit::of(true, report.succeeded()))
 }
 
 fn search(args: &Args, baseline: &Baseline) -> Result<FuzzReport> {
@@ -97,14 +95,10 @@ fn search(args: &Args, baseline: &Baseline) -> Result<FuzzReport> {
     let options = options_for(args, driver.as_ref())?;
     let generate = |entropy: &[u8]| cases::case(args.format, entropy, &options);
     let plan = Plan {
-        // Small enough to type, and to survive a JSON reader that has only doubles.
-        seed: args.seed.unwrap_or_else(|| fastrand::u32(..).into()),
+        seed: options::seed(args.seed),
         time: args.time.or(args.cases.is_none().then_some(DEFAULT_TIME)),
         cases: args.cases.map(NonZeroU64::get),
-        jobs: args
-            .jobs
-            .map_or_else(std::thread::available_parallelism, Ok)?
-            .get(),
+        jobs: options::jobs(args.jobs)?,
         short_rounds: args.fail_fast,
     };
     let started = Instant::now();
@@ -186,19 +180,5 @@ fn save(args: &Args, finding: &mut Finding) -> Result<()> {
         .run_command(args.format, &["--vectors".into(), path.clone()]);
     finding.result.rerun = Some(rerun);
     finding.vector = Some(path);
-    Ok(())
-}
-
-fn publish(args: &Args, report: &FuzzReport) -> Result<()> {
-    if output::under_github_actions() {
-        output::print(&report.annotations())?;
-    }
-    output::print(&report.text())?;
-    if let Some(path) = &args.json {
-        output::write_json(path, report)?;
-    }
-    if let Some(path) = &args.junit {
-        output::write(path, report.junit())?;
-    }
     Ok(())
 }

@@ -13,9 +13,9 @@ use wireproof_vectors::{Case, Format};
 use crate::baseline::BaselineArgs;
 use crate::corpus::{self, CorpusArgs};
 use crate::exit::{Exit, usage};
-use crate::output;
-use crate::reports::ReportArgs;
+use crate::reports::ResultsArgs;
 use crate::subject::SubjectArgs;
+use crate::{options, output};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -47,7 +47,7 @@ pub struct Args {
     #[command(flatten)]
     baseline: BaselineArgs,
     #[command(flatten)]
-    reports: ReportArgs,
+    reports: ResultsArgs,
     #[command(flatten)]
     corpus: CorpusArgs,
     #[command(flatten)]
@@ -93,10 +93,7 @@ fn judge(args: &Args, cases: &[&Case], baseline: Option<&Baseline>) -> Result<Ru
         require: args.require.clone(),
         ..args.subject.settings()
     };
-    let jobs = args
-        .jobs
-        .map_or_else(std::thread::available_parallelism, Ok)?
-        .get();
+    let jobs = options::jobs(args.jobs)?;
     let mut shares = Vec::new();
     for &format in Format::ALL {
         let share: Vec<&Case> = cases

@@ -11,32 +11,81 @@ use crate::output;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  wireproof show 4.3\n  wireproof show TDBIN-SAFE-DEPTH")]
 pub struct Args {
-    /// The ID of a case, a rule or an open point
+    /// The ID of a case, a rule or an open point; or a section or a topic, to list what is in it
     id: String,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
     let cases = corpus::builtin(None)?;
-    let catalogues = || Format::ALL.iter().map(|&format| Catalogue::builtin(format));
-    let bare = |id: &str| id.trim_matches(['[', ']', '§']).to_lowercase();
     let wanted = bare(&args.id);
     let text = if let Some(case) = cases.iter().find(|case| case.id == wanted) {
         show_case(case)
-    } else if let Some(rule) = catalogues()
-        .flat_map(|catalogue| &catalogue.rules)
-        .find(|rule| bare(&rule.id) == wanted)
-    {
+    } else if let Some(rule) = rules().find(|rule| bare(&rule.id) == wanted) {
         show_rule(rule, &cases)
     } else if let Some(point) = catalogues().find_map(|catalogue| catalogue.open_point(&wanted)) {
         show_open_point(point, &cases)
     } else {
-        return Err(usage(format!(
-            "no case, rule or open point is called `{}`; see `wireproof list`",
-            args.id
-        )));
+        list_beneath(&wanted, &cases).ok_or_else(|| unknown(&args.id, &cases))?
     };
     output::print(&text)?;
     Ok(Exit::Success)
+}
+
+fn catalogues() -> impl Iterator<Item = &'static Catalogue> {
+    Format::ALL.iter().map(|&format| Catalogue::builtin(format))
+}
+
+fn rules() -> impl Iterator<Item = &'static Rule> {
+    catalogues().flat_map(|catalogue| &catalogue.rules)
+}
+
+/// An ID without what people may or may not type.
+fn bare(id: &str) -> String {
+    id.trim_matches(['[', ']', '§']).to_lowercase()
+}
+
+/// The rules of a section, such as `12`, or the cases of a topic, such as `tsvz/framing`.
+fn list_beneath(parent: &str, cases: &[Case]) -> Option<String> {
+    let parent = parent.trim_end_matches(['*', '.', '-', '/']);
+    let is_beneath = |id: &str, separators: &[char]| {
+        bare(id)
+            .strip_prefix(parent)
+            .is_some_and(|rest| rest.starts_with(separators))
+    };
+    let rules = rules()
+        .filter(|rule| is_beneath(&rule.id, &['.', '-']))
+        .map(|rule| (&rule.id, &rule.summary));
+    let cases = cases
+        .iter()
+        .filter(|case| is_beneath(&case.id, &['/']))
+        .map(|case| (&case.id, &case.why));
+    let lines: String = rules
+        .chain(cases)
+        .map(|(id, about)| format!("{id}: {about}\n"))
+        .collect();
+    (!lines.is_empty()).then_some(lines)
+}
+
+fn unknown(typed: &str, cases: &[Case]) -> anyhow::Error {
+    let points = catalogues()
+        .flat_map(|catalogue| &catalogue.open_points)
+        .map(|point| &point.id);
+    let ids = rules()
+        .map(|rule| &rule.id)
+        .chain(points)
+        .chain(cases.iter().map(|case| &case.id));
+    let wanted = bare(typed);
+    let distance = |id: &&String| strsim::osa_distance(&bare(id), &wanted);
+    let hint = match ids
+        .min_by_key(distance)
+        .filter(|id| 3 * distance(id) <= wanted.len())
+    {
+        Some(nearest) => format!("the nearest is {nearest}"),
+        None => "see `wireproof list`".to_owned(),
+    };
+    usage(format!(
+        "no case, rule or open point is called `{typed}`; {hint}"
+    ))
 }
 
 /// The output is a case file, so the notes are comments.

@@ -8,9 +8,9 @@ use wireproof_runner::tsvz::stress::{Plan, StressReport, stress};
 use wireproof_vectors::Format;
 
 use crate::exit::{Exit, usage};
-use crate::output;
-use crate::reports::ReportArgs;
-use crate::subject::{SubjectArgs, seconds};
+use crate::reports::ResultsArgs;
+use crate::subject::SubjectArgs;
+use crate::{options, output};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(30);
 
@@ -25,7 +25,7 @@ pub struct Args {
     /// tsvz, the one format that has stores
     format: Format,
     /// Start no round after this long [default: 30, or no limit with --kills]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = options::seconds)]
     time: Option<Duration>,
     /// Start no round after this many kills
     #[arg(long, value_name = "N")]
@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(long)]
     strict: bool,
     #[command(flatten)]
-    reports: ReportArgs,
+    reports: ResultsArgs,
     #[command(flatten)]
     subject: SubjectArgs,
 }
@@ -49,8 +49,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     if args.format != Format::Tsvz || args.subject.adapter {
         return Err(usage("only a TSVZ command-line tool can be stressed"));
     }
+    args.subject.check(Some(args.format))?;
     let plan = Plan {
-        seed: args.seed.unwrap_or_else(|| fastrand::u32(..).into()),
+        seed: options::seed(args.seed),
         time: args.time.or(args.kills.is_none().then_some(DEFAULT_TIME)),
         kills: args.kills,
         clients: args.clients.into(),
@@ -102,20 +103,16 @@ fn campaign(args: &Args, plan: &Plan) -> Result<StressReport> {
 }
 
 fn rerun_command(args: &Args, plan: &Plan) -> String {
-    let mut more = vec![
-        format!("--seed {}", plan.seed),
-        format!("--clients {}", plan.clients),
+    let values = [
+        ("--seed", Some(plan.seed.to_string())),
+        ("--clients", Some(plan.clients.to_string())),
+        (
+            "--time",
+            plan.time.map(|time| time.as_secs_f64().to_string()),
+        ),
+        ("--kills", plan.kills.map(|kills| kills.to_string())),
     ];
-    more.extend(
-        plan.time
-            .map(|time| format!("--time {}", time.as_secs_f64())),
-    );
-    more.extend(plan.kills.map(|kills| format!("--kills {kills}")));
+    let mut more = options::words(values);
     more.extend(args.strict.then(|| "--strict".to_owned()));
-    let words: Vec<String> = more
-        .iter()
-        .flat_map(|option| option.split(' '))
-        .map(Into::into)
-        .collect();
-    args.subject.shell_command("stress", Format::Tsvz, &words)
+    args.subject.shell_command("stress", Format::Tsvz, &more)
 }

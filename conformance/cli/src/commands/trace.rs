@@ -78,13 +78,7 @@ pub struct Args {
 
 fn checks() -> impl TypedValueParser<Value = Check> {
     let names = PossibleValuesParser::new(Check::ALL.iter().map(|check| check.name()));
-    names.try_map(|name| {
-        Check::ALL
-            .iter()
-            .copied()
-            .find(|check| check.name() == name)
-            .ok_or("no such check")
-    })
+    names.try_map(|name| name.parse::<Check>())
 }
 
 fn percent(text: &str) -> Result<f64, &'static str> {
@@ -101,6 +95,16 @@ pub fn run(args: &Args) -> Result<Exit> {
             &documents::read(old, "trace")?,
             &documents::read(new, "trace")?,
         );
+    }
+    let is_check = |word: &str| word.parse::<Check>().is_ok();
+    if let (Some([]), Some(path)) = (args.check.as_deref(), args.paths.first())
+        && !path.exists()
+        && path.to_string_lossy().split(',').all(is_check)
+    {
+        return Err(usage(format!(
+            "write --check={}, with the equals sign",
+            path.display()
+        )));
     }
     let options = Options {
         paths: args.paths.clone(),
@@ -132,7 +136,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     documents::publish(
         &text,
         &[
-            (&documents.json, &|| documents::json(&report)),
+            (&documents.json, &|| output::json(&report)),
             (&documents.markdown, &|| trace::markdown(&report)),
             (&documents.csv, &|| trace::csv(&report)),
             (&documents.html, &|| html::trace(&report)),
@@ -248,7 +252,7 @@ fn diff(args: &Args, old: &TraceReport, new: &TraceReport) -> Result<Exit> {
     documents::publish(
         &diff.text(),
         &[
-            (&documents.json, &|| documents::json(&diff)),
+            (&documents.json, &|| output::json(&diff)),
             (&documents.markdown, &|| diff.markdown()),
         ],
     )?;

@@ -90,7 +90,7 @@ fn a_campaign_is_red_exactly_when_something_is_wrong() {
             .contains("<failure message=\"did not build\"")
     );
     campaign(&folder, "sound unbuilt --shard 1/2").expect(0, "No findings.");
-    campaign(&folder, "sound --shard 2/2").expect(2, "this shard gets none");
+    campaign(&folder, "sound --shard 2/2").expect(3, "this shard gets none");
     campaign(&folder, "suond").expect(2, "matches none of");
 
     // Its last good binary is still in the build folder.

@@ -33,7 +33,8 @@ fn a_baseline_excuses_exactly_what_it_lists() {
         &mended,
         &["--baseline", "known.txt", "--junit", "junit.xml"],
     )
-    .expect(1, "jjson/own/bad no longer fails");
+    .expect(1, "jjson/own/bad no longer fails")
+    .expect(1, "0 failed; the baseline is out of date");
     assert!(mended.read("junit.xml").contains("failures=\"1\""));
 }
 

@@ -101,3 +101,63 @@ fn the_version_names_the_corpus_and_the_specifications() {
         .expect(0, "\ncorpus ")
         .expect(0, "jalapenojson 0.6");
 }
+
+#[test]
+fn a_usual_slip_is_answered_with_its_mend() {
+    let folder = Folder::new();
+    folder.write("adapter.sh", "");
+    let slips: [(&[&str], i32, &str); 10] = [
+        (&["run", "jjson", "sh", "adapter.sh"], 2, "put `--` before"),
+        (
+            &["run", "jjson", "--", "sh adapter.sh"],
+            3,
+            "without quotes",
+        ),
+        (&["run", "jjson", "--", "adapter.sh"], 3, "put ./ before"),
+        (
+            &["run", "jjson", "--", "./adapter.sh"],
+            3,
+            "make it executable",
+        ),
+        (
+            &["run", "jjson", "--", "true", "--junit"],
+            3,
+            "--junit stands after `--`",
+        ),
+        (
+            &["run", "jjson", "--baseline", "known.txt"],
+            3,
+            "--update-baseline writes one",
+        ),
+        (&["export", "tdbin"], 2, "--format tdbin DIR"),
+        (&["trace", "--check", "drift,text"], 2, "--check=drift,text"),
+        (&["trace"], 0, "name it with --spec"),
+        (&["show", "jjson-braek"], 2, "the nearest is JJSON-BREAK"),
+    ];
+    for (args, status, advice) in slips {
+        folder.run(args).expect(status, advice);
+    }
+}
+
+#[test]
+fn a_section_or_a_topic_is_shown_as_a_list() {
+    let folder = Folder::new();
+    let section = folder.run(&["show", "4"]);
+    assert!(
+        section
+            .expect(0, "§4.3: ")
+            .stdout
+            .lines()
+            .all(|line| line.starts_with("§4."))
+    );
+    folder
+        .run(&["show", "tdbin/utf8/*"])
+        .expect(0, "tdbin/utf8/latin-1: ");
+}
+
+#[test]
+fn jalapenojson_goes_by_its_full_name_too() {
+    Folder::new()
+        .run(&["list", "Jalapenojson"])
+        .expect(0, "jjson/");
+}

@@ -22,7 +22,8 @@ use wireproof_runner::process::Janitor;
 
 use crate::baseline::BaselineArgs;
 use crate::exit::{Exit, usage};
-use crate::output;
+use crate::reports::{PageArgs, ReportArgs};
+use crate::{options, output};
 use fuzzer::Fuzzer;
 use project::{Project, Sanitizer};
 use session::Session;
@@ -61,7 +62,7 @@ pub struct Args {
     /// Where findings are saved [default: artifacts in the fuzz folder]
     #[arg(long, value_name = "DIR")]
     findings: Option<PathBuf>,
-    /// [default: address if a nightly compiler is installed, else none]
+    /// What to build with [default: address if a nightly compiler is installed, else none]
     #[arg(long, short)]
     sanitizer: Option<Sanitizer>,
     /// Build without optimisation: a quicker start, and much slower fuzzing
@@ -81,15 +82,10 @@ pub struct Args {
     replay: Option<PathBuf>,
     #[command(flatten)]
     baseline: BaselineArgs,
-    /// Write the report as JSON
-    #[arg(long, value_name = "FILE", value_parser = output::report_file)]
-    json: Option<PathBuf>,
-    /// Write the report as JUnit XML
-    #[arg(long, value_name = "FILE", value_parser = output::report_file)]
-    junit: Option<PathBuf>,
-    /// Write the report as one self-contained page
-    #[arg(long, value_name = "FILE", value_parser = output::report_file)]
-    html: Option<PathBuf>,
+    #[command(flatten)]
+    reports: ReportArgs,
+    #[command(flatten)]
+    page: PageArgs,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
@@ -115,11 +111,8 @@ pub fn run(args: &Args) -> Result<Exit> {
             }),
         }
     }
-    let seed = args.seed.unwrap_or_else(|| fastrand::u32(..));
-    let jobs = args
-        .jobs
-        .map_or_else(std::thread::available_parallelism, Ok)?;
-    targets.extend(schedule::run(&sessions, args.time.get(), jobs.get(), seed)?);
+    let (seed, jobs) = (options::seed(args.seed), options::jobs(args.jobs)?);
+    targets.extend(schedule::run(&sessions, args.time.get(), jobs, seed)?);
     targets.sort_by(|a, b| a.name.cmp(&b.name));
 
     let mut report = CampaignReport {
@@ -177,9 +170,7 @@ fn select(args: &Args, project: &Project) -> Result<Vec<String>> {
     }
     match (names.is_empty(), count) {
         (true, 0) => bail!("{} has no fuzz target", project.folder.display()),
-        (true, _) => Err(usage(format!(
-            "this shard gets none of the {count} targets"
-        ))),
+        (true, _) => bail!("this shard gets none of the {count} targets"),
         (false, _) => Ok(names),
     }
 }
@@ -203,23 +194,14 @@ fn replay(args: &Args, project: &Project, names: &[String], input: &Path) -> Res
 }
 
 fn publish(args: &Args, report: &CampaignReport) -> Result<Exit> {
-    if output::under_github_actions() {
-        output::print(&report.annotations())?;
-    }
-    output::print(&report.text())?;
-    if let Some(path) = &args.json {
-        output::write_json(path, report)?;
-    }
-    if let Some(path) = &args.junit {
-        output::write(path, report.junit())?;
-    }
-    if let Some(path) = &args.html {
-        let page = html::campaign(report, |finding| std::fs::read(&finding.input).ok());
-        output::write(path, page)?;
-    }
-    Ok(match (report.judged_anything(), report.succeeded()) {
-        (false, _) => Exit::Unjudged,
-        (true, false) => Exit::Findings,
-        (true, true) => Exit::Success,
-    })
+    args.reports.publish(
+        &report.text(),
+        report,
+        || report.annotations(),
+        || report.junit(),
+    )?;
+    output::write_if_asked(args.page.html.as_deref(), || {
+        html::campaign(report, |finding| std::fs::read(&finding.input).ok())
+    })?;
+    Ok(Exit::of(report.judged_anything(), report.succeeded()))
 }

@@ -50,7 +50,14 @@ impl Project {
         let folder = [dir.join("fuzz"), dir.to_owned()]
             .into_iter()
             .find(|folder| folder.join("Cargo.toml").is_file());
-        let folder = folder.context("there is no cargo-fuzz folder here; name one with --dir")?;
+        let missing = || {
+            let place = Path::new(".").join(dir);
+            format!(
+                "there is no cargo-fuzz folder in {}; name one with --dir, or make one with `cargo fuzz init`",
+                place.display()
+            )
+        };
+        let folder = folder.with_context(missing)?;
         let absolute = Path::new(".").join(&folder).canonicalize()?;
         let home = absolute.parent().unwrap_or(&absolute).to_owned();
         let ask = |words: &[&str]| ask(&home, words);
@@ -72,9 +79,7 @@ impl Project {
             .find(|package| {
                 package["manifest_path"] == *manifest && package["metadata"]["cargo-fuzz"] == true
             })
-            .with_context(|| {
-                format!("{manifest} is not that of a cargo-fuzz folder; name one with --dir")
-            })?;
+            .with_context(missing)?;
         let binaries = elements(&package["targets"]).filter(|target| target["kind"][0] == "bin");
 
         let mut compiler = ask(&["rustc", "-vV"])?;

@@ -16,7 +16,7 @@ use super::corpus::Corpus;
 use super::fuzzer::{Attempt, Fuzzer};
 use super::minimise::minimise;
 use super::project::Project;
-use crate::output;
+use crate::{options, output};
 
 /// How many starting inputs may fail after a turn's time is up, before the target counts as broken.
 const MOST_LATE_STARTS: usize = 50;
@@ -217,19 +217,17 @@ impl<'a> Session<'a> {
             ..
         } = self.args;
         let mut words = Vec::from(["wireproof", "campaign", &self.fuzzer.name].map(String::from));
-        let mut option = |name: &str, value: String, usual: &str| {
-            words.extend(
-                (value != usual)
-                    .then(|| [name.to_owned(), value])
-                    .into_iter()
-                    .flatten(),
-            );
-        };
-        option("--replay", input.display().to_string(), "");
-        option("--sanitizer", self.project.sanitizer.name().to_owned(), "");
-        option("--dir", dir.display().to_string(), ".");
-        option("--timeout", timeout.to_string(), super::TIMEOUT);
-        option("--memory", memory.to_string(), super::MEMORY);
+        let unless = |usual: &str, value: String| (value != usual).then_some(value);
+        words.extend(options::words([
+            ("--replay", Some(input.display().to_string())),
+            (
+                "--sanitizer",
+                Some(self.project.sanitizer.name().to_owned()),
+            ),
+            ("--dir", unless(".", dir.display().to_string())),
+            ("--timeout", unless(super::TIMEOUT, timeout.to_string())),
+            ("--memory", unless(super::MEMORY, memory.to_string())),
+        ]));
         words.extend(dev.then(|| "--dev".to_owned()));
         Ok(shlex::try_join(words.iter().map(String::as_str))?)
     }
