@@ -63,8 +63,8 @@ pub(crate) fn implementations(table: &Table) -> Vec<Value> {
             context! {
                 name => one.name,
                 draft => one.draft,
-            drafts => one.drafts,
-            pinned => one.pinned,
+                drafts => one.drafts,
+                pinned => one.pinned,
                 tally => one.tally,
                 counts => text::counts(&one.tally),
                 classes => classes(one.classes.clone()),
