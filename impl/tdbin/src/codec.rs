@@ -46,7 +46,7 @@ impl Codec {
     /// Takes the hash from a manifest that was frozen when the schema's major was published.
     ///
     /// # Errors
-    /// If the manifest is in our syntax and the schema has since changed in a breaking way.
+    /// If it is plainly no manifest, or is in our syntax and the schema has since broken it.
     /// One in another syntax cannot be checked, and is hashed byte for byte.
     pub fn with_manifest(self, frozen: &[u8]) -> Result<Self> {
         let hash = manifest::frozen_hash(frozen, &self.types)?;

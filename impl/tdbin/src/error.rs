@@ -41,7 +41,7 @@ codes! {
     EndlessSchema Some("TDBIN-SCHEMA-MONO"),
     /// A size is past one of the format's hard limits.
     LimitExceeded Some("TDBIN-WIRE-LIMITS"),
-    /// A manifest in our syntax is damaged.
+    /// A manifest in our syntax is damaged, or a file is no manifest at all.
     BadManifest Some("TDBIN-SCHEMA-CANON"),
     /// The schema breaks the manifest that was frozen for it.
     BreakingChange Some("TDBIN-EVOLVE-BREAKING"),

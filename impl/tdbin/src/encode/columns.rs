@@ -59,8 +59,10 @@ impl Encoder<'_> {
         if layout.discriminant > 0 && !tags.is_empty() {
             self.out.bytes(slot, &[&tags])?;
         }
+        // A variant without rows has only null columns, however many fields it has.
+        let variants = layout.variants.iter().zip(by_variant);
         // [TDBIN-COL-ORDER] In slot order, depth first.
-        for (variant, rows) in layout.variants.iter().zip(by_variant) {
+        for (variant, rows) in variants.filter(|(_, rows)| !rows.is_empty()) {
             for (index, field) in variant.fields.iter().enumerate() {
                 let lanes: Vec<Lane<'_>> = rows.iter().map(|values| values.get(index)).collect();
                 self.column(field.ty, &lanes, slot.skip(field.column))?;

@@ -14,23 +14,38 @@ use crate::error::{Code, Error, Position, Result};
 /// Unlike `serde_json::from_slice`, it goes as deep as a message can, and it refuses a repeated
 /// key, of which one value would be lost.
 pub fn parse(text: &[u8]) -> Result<Json> {
-    let mut parser = serde_json::Deserializer::from_slice(
-        text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text),
-    );
+    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    let mut parser = serde_json::Deserializer::from_slice(text);
     parser.disable_recursion_limit();
     let tree = Tree { depth: 0 }.deserialize(&mut parser);
     tree.and_then(|tree| parser.end().map(|()| tree))
-        .map_err(|error| {
-            let (line, column) = (error.line() as u32, error.column() as u32);
-            let message =
-                str::from_utf8(text).map_or("it is not UTF-8".into(), |_| error.to_string());
-            let message = message.trim_end_matches(&format!(" at line {line} column {column}"));
-            Error::new(
-                Code::BadValue,
-                Position::Source { line, column },
-                format_args!("bad JSON: {message}"),
-            )
-        })
+        .map_err(|error| refusal(text, &error))
+}
+
+fn refusal(text: &[u8], error: &serde_json::Error) -> Error {
+    let (line, column) = (error.line(), error.column());
+    let problem = error.to_string();
+    let problem = problem.trim_end_matches(&format!(" at line {line} column {column}"));
+    let message = match str::from_utf8(text) {
+        Err(_) => "it is not UTF-8".to_owned(),
+        Ok(text) if text.trim().is_empty() => "it is empty".to_owned(),
+        Ok(text) => {
+            let faulty = text.lines().nth(line.saturating_sub(1));
+            match faulty.and_then(|it| it.get(column.saturating_sub(1)..)) {
+                Some(rest) if error.is_syntax() => format!("{problem}, at {}", excerpt(rest)),
+                _ => problem.to_owned(),
+            }
+        }
+    };
+    let position = Position::Source {
+        line: line as u32,
+        column: column.max(1) as u32,
+    };
+    Error::new(
+        Code::BadValue,
+        position,
+        format_args!("bad JSON: {message}"),
+    )
 }
 
 #[derive(Clone, Copy)]

@@ -283,6 +283,9 @@ fn check_arity(ty: &TypeName, wanted: usize) -> Result<()> {
 fn no_wire_form(Name { text, spot }: &Name) -> Error {
     let reason = match text.as_str() {
         "Map" | "Any" => "has no wire form",
+        _ if text.starts_with(|c: char| c.is_ascii_lowercase()) => {
+            "is not declared (letter case counts, and built-in names start with a capital)"
+        }
         _ => "is not declared",
     };
     spot.error(Code::NoWireForm, format_args!("`{text}` {reason}"))

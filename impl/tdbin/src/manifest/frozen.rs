@@ -19,7 +19,6 @@ pub fn ours(file: &[u8]) -> Option<&str> {
 /// Rebuilds the types that a manifest in our syntax describes. They are named `T0`, `T1` and so on,
 /// and their fields and variants `_0`, `_1`.
 pub fn parse(manifest: &str) -> Result<Types> {
-    let refuse = |message| Error::at_path(Code::BadManifest, "the manifest", message);
     let entries = (manifest.strip_prefix(FAMILY))
         .and_then(|rest| rest.strip_prefix(VERSION)?.strip_prefix(";layout="))
         .ok_or_else(|| refuse("it is not in version 1 of this tool's syntax"))?;
@@ -63,7 +62,10 @@ fn declaration(entry: &str) -> Option<String> {
 /// The hash of a frozen manifest, once `current` is known to keep all its facts.
 pub(crate) fn frozen_hash(file: &[u8], current: &Types) -> Result<u64> {
     let Some(manifest) = ours(file) else {
-        return Ok(fnv1a(file));
+        return match mistaken_for_a_manifest(file) {
+            Some(reason) => Err(refuse(reason)),
+            None => Ok(fnv1a(file)),
+        };
     };
     let changes = compat::compare(&parse(manifest)?, current);
     // [TDBIN-SCHEMA-HASH] A release that only appends keeps the hash; any other must not.
@@ -74,4 +76,23 @@ pub(crate) fn frozen_hash(file: &[u8], current: &Types) -> Result<u64> {
             Err(Error::at_path(Code::BreakingChange, &change.place, message).under(change.rule))
         }
     }
+}
+
+/// Why a file is no manifest in any syntax. Hashing it would put a wrong hash into every frame.
+fn mistaken_for_a_manifest(file: &[u8]) -> Option<&'static str> {
+    let Some(text) = str::from_utf8(file).ok().filter(|it| !it.contains('\0')) else {
+        return Some("it is not UTF-8 text");
+    };
+    if text.trim_start_matches('\u{feff}').trim().is_empty() {
+        Some("it is empty")
+    } else if Schema::parse(text).is_ok_and(|it| !it.declarations.is_empty()) {
+        Some("it is a schema, from which a manifest has to be frozen first")
+    } else {
+        text.contains(FAMILY)
+            .then_some("other text stands before it")
+    }
+}
+
+fn refuse(reason: &str) -> Error {
+    Error::at_path(Code::BadManifest, "the manifest", reason)
 }

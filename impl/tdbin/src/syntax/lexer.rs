@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Spot;
-use crate::error::{Code, Result};
+use crate::error::{Code, Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Token<'a> {
@@ -62,13 +62,24 @@ impl<'a> Lexer<'a> {
             }
             [b'-', b'>', ..] => Token::Symbol(self.take(2)),
             [first, ..] if b"{}()<>,:=".contains(first) => Token::Symbol(self.take(1)),
-            _ => {
-                let found = self.rest.chars().next().unwrap_or_default();
-                let message = format_args!("unexpected character {found:?}");
-                return Err(self.spot.error(Code::SchemaSyntax, message));
-            }
+            _ => return Err(self.unexpected()),
         };
         Ok(())
+    }
+
+    fn unexpected(&self) -> Error {
+        let found = self.rest.chars().next().unwrap_or_default();
+        let hint = match found {
+            ';' => ": commas or line breaks separate",
+            '/' => ": a comment starts with `#`",
+            '[' => ": a list is written `List<T>`",
+            '?' => ": an option is written `Option<T>`",
+            _ if found.is_whitespace() => ": only spaces, tabs and line breaks are blank space",
+            _ if found.is_alphanumeric() => ": a name has only ASCII letters, digits and `_`",
+            _ => "",
+        };
+        let message = format_args!("unexpected character {found:?}{hint}");
+        self.spot.error(Code::SchemaSyntax, message)
     }
 
     fn skip_blanks(&mut self) {

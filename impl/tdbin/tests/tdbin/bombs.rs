@@ -155,3 +155,20 @@ fn short_structs_are_charged_for_their_defaults_without_visiting_them() {
     words.resize(3 + 200_000, 0);
     assert_eq!(code(&codec, &words), Code::MemoryLimit);
 }
+
+/// A visit to each field of each group would take 3,600 million steps.
+#[test]
+fn short_groups_cost_nothing_for_the_columns_that_they_lack() {
+    const MANY: u32 = 60_000;
+    let fields: String = (0..MANY).map(|index| format!("f{index}: Bool, ")).collect();
+    let codec = columns(&format!(
+        "type R {{ a: List<List<Row>> }} type Row {{ {fields} }}"
+    ));
+    let mut words = vec![structure(0, 0, 1), list(0, Pointer, MANY)];
+    words.resize(2 + MANY as usize, structure(-1, 0, 0));
+    let empty_lists = vec![Value::List(Vec::new()); MANY as usize];
+    assert_eq!(
+        codec.decode(&body(&words)),
+        Ok(Value::Record(vec![Value::List(empty_lists)]))
+    );
+}

@@ -109,6 +109,10 @@ fn a_frozen_manifest_keeps_the_hash_until_it_is_broken() {
         keep(FIRST, &frozen.replace("b64", "b65")),
         Err(Code::BadManifest)
     );
+    let as_utf16: String = frozen.chars().flat_map(|c| [c, '\0']).collect();
+    for mistake in ["", "\r\n", FIRST, &as_utf16, &format!("# v1\n{frozen}")] {
+        assert_eq!(keep(FIRST, mistake), Err(Code::BadManifest), "{mistake}");
+    }
     assert_eq!(
         keep(FIRST, "another syntax\n"),
         Ok(manifest::fnv1a(b"another syntax\n"))

@@ -90,3 +90,22 @@ fn errors_give_the_path() {
         r#"BadValue at $.u[1]: U has no variant "C""#
     );
 }
+
+#[test]
+fn text_that_is_not_json_is_quoted() {
+    let message = |text: &str| {
+        wireproof_tdbin::json::parse(text.as_bytes())
+            .unwrap_err()
+            .message()
+            .to_owned()
+    };
+    assert_eq!(message("\u{feff} \n"), "bad JSON: it is empty");
+    assert_eq!(
+        message("{\"é\": NaN}"),
+        r#"bad JSON: expected value, at "NaN}""#
+    );
+    assert_eq!(
+        message("[\r\n// note\r\n]"),
+        r#"bad JSON: expected value, at "// note""#
+    );
+}

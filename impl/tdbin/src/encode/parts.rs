@@ -1,0 +1,65 @@
+//! Takes values apart, which fails where one is not of its type.
+
+use crate::Value;
+use crate::error::{Code, Error, Result};
+use crate::layout::{Kind, ListForm, TypeId, Types, Variant};
+
+impl Types {
+    pub(crate) fn mismatch(&self, ty: TypeId) -> Error {
+        Error::at_path(
+            Code::BadValue,
+            &self[ty].name,
+            "the value is not of this type",
+        )
+    }
+
+    pub(crate) fn variant_of<'v>(
+        &self,
+        ty: TypeId,
+        value: &'v Value,
+    ) -> Result<(u16, &Variant, &'v [Value])> {
+        let (layout, ordinal, values) = match (&self[ty].kind, value) {
+            (Kind::Record(layout), Value::Record(values)) => (layout, 0, values),
+            (Kind::Enum(layout) | Kind::Union(layout), Value::Variant(ordinal, values)) => {
+                (layout, *ordinal, values)
+            }
+            _ => return Err(self.mismatch(ty)),
+        };
+        match layout.variants.get(usize::from(ordinal)) {
+            Some(variant) if variant.fields.len() == values.len() => Ok((ordinal, variant, values)),
+            _ => Err(self.mismatch(ty)),
+        }
+    }
+
+    /// What an option holds; for any other type, the value itself.
+    pub(super) fn present<'v>(&self, ty: TypeId, value: &'v Value) -> Result<Option<&'v Value>> {
+        match (&self[ty].kind, value) {
+            (Kind::Option(_), Value::Option(inner)) => Ok(inner.as_deref()),
+            (Kind::Option(_), _) => Err(self.mismatch(ty)),
+            _ => Ok(Some(value)),
+        }
+    }
+
+    pub(super) fn bits(&self, ty: TypeId, value: &Value) -> Result<u128> {
+        value.bits(&self[ty].kind).ok_or_else(|| self.mismatch(ty))
+    }
+
+    pub(super) fn blob<'v>(&self, ty: TypeId, value: &'v Value) -> Result<&'v [u8]> {
+        match (&self[ty].kind, value) {
+            (Kind::String, Value::String(text)) => Ok(text.as_bytes()),
+            (Kind::Bytes, Value::Bytes(bytes)) => Ok(bytes),
+            _ => Err(self.mismatch(ty)),
+        }
+    }
+
+    pub(super) fn items<'v>(
+        &self,
+        ty: TypeId,
+        value: &'v Value,
+    ) -> Result<(TypeId, ListForm, &'v [Value])> {
+        match (&self[ty].kind, value) {
+            (&Kind::List(item, form), Value::List(items)) => Ok((item, form, items)),
+            _ => Err(self.mismatch(ty)),
+        }
+    }
+}
