@@ -21,6 +21,7 @@
 //! ```
 
 mod admit;
+mod case;
 mod columns;
 mod data;
 mod open;
@@ -29,6 +30,7 @@ mod tree;
 mod write;
 
 pub use admit::{Choice, Mismatch};
+pub use case::{codec_of, library_wire};
 pub use columns::Block;
 pub use data::{Data, Mark, Meaning};
 pub use open::{Dialect, OpenForm, open_forms};

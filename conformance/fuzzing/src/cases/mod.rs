@@ -14,7 +14,7 @@
 
 pub(crate) mod dice;
 mod jjson;
-pub(crate) mod tdbin;
+mod tdbin;
 mod tsvz;
 
 use arbitrary::Unstructured;

@@ -6,7 +6,7 @@ use wireproof_tdbin::limits::MAX_COLUMN_VALUES;
 
 use super::Fault;
 use super::faults::first_that_fits;
-use super::sites::change_one;
+use super::sites::{bytes_of, change_one};
 use crate::cases::dice::Dice;
 
 pub(super) fn aim(u: &mut Unstructured<'_>, message: &mut Slot) -> Option<Fault> {
@@ -27,14 +27,6 @@ pub(super) fn aim(u: &mut Unstructured<'_>, message: &mut Slot) -> Option<Fault>
 
 fn is_filled(slot: &Slot, role: Role) -> bool {
     slot.role == role && !matches!(slot.object, Object::Null)
-}
-
-fn bytes_of(slot: &mut Slot) -> Vec<u8> {
-    slot.object
-        .data_mut()
-        .next()
-        .map(|data| data.bytes.clone())
-        .unwrap_or_default()
 }
 
 /// Makes a group claim so many rows, with nothing in its columns to contradict that.

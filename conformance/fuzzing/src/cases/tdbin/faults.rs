@@ -3,7 +3,7 @@
 use arbitrary::Unstructured;
 use wireproof_shapes::{Data, Mark, Meaning, Object, Role, Slot};
 
-use super::sites::{change_one, extend, is_extensible};
+use super::sites::{bytes_of, change_one, extend, is_extensible};
 use super::{Fault, unknown};
 use crate::cases::dice::Dice;
 
@@ -49,12 +49,7 @@ fn bad_text(u: &mut Unstructured<'_>, message: &mut Slot) -> Option<Fault> {
         message,
         |slot| slot.role == Role::Text,
         |u, slot, _| {
-            let text = slot
-                .object
-                .data_mut()
-                .next()
-                .map(|data| data.bytes.clone())
-                .unwrap_or_default();
+            let text = bytes_of(slot);
             let bad = u.pick(&NOT_UTF8);
             slot.object = Object::bytes(if u.once_in(2) {
                 [bad, &text].concat()

@@ -25,7 +25,6 @@ use super::dice::Dice;
 use super::{Options, generated};
 use crate::generators::tdbin::{value, value_rules};
 use subject::Subject;
-pub(crate) use subject::library_wire;
 
 type Rule = &'static str;
 
@@ -248,7 +247,7 @@ fn finish(
 mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
-    use wireproof_tdbin::{Codec, Layout};
+    use wireproof_shapes::{codec_of, library_wire};
     use wireproof_vectors::parse_cases;
 
     use super::*;
@@ -263,9 +262,8 @@ mod tests {
             let text = case(&mut Unstructured::new(&entropy), &options).to_toml();
             let loaded = parse_cases("generated", &text).unwrap();
             let Body::Codec(case) = &loaded[0].body else { unreachable!() };
-            let layout = Layout::from_number(case.layout.unwrap_or(1).into()).unwrap();
-            let codec = Codec::new(case.schema_source().unwrap(), case.root.as_ref().unwrap(), layout).unwrap().with_hash(0);
-            let wire = subject::library_wire(case.wire.unwrap_or_default());
+            let codec = codec_of(case).unwrap().with_hash(0);
+            let wire = library_wire(case.wire.unwrap_or_default());
             let expected = case.json().map(|json| codec.messages_from_json(wire, &json).ok());
             let read = case.input.as_ref().map(|input| codec.read(wire, &input.to_vec()).ok());
             prop_assert_eq!(read.as_ref().or(expected.as_ref()).unwrap().is_none(), case.reject, "{}", text);

@@ -26,6 +26,15 @@ pub(super) fn change_one<T>(
     outcome
 }
 
+/// The content of a byte list; none for a null slot.
+pub(super) fn bytes_of(slot: &mut Slot) -> Vec<u8> {
+    slot.object
+        .data_mut()
+        .next()
+        .map(|data| data.bytes.clone())
+        .unwrap_or_default()
+}
+
 /// Whether it holds a struct to which a newer schema could add pointers of any kind.
 pub(super) fn is_extensible(slot: &mut Slot) -> bool {
     matches!(slot.role, Role::Record | Role::Group) && !slot.object.structs_mut().is_empty()

@@ -17,6 +17,7 @@
 mod design;
 mod evolve;
 mod graph;
+mod planned;
 mod rules;
 mod scalars;
 mod source;
@@ -26,6 +27,7 @@ use arbitrary::Unstructured;
 
 pub use design::Design;
 pub use graph::{Graph, Traversal};
+pub use planned::planned_schema;
 pub use rules::value_rules;
 pub use source::{ROOT, Source};
 pub use values::value;

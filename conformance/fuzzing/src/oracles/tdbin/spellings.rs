@@ -2,12 +2,11 @@
 
 use std::sync::LazyLock;
 
-use wireproof_tdbin::{Codec, Layout};
+use wireproof_shapes::{codec_of, library_wire};
 use wireproof_vectors::{Body, Format};
 
 use super::laws;
 use crate::Probe;
-use crate::cases::tdbin::library_wire;
 use crate::cases::{Options, case};
 
 /// A few bytes of entropy can ask for a very long message, which tells no more than a long one.
@@ -23,9 +22,7 @@ pub(super) fn check(entropy: &[u8], probe: &mut Probe) {
     let Body::Codec(asked) = &case.body else {
         unreachable!("TDBIN is a codec")
     };
-    let (Some(source), Some(root), Some(input)) =
-        (asked.schema_source(), &asked.root, &asked.input)
-    else {
+    let (Some(source), Some(input)) = (asked.schema_source(), &asked.input) else {
         return;
     };
     let input = input.to_vec();
@@ -36,10 +33,8 @@ pub(super) fn check(entropy: &[u8], probe: &mut Probe) {
     probe.useful();
     probe.rules(&case.rules);
 
-    let layout =
-        Layout::from_number(asked.layout.unwrap_or(1).into()).expect("a case has a layout");
     // A case's frames hold the difference from the subject's hash.
-    let codec = Codec::new(source, root, layout)
+    let codec = codec_of(asked)
         .expect("a case's schema is valid")
         .with_hash(0);
     let wire = library_wire(asked.wire.unwrap_or_default());

@@ -3,6 +3,7 @@
 mod envelope;
 mod follow_up;
 mod hash;
+mod shown;
 mod values;
 mod written;
 
@@ -10,19 +11,16 @@ use std::borrow::Cow;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use serde_json::{Map, Value, json};
-use wireproof_report::{Failure, Observation, visible};
-use wireproof_shapes::{OpenForm, open_forms};
-use wireproof_tdbin::frame::{frames, write_frame};
-use wireproof_tdbin::{Codec, Layout, explain};
+use wireproof_report::{Failure, Observation};
+use wireproof_shapes::{OpenForm, codec_of, open_forms};
+use wireproof_tdbin::Codec;
+use wireproof_tdbin::frame::write_frame;
 use wireproof_vectors::codec::{Allowed, CodecCase, Wire};
 
 use super::Rules;
 use crate::Stop;
 use crate::adapter::Adapter;
-
-/// The words of a message that a failure shows, beside those around a fault.
-const WORDS_SHOWN: usize = 64;
-const SCHEMA_LINES_SHOWN: usize = 16;
+use shown::{describe, show};
 
 #[derive(Default)]
 pub(crate) struct Tdbin {
@@ -33,7 +31,7 @@ pub(crate) struct Tdbin {
 struct Compiled {
     source: String,
     root: String,
-    layout: Layout,
+    layout: u8,
     codec: Option<Arc<Codec>>,
 }
 
@@ -41,7 +39,7 @@ impl Tdbin {
     /// The case's type as the reference lays it out, unless it refuses the schema.
     fn codec(&self, case: &CodecCase) -> Option<Arc<Codec>> {
         let (source, root) = (case.schema_source()?, case.root.as_deref()?);
-        let layout = Layout::from_number(layout_of(case).into())?;
+        let layout = layout_of(case);
         let mut compiled = self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
         compiled.take_if(|last| {
             (&last.source[..], &last.root[..], last.layout) != (source, root, layout)
@@ -50,7 +48,7 @@ impl Tdbin {
             source: source.into(),
             root: root.into(),
             layout,
-            codec: Codec::new(source, root, layout).ok().map(Arc::new),
+            codec: codec_of(case).map(Arc::new),
         };
         compiled.get_or_insert_with(compile).codec.clone()
     }
@@ -164,15 +162,6 @@ fn wire_of(case: &CodecCase) -> Wire {
     case.wire.unwrap_or_default()
 }
 
-fn library_wire(wire: Wire) -> wireproof_tdbin::Wire {
-    match wire {
-        Wire::Bare => wireproof_tdbin::Wire::Bare,
-        Wire::Framed => wireproof_tdbin::Wire::Framed,
-        Wire::Packed => wireproof_tdbin::Wire::Packed,
-        Wire::Stream => wireproof_tdbin::Wire::Stream,
-    }
-}
-
 fn type_fields(case: &CodecCase) -> Map<String, Value> {
     let published = case.schema.as_ref().map(|name| ("schema", json!(name)));
     let always = [
@@ -186,46 +175,6 @@ fn type_fields(case: &CodecCase) -> Map<String, Value> {
         .chain(always)
         .map(|(name, value)| (name.to_owned(), value))
         .collect()
-}
-
-/// The lines that say which type a case is about.
-fn describe(case: &CodecCase) -> String {
-    let schema = match (&case.schema, &case.source) {
-        (Some(name), _) => format!(" {name}.td"),
-        (None, source) => format!(
-            ":\n{}",
-            visible::shorten(
-                source.as_deref().unwrap_or_default().trim_end(),
-                SCHEMA_LINES_SHOWN
-            )
-        ),
-    };
-    let root = case.root.as_deref().unwrap_or_default();
-    let lines = format!("{root}, at layout {}, of{schema}", layout_of(case));
-    lines
-        .lines()
-        .map(|line| visible::line(line.as_bytes()) + "\n")
-        .collect()
-}
-
-/// Bytes word by word, with what each word means.
-fn show(codec: Option<&Codec>, wire: Wire, bytes: &[u8]) -> String {
-    // The hash in a frame is the subject's, and is no fault for differing from ours.
-    let theirs = frames(bytes)
-        .map_while(Result::ok)
-        .find_map(|frame| frame.hash);
-    let rehashed = codec
-        .zip(theirs)
-        .map(|(codec, hash)| codec.clone().with_hash(hash));
-    visible::text(
-        &explain(
-            rehashed.as_ref().or(codec),
-            library_wire(wire),
-            bytes,
-            WORDS_SHOWN,
-        )
-        .text,
-    )
 }
 
 /// A failure that is the fault of `rule`, whatever the case is about.
