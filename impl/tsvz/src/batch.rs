@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use crate::dialect::BYTE_ORDER_MARK;
 use crate::query::Printer;
 use crate::replay::{Keep, Row};
 use crate::{
@@ -44,24 +43,20 @@ impl Batch {
                     format!("readers ignore {key} with the value {:?}", values[0]),
                 );
             }
-        } else if !values.is_empty()
-            && (key.is_empty() || (self.markers.strip && self.dialect.stripped(key).is_empty()))
-        {
+        } else if !values.is_empty() && self.markers.key_as_written(key, self.dialect).is_empty() {
             return Err(Error::Refused(format!(
                 "readers strip the key {key:?} to nothing, and ignore its row"
             )));
         }
         let start = self.text.len();
         record.push_line(self.dialect, &mut self.text);
-        if self.text.len() - start > limits::LINE {
-            return Err(Error::Refused("the record is longer than 256 MiB".into()));
-        }
-        Ok(())
+        limits::check_line(self.text[start..].len())
+            .map_err(|error| Error::Refused(error.to_string()))
     }
 
     /// Deletes the key that is spelt exactly so, even if stripping would name another.
     pub fn delete_exactly(&mut self, key: &str) {
-        let stripping_interferes = self.markers.strip && self.dialect.stripped(key) != key;
+        let stripping_interferes = self.markers.key_as_written(key, self.dialect) != key;
         if stripping_interferes {
             self.dialect
                 .push_marker(marker::STRIP, ["false"], &mut self.text); // [TSVZ-REV-EXACT-TOMBSTONE]
@@ -73,34 +68,33 @@ impl Batch {
         }
     }
 
-    pub fn into_bytes(mut self) -> Vec<u8> {
-        // At the start of a part, readers would take the key's first character for a byte-order mark.
-        if self.text.as_bytes().starts_with(BYTE_ORDER_MARK) {
-            self.text.insert(0, '\n'); // §4.1
-        }
-        self.text.into_bytes()
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.dialect.fit_to_open_a_part(self.text)
     }
 }
 
-/// How much of the store has to be read before `operation` can run; `None` is nothing.
-pub(crate) fn needs(operation: &Operation, dialect: Dialect) -> Option<Keep> {
+/// Whether what an append writes depends on which keys are live.
+fn depends_on_rows(operation: &Operation, dialect: Dialect) -> bool {
     let padded = |key: Cow<'_, str>| dialect.stripped(&key) != key;
-    let blank = |key: Cow<'_, str>| dialect.stripped(&key).is_empty();
     match operation {
-        Operation::Delete(keys)
-            if dialect.loose || (dialect.draft.names_exact_keys() && keys.keys().any(padded)) =>
-        {
-            Some(Keep::Live)
+        Operation::Set(_) => false,
+        Operation::Delete(keys) => {
+            dialect.loose || (dialect.draft.names_exact_keys() && keys.keys().any(padded))
         }
-        Operation::Set(records) if records.keys().any(blank) => Some(Keep::Nothing),
-        // An open quote or a stop at damage would hide what is appended.
-        Operation::Set(_) | Operation::Delete(_) => {
-            (dialect.loose || dialect.draft.has_damage_policy()).then_some(Keep::Nothing)
-        }
-        Operation::Verify if !dialect.loose => Some(Keep::Nothing),
-        Operation::Parts => None,
-        _ => Some(Keep::Live),
+        _ => true,
     }
+}
+
+/// The least of the store that has to be read for an append; `None` is nothing.
+pub(crate) fn least_to_read(operation: &Operation, dialect: Dialect) -> Option<Keep> {
+    if depends_on_rows(operation, dialect) {
+        return Some(Keep::Live);
+    }
+    let blank = |key: Cow<'_, str>| dialect.stripped(&key).is_empty();
+    let needs_markers = matches!(operation, Operation::Set(records) if records.keys().any(blank));
+    // An open quote or a stop at damage would hide what is appended.
+    let may_be_hidden = dialect.loose || dialect.draft.has_damage_policy();
+    (needs_markers || may_be_hidden).then_some(Keep::Nothing)
 }
 
 /// Runs an operation that [appends](Operation::appends): its lines go into `replay` and onto
@@ -113,7 +107,7 @@ pub(crate) fn apply(
 ) -> Result<Outcome, Error> {
     let mut batch = Batch::after(replay);
     let mut outcome = Outcome::default();
-    if needs(operation, replay.dialect) == Some(Keep::Live) {
+    if depends_on_rows(operation, replay.dialect) {
         replay.require_whole()?; // [TSVZ-REV-STOPPED-READ]
         outcome = replay.outcome(Status::Done);
     }

@@ -41,11 +41,6 @@ impl Draft {
         }
     }
 
-    /// Whether encoded text means the same under both drafts.
-    pub(crate) fn agree_on(text: &str) -> bool {
-        !text.contains(['\r', '\0']) && !text.contains("CR>") && !text.contains("NUL>")
-    }
-
     /// Whether `#_on_corruption_#`, `#_member_size_#` and `#_snapshot_#` are defined.
     pub(crate) fn has_added_markers(self) -> bool {
         self == Self::Revised

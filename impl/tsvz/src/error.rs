@@ -72,6 +72,14 @@ pub(crate) fn usage(message: impl Into<String>) -> Error {
     Error::Usage(message.into())
 }
 
+/// Takes one kind of failure for the answer that there is no such thing.
+pub(crate) fn none_if<T>(kind: io::ErrorKind, result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == kind => Ok(None),
+        other => other.map(Some),
+    }
+}
+
 /// Names the file in a system error.
 pub(crate) trait At<T> {
     fn at(self, path: &Path) -> Result<T, Error>;

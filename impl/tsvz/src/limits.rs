@@ -1,5 +1,6 @@
 //! Every bound on size and waiting time.
 
+use std::io::{self, BufRead, Read};
 use std::time::Duration;
 
 /// The longest line of a part or of standard input, in bytes.
@@ -23,6 +24,13 @@ pub const XZ_MEMORY: u64 = 256 << 20;
 /// Damaged members after which a part is given up, since each can cost a pass over the rest.
 pub const DAMAGED_MEMBERS: usize = 100;
 
+/// The bytes that are read or written at a time.
+pub(crate) const BUFFER: usize = 64 << 10;
+
+/// The most output of a compressed member that is kept until its fate is known. A larger member
+/// is decoded a second time.
+pub(crate) const KEPT_OUTPUT: usize = 4 << 20;
+
 /// How long a read or an append waits for a lock.
 pub const LOCK_WAIT: Duration = Duration::from_secs(60);
 
@@ -37,3 +45,17 @@ pub const ACKNOWLEDGEMENT_WAIT: Duration = Duration::from_secs(300);
 
 /// How long a handler may take to reply to `stop`.
 pub const STOP_WAIT: Duration = Duration::from_secs(15);
+
+/// Refuses a line of more than [`LINE`] bytes.
+pub(crate) fn check_line(length: usize) -> io::Result<()> {
+    if length > LINE {
+        return Err(io::Error::other("the line is longer than 256 MiB"));
+    }
+    Ok(())
+}
+
+/// Puts the next line in `line`, with its newline if it has one.
+pub(crate) fn read_line(input: &mut dyn BufRead, line: &mut Vec<u8>) -> io::Result<()> {
+    line.clear();
+    check_line(input.take(LINE as u64 + 1).read_until(b'\n', line)?)
+}

@@ -155,6 +155,15 @@ impl Markers {
         Some(())
     }
 
+    /// The key that a row appended under this state would have, if this is its first field.
+    pub(crate) fn key_as_written<'a>(&self, key: &'a str, dialect: Dialect) -> &'a str {
+        if self.strip {
+            dialect.stripped(key)
+        } else {
+            key
+        }
+    }
+
     /// Appends the lines that turn the state `from` into this one, defaults last. From an
     /// unknown state, that is every marker.
     pub(crate) fn push_changes(&self, from: Option<&Self>, dialect: Dialect, text: &mut String) {

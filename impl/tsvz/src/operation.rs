@@ -122,13 +122,17 @@ impl Operation {
             }
             ("clear", []) => Self::Clear,
             ("scrub", []) => Self::Scrub,
-            ("x-snapshot", []) => Self::Snapshot(None),
-            ("x-snapshot", [action]) => {
-                Self::Snapshot(Some(Rotate::from_name(action).ok_or_else(|| misuse(name))?))
-            }
-            ("x-new-part", []) => Self::NewPart,
-            _ => return Err(misuse(name)),
+            _ => Self::extension(name, &texts).ok_or_else(|| misuse(name))?,
         })
+    }
+
+    fn extension(name: &str, arguments: &[&str]) -> Option<Self> {
+        match (name, arguments) {
+            ("x-snapshot", []) => Some(Self::Snapshot(None)),
+            ("x-snapshot", [action]) => Some(Self::Snapshot(Some(Rotate::from_name(action)?))),
+            ("x-new-part", []) => Some(Self::NewPart),
+            _ => None,
+        }
     }
 
     /// How bulk input becomes the operation of this name, if it takes any.

@@ -1,11 +1,9 @@
 //! Records on their way to a store, from arguments, standard input or a request.
 
 use std::borrow::Cow;
-use std::io::{BufRead, Read};
-use std::path::Path;
+use std::io::BufRead;
 
 use crate::dialect::{BYTE_ORDER_MARK, unframe};
-use crate::error::At;
 use crate::{Dialect, Draft, Error, Level, Outcome, limits, marker};
 
 /// A row, a tombstone or a marker line, with its fields as a reader should return them.
@@ -148,15 +146,9 @@ impl Records {
         let mut records = Self::default();
         let mut line = Vec::new();
         for number in 1_u64.. {
-            let refuse = |why| Error::Refused(format!("standard input, line {number}: {why}"));
-            line.clear();
-            let mut bounded = input.take(limits::LINE as u64 + 1);
-            bounded
-                .read_until(b'\n', &mut line)
-                .at(Path::new("standard input"))?;
-            if line.len() > limits::LINE {
-                return Err(refuse("the line is longer than 256 MiB"));
-            }
+            let refuse =
+                |why: &str| Error::Refused(format!("standard input, line {number}: {why}"));
+            limits::read_line(input, &mut line).map_err(|error| refuse(&error.to_string()))?;
             if !line.ends_with(b"\n") {
                 if !line.is_empty() {
                     let warning =

@@ -2,13 +2,12 @@
 
 use std::borrow::Cow;
 
-use crate::dialect::{BYTE_ORDER_MARK, is_white, line_end};
+use crate::dialect::{is_white, line_end};
 use crate::{Markers, Replay, marker};
 
-/// What comes before the part that the text is for.
+/// What comes before a guard.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Follows {
-    Nothing,
     /// The parts that were replayed, or nothing.
     TheLog,
     /// Any beginning of them, so that no key can be assumed to be absent or in its place.
@@ -19,16 +18,16 @@ impl Replay {
     /// The part that `scrub` leaves: it reads as this store does, and so does any row appended.
     pub fn snapshot(&self) -> Vec<u8> {
         let keeps_header = self.dialect.loose || self.dialect.draft.snapshot_keeps_header(); // [TSVZ-REV-HEADER]
-        self.under_header(keeps_header, &self.state(Follows::Nothing, true))
+        let start = start_of_store(!self.dialect.loose || self.declares_version); // §19.2
+        self.under_header(keeps_header, self.state(Some(&start)))
     }
 
     /// The part that `clear` leaves: the header and the active markers.
     pub fn cleared(&self) -> Vec<u8> {
-        let mut text = String::new();
-        let from = self.push_version(self.declares_version, &mut text);
+        let (start, mut text) = (start_of_store(self.declares_version), String::new());
         self.markers()
-            .push_changes(Some(&from), self.dialect, &mut text);
-        self.under_header(true, &text) // §19.8
+            .push_changes(Some(&start), self.dialect, &mut text);
+        self.under_header(true, text) // §19.8
     }
 
     /// A snapshot for a new part, which reads the same with the earlier parts and without.
@@ -38,46 +37,51 @@ impl Replay {
             self.dialect
                 .push_marker(marker::SNAPSHOT, [""; 0], &mut text); // [TSVZ-REV-SNAPSHOT-MARKER]
         }
-        text += &self.state(Follows::TheLog, true);
-        self.under_header(self.dialect.draft.snapshot_keeps_header(), &text)
+        text += &self.state(None);
+        self.under_header(self.dialect.draft.snapshot_keeps_header(), text)
     }
 
     /// A part that keeps the store as it is, or empty, while the parts before it change.
     pub(crate) fn guard(&self, follows: Follows, with_rows: bool) -> Vec<u8> {
-        let state = self.under_header(true, &self.state(follows, with_rows));
-        [marker::GUARD.as_bytes(), b"\n", &state].concat()
+        let mut text = String::new();
+        if follows == Follows::AnyPrefix {
+            self.dialect
+                .push_marker(marker::STRIP, ["false"], &mut text);
+            let deleted = self.deleted.iter().flatten().map(String::as_str);
+            for key in deleted.chain(self.live.iter().map(|row| row.encoded_key())) {
+                text.extend([key, line_end(key)]);
+            }
+        }
+        if with_rows {
+            text += &self.state(None);
+        } else {
+            self.markers().push_changes(None, self.dialect, &mut text);
+        }
+        [
+            marker::GUARD.as_bytes(),
+            b"\n",
+            &self.under_header(true, text),
+        ]
+        .concat()
     }
 
-    fn under_header(&self, wanted: bool, text: &str) -> Vec<u8> {
+    fn under_header(&self, wanted: bool, text: String) -> Vec<u8> {
         match self.header.as_deref().filter(|_| wanted) {
             Some(header) => [header, b"\n", text.as_bytes()].concat(),
-            None if text.as_bytes().starts_with(BYTE_ORDER_MARK) => {
-                [b"\n", text.as_bytes()].concat()
-            }
-            None => text.into(),
+            None => self.dialect.fit_to_open_a_part(text),
         }
     }
 
-    /// Declares the version if `wanted`, and gives the state of a reader after that.
-    fn push_version(&self, wanted: bool, text: &mut String) -> Markers {
-        if !wanted {
-            return Markers::default();
-        }
-        let version = self.markers().version.clone();
-        self.dialect.push_marker(marker::VERSION, [&version], text); // §19.2
-        Markers {
-            version,
-            ..Markers::default()
-        }
-    }
-
-    fn state(&self, follows: Follows, with_rows: bool) -> String {
+    /// The markers and rows that bring a reader from the state `from`, or from any, to this one.
+    fn state(&self, from: Option<&Markers>) -> String {
         let (dialect, last) = (self.dialect, self.markers());
-        let live = || self.live.iter().filter(|_| with_rows);
         // Rows stay sparse if the final markers resolve them as their own did. §19.4
-        let sparse = live().all(|row| self.is_bound_to_final_state(row));
+        let sparse = self
+            .live
+            .iter()
+            .all(|row| self.is_bound_to_final_state(row));
         let lines = || {
-            live().map(|row| {
+            self.live.iter().map(|row| {
                 if sparse {
                     Cow::Borrowed(row.line)
                 } else {
@@ -89,7 +93,7 @@ impl Replay {
         let mut during = last.clone();
         let padded =
             |line: Cow<'_, str>| dialect.split(&line).any(|field| field.ends_with(is_white));
-        during.strip &= follows != Follows::AnyPrefix && !lines().any(padded);
+        during.strip &= !lines().any(padded);
         if !sparse {
             during.fill &= !lines().any(|line| dialect.split(&line).any(|cell| cell.is_empty()));
             if lines().any(|line| dialect.split(&line).count() <= last.defaults.len()) {
@@ -98,22 +102,21 @@ impl Replay {
         }
 
         let mut text = String::new();
-        if follows == Follows::Nothing {
-            let from = self.push_version(!dialect.loose || self.declares_version, &mut text);
-            during.push_changes(Some(&from), dialect, &mut text);
-        } else {
-            during.push_changes(None, dialect, &mut text); // [TSVZ-REV-LATER-PART]
-        }
-        let mut push = |line: &str| text.extend([line, line_end(line)]);
-        if follows == Follows::AnyPrefix {
-            self.deleted.iter().for_each(|key| push(key));
-            self.live.iter().for_each(|row| push(row.encoded_key()));
-        }
+        during.push_changes(from, dialect, &mut text); // [TSVZ-REV-LATER-PART]
         // Live rows in order, and nothing of their history. §19.1 §19.6
-        lines().for_each(|line| push(&line));
+        lines().for_each(|line| text.extend([&line, line_end(&line)]));
         last.push_changes(Some(&during), dialect, &mut text); // [TSVZ-REV-FINAL-STATE]
         text
     }
+}
+
+/// The state before a store's first line. Without a version, any differs from it and is written.
+fn start_of_store(declares_version: bool) -> Markers {
+    let mut markers = Markers::default();
+    if declares_version {
+        markers.version.clear();
+    }
+    markers
 }
 
 #[cfg(test)]

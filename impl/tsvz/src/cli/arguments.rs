@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::error::usage;
 use crate::operation::{SYNOPSES, misuse};
-use crate::{Draft, Error, Level, Options, PartName};
+use crate::{Draft, Error, Level, Options};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Format {
@@ -29,6 +29,7 @@ pub(super) struct Settings {
     pub format: Option<Format>,
     /// The least important diagnostics that are shown.
     pub verbosity: Level,
+    /// Whether an option rules out a handler.
     pub direct: bool,
 }
 
@@ -63,27 +64,17 @@ fn command(positional: Vec<OsString>) -> Result<Command, Error> {
         .next()
         .ok_or_else(|| usage("an operation and a store are needed; see --help"))?;
     let (name, store) = if is_operation(&first) {
-        let name = text(first)?;
-        let store = words
-            .next()
-            .ok_or_else(|| usage(format!("{name} needs a store")))?; // §20.1.1
-        (name, store)
+        let missing = || usage(format!("{} needs a store", first.display())); // §20.1.1
+        let store = words.next().ok_or_else(missing)?;
+        (first, store)
+    } else if first.to_string_lossy().contains(['.', '/']) {
+        (words.next().unwrap_or("read".into()), first) // §20.1.5
     } else {
-        match words.next() {
-            Some(name) if is_operation(&name) => (text(name)?, first), // §20.1.5
-            None if first.as_encoded_bytes().contains(&b'.')
-                || first.as_encoded_bytes().contains(&b'/') =>
-            {
-                ("read".into(), first)
-            }
-            Some(name) if PartName::parse(&first).is_some() => {
-                return Err(misuse(&name.to_string_lossy()));
-            }
-            _ => return Err(misuse(&first.to_string_lossy())),
-        }
+        // No store has such a name.
+        return Err(misuse(&first.to_string_lossy()));
     };
     Ok(Command::Run {
-        name,
+        name: text(name)?,
         store: store.into(),
         arguments: words.map(text).collect::<Result<_, _>>()?,
     })
@@ -163,6 +154,18 @@ impl Settings {
                 let (name, invalid) = value("one character, tab, comma, pipe or null")?;
                 self.options.delimiter = Some(delimiter(&name).ok_or(invalid)?);
             }
+            _ => self.apply_extension(name, value)?,
+        }
+        Ok(None)
+    }
+
+    /// `value` gives the option's value, and the error to raise if that is not what was expected.
+    fn apply_extension(
+        &mut self,
+        name: &str,
+        mut value: impl FnMut(&str) -> Result<(String, Error), Error>,
+    ) -> Result<(), Error> {
+        match name {
             "--x-draft" => {
                 let (name, invalid) = value("original or revised")?; // §20.7.2
                 self.options.draft = Draft::from_name(&name).ok_or(invalid)?;
@@ -173,13 +176,13 @@ impl Settings {
                     .parse()
                     .ok()
                     .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-                self.options.lock_wait = Some(wait.ok_or(invalid)?);
+                (self.options.lock_wait, self.direct) = (Some(wait.ok_or(invalid)?), true); // §20.8.2
             }
-            "--x-force" => self.options.force = true,
+            "--x-force" => (self.options.force, self.direct) = (true, true),
             "--x-direct" => self.direct = true,
             _ => return Err(unknown_option(name)),
         }
-        Ok(None)
+        Ok(())
     }
 }
 

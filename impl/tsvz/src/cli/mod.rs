@@ -14,19 +14,16 @@
 //! ```
 
 mod arguments;
+mod signals;
 mod table;
 
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufWriter, IsTerminal, Write};
-use std::os::unix::net::UnixStream;
 use std::path::Path;
-
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 
 use crate::error::At;
 use crate::handler::{self, Routed, Server};
-use crate::operation::misuse;
-use crate::{Diagnostic, Error, Level, Operation, Outcome, Records, Store};
+use crate::{Diagnostic, Error, Level, Operation, Outcome, Records, Store, limits};
 use arguments::{Command, Format, Settings};
 
 /// The standard streams of one run.
@@ -43,10 +40,9 @@ pub struct Streams<'a> {
 
 /// Runs the tool as this process, and gives its exit status. `args` lacks the program's name.
 pub fn main(args: Vec<OsString>) -> u8 {
-    // A write past the file size limit must fail and be undone, not kill the process halfway.
-    let _ = signal_hook::flag::register(SIGXFSZ, Default::default());
+    signals::survive_size_limit();
     let terminal = io::stdout().is_terminal();
-    let stdout = &mut BufWriter::with_capacity(64 << 10, io::stdout().lock());
+    let stdout = &mut BufWriter::with_capacity(limits::BUFFER, io::stdout().lock());
     run(
         args,
         Streams {
@@ -137,7 +133,6 @@ impl Tool<'_> {
         // Wrong usage is reported before anything about the store.
         let operation = match name {
             "serve" | "stop" if arguments.is_empty() => None, // §20.2.6
-            "serve" | "stop" => return Err(misuse(name)),
             _ => Some(Operation::parse(name, arguments)?),
         };
         let mut store = Store::open(path, settings.options.clone())?;
@@ -192,16 +187,12 @@ impl Tool<'_> {
 
     fn serve(&mut self, store: Store) -> Result<u8, Error> {
         let path = store.path().to_owned();
-        let (alarm, bell) = UnixStream::pair().at(&path)?;
-        for signal in [SIGINT, SIGTERM]
-            .into_iter()
-            .chain((!ignores_hangups()).then_some(SIGHUP))
-        {
-            bell.try_clone()
-                .and_then(|bell| signal_hook::low_level::pipe::register(signal, bell))
-                .at(&path)?;
-        }
-        let server = Server::start(store, alarm)?;
+        let server = Server::start(store, signals::alarm().at(&path)?)?;
+        self.announce(&path, &server);
+        server.run().map(|()| 0) // §21.13.1
+    }
+
+    fn announce(&mut self, path: &Path, server: &Server) {
         if self.verbosity >= Level::Warning {
             let text = format!(
                 "serving {} at unix:{} (pid {})",
@@ -211,17 +202,7 @@ impl Tool<'_> {
             );
             let _ = writeln!(self.streams.stderr, "tsvz: {}", table::visible(&text));
         }
-        server.run().map(|()| 0) // §21.13.1
     }
-}
-
-/// Whether the process runs under `nohup`, which catching the signal would undo.
-fn ignores_hangups() -> bool {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let ignored = status
-        .lines()
-        .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    ignored.is_some_and(|signals| signals & (1 << (SIGHUP - 1)) != 0)
 }
 
 /// Runs an operation in the store's handler if that gives the same result, or else on the files.
@@ -232,9 +213,7 @@ fn operate(
     output: &mut dyn Write,
     notes: &mut Outcome,
 ) -> Result<u8, Error> {
-    let needs_files =
-        settings.direct || settings.options.force || settings.options.lock_wait.is_some(); // §20.8.2
-    let routed = if needs_files {
+    let routed = if settings.direct {
         None
     } else {
         handler::route(store, operation, output, notes)?

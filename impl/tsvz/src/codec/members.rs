@@ -8,10 +8,6 @@ use memchr::memmem;
 use super::{Codec, Failure, Source};
 use crate::limits;
 
-/// A member's output counts only once its fate is known. Up to this much is kept meanwhile; a
-/// larger member is decoded a second time.
-const KEPT_OUTPUT: usize = 4 << 20;
-
 /// How far before the point of failure a decoder may have been given the byte at fault.
 const LOOKAHEAD: u64 = 128 << 10;
 
@@ -26,14 +22,14 @@ pub(crate) struct Member {
     /// Where its usable bytes end.
     pub end: u64,
     pub damage: Option<Damage>,
-    pub is_last: bool,
 }
 
 pub(crate) struct Members<R> {
     source: Source<R>,
     codec: Codec,
     next: u64,
-    damaged: usize,
+    /// How many more members may be damaged.
+    patience: usize,
     buffer: Vec<u8>,
     /// All that the latest member gave, unless that was too much.
     output: Option<Vec<u8>>,
@@ -45,8 +41,8 @@ impl<R: Read + Seek> Members<R> {
             source,
             codec,
             next: 0,
-            damaged: 0,
-            buffer: vec![0; 64 << 10],
+            patience: limits::DAMAGED_MEMBERS,
+            buffer: vec![0; limits::BUFFER],
             output: None,
         }
     }
@@ -71,16 +67,14 @@ impl<R: Read + Seek> Members<R> {
                 start,
                 end: self.next,
                 damage: None,
-                is_last: self.next == length,
             }));
         }
-        self.damaged += 1;
-        if self.damaged > limits::DAMAGED_MEMBERS {
-            return Err(io::Error::other(format!(
+        self.patience = self.patience.checked_sub(1).ok_or_else(|| {
+            io::Error::other(format!(
                 "over {} members are damaged",
                 limits::DAMAGED_MEMBERS
-            )));
-        }
+            ))
+        })?;
         // A damaged member reaches as far as the next magic. [TSVZ-REV-BAD-MEMBER]
         self.next = self.find_magic(start + 1)?;
         let end = self.without_zero_fill(start..self.next)?;
@@ -92,29 +86,26 @@ impl<R: Read + Seek> Members<R> {
             start,
             end,
             damage: Some(damage),
-            is_last: self.next == length,
         }))
     }
 
     /// Hands the output of the latest member to `sink`.
     pub fn copy(&mut self, member: &Member, mut sink: impl FnMut(&[u8])) -> io::Result<()> {
-        let corrupt = member.damage == Some(Damage::Corrupt);
-        match &self.output {
-            Some(output) if !corrupt => sink(output),
-            _ => {
-                self.source
-                    .select(member.start..if corrupt { self.next } else { member.end })?;
-                if corrupt {
-                    // A decoder drops the output of the very call that fails.
-                    self.source
-                        .trickle_from(member.end.saturating_sub(LOOKAHEAD));
-                }
-                // How it ends is known already.
-                let _ = self
-                    .codec
-                    .decode(&mut self.source, &mut self.buffer, &mut sink);
-            }
+        if member.damage == Some(Damage::Corrupt) {
+            self.source.select(member.start..self.next)?;
+            // A decoder drops the output of the very call that fails.
+            self.source
+                .trickle_from(member.end.saturating_sub(LOOKAHEAD));
+        } else if let Some(output) = &self.output {
+            sink(output);
+            return Ok(());
+        } else {
+            self.source.select(member.start..member.end)?;
         }
+        // How it ends is known already.
+        let _ = self
+            .codec
+            .decode(&mut self.source, &mut self.buffer, &mut sink);
         self.source.check()
     }
 
@@ -156,10 +147,7 @@ impl<R: Read + Seek> Members<R> {
         let ending = self
             .codec
             .decode(&mut self.source, &mut self.buffer, &mut |bytes| {
-                output.take_if(|kept| kept.len() > KEPT_OUTPUT);
-                output
-                    .iter_mut()
-                    .for_each(|kept| kept.extend_from_slice(bytes));
+                keep(output, bytes)
             });
         self.source.check().map(|()| ending)
     }
@@ -205,5 +193,13 @@ impl<R: Read + Seek> Members<R> {
         } else {
             trailer
         })
+    }
+}
+
+/// Spares a small member a second decoding, since its output counts only once its fate is known.
+fn keep(output: &mut Option<Vec<u8>>, bytes: &[u8]) {
+    output.take_if(|kept| kept.len() > limits::KEPT_OUTPUT);
+    if let Some(kept) = output {
+        kept.extend_from_slice(bytes);
     }
 }

@@ -7,7 +7,7 @@ use std::io::{self, BufRead, Read, Write};
 
 use liblzma::stream::Stream;
 
-pub(crate) use members::{Damage, Members};
+pub(crate) use members::{Damage, Member, Members};
 pub(crate) use source::Source;
 
 use crate::limits;
@@ -79,14 +79,13 @@ impl Codec {
                 flate2::bufread::GzEncoder::new(content, flate2::Compression::default())
                     .read_to_end(&mut member)?;
             }
-            // For these two a level is mostly a buffer size, which a short batch need not pay for.
             Self::Bzip2 => {
-                let level = bzip2::Compression::new((content.len() / 100_000).min(8) as u32 + 1);
+                let level = bzip2::Compression::new(self.level(content.len()));
                 bzip2::bufread::BzEncoder::new(content, level).read_to_end(&mut member)?;
             }
             Self::Xz => {
-                let level = if content.len() < 1 << 18 { 0 } else { 2 };
-                liblzma::bufread::XzEncoder::new(content, level).read_to_end(&mut member)?;
+                liblzma::bufread::XzEncoder::new(content, self.level(content.len()))
+                    .read_to_end(&mut member)?;
             }
             Self::Zstd => {
                 let mut encoder = zstd::Encoder::new(&mut member, 0)?;
@@ -97,6 +96,15 @@ impl Codec {
             }
         }
         Ok(member)
+    }
+
+    /// For bzip2 and xz a level is mostly a buffer size, which a short batch need not pay for.
+    fn level(self, length: usize) -> u32 {
+        match self {
+            Self::Bzip2 => (length / 100_000).min(8) as u32 + 1,
+            _ if length < 1 << 18 => 0,
+            _ => 2,
+        }
     }
 
     /// Compresses lines as members of at most `size` bytes; a longer line gets one to itself.

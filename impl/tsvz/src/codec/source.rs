@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::ops::Range;
 
-const BUFFER: u64 = 64 << 10;
+const BUFFER: u64 = crate::limits::BUFFER as u64;
 
 /// The first bytes of a file, of which one range at a time is read.
 pub(crate) struct Source<R> {

@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use super::pointer::{self, Pointer};
 use super::response::Response;
-use super::{request, socket};
-use crate::dialect::{is_white, unframe};
+use super::{foreign, request, socket};
+use crate::dialect::unframe;
 use crate::query::Printer;
-use crate::{Diagnostic, Dialect, Draft, Error, Level, Operation, Outcome, Store, limits};
+use crate::{Diagnostic, Dialect, Error, Level, Operation, Outcome, Store, limits};
 
 /// How an operation ended in a handler, which may give any status.
 pub(crate) struct Routed {
@@ -61,12 +61,16 @@ impl Client {
         let response = stream
             .write_all(request.as_bytes())
             .and_then(|()| Response::read(&mut self.stream, self.dialect));
-        response.map_err(|error| match error.kind() {
-            ErrorKind::WouldBlock => {
-                io::Error::other(format!("its handler was silent for {} s", wait.as_secs()))
-            }
-            _ => error,
-        })
+        response.map_err(|error| name_silence(error, wait))
+    }
+}
+
+fn name_silence(error: io::Error, wait: Duration) -> io::Error {
+    match error.kind() {
+        ErrorKind::WouldBlock => {
+            io::Error::other(format!("its handler was silent for {} s", wait.as_secs()))
+        }
+        _ => error,
     }
 }
 
@@ -95,20 +99,9 @@ pub(crate) fn route(
         Ok(None) => return Ok(None),
         Err(error) => return ignore(error),
     };
-    // Another implementation does not say which draft it follows, so it only gets what both agree on.
-    let foreign = client.pointer.dialect.is_none();
-    let names_padded_key = || {
-        request
-            .split(['\t', '\n'])
-            .any(|field| field.ends_with(is_white) || field.ends_with("<sep>"))
-    };
     let shares_options = match &client.pointer.dialect {
         Some(theirs) => *theirs == pointer::describe(dialect),
-        None => {
-            !dialect.loose
-                && Draft::agree_on(&request)
-                && (matches!(operation, Operation::Set(_)) || !names_padded_key())
-        }
+        None => foreign::can_take(&request, operation, dialect),
     };
     if !shares_options {
         notes.say(
@@ -118,23 +111,29 @@ pub(crate) fn route(
         return Ok(None);
     }
 
-    let writes = operation.appends() || operation.maintains();
-    // A write that is sent and not answered cannot be repeated, so the handler first shows that it answers.
-    let response = match client.exchange(
-        if writes { "len\n" } else { &request },
-        limits::HANDLER_WAIT,
-    ) {
-        Err(error) => return ignore(error),
-        Ok(_) if writes => client
+    let response = if operation.appends() || operation.maintains() {
+        // A write that is sent and not answered cannot be repeated, so the handler first shows that it answers.
+        if let Err(error) = client.exchange("len\n", limits::HANDLER_WAIT) {
+            return ignore(error);
+        }
+        let unsure = |error| {
+            let path = path.display();
+            Error::Handler(format!(
+                "{path}: {error}; the write may or may not have happened"
+            ))
+        };
+        client
             .exchange(&request, limits::ACKNOWLEDGEMENT_WAIT)
-            .map_err(|error| {
-                Error::Handler(format!(
-                    "{}: {error}; the write may or may not have happened",
-                    path.display()
-                ))
-            })?,
-        Ok(response) if foreign && !Draft::agree_on(&response.output) => return Ok(None),
-        Ok(response) => response,
+            .map_err(unsure)?
+    } else {
+        let response = match client.exchange(&request, limits::HANDLER_WAIT) {
+            Ok(response) => response,
+            Err(error) => return ignore(error),
+        };
+        if foreign::is_ambiguous(&response, &client.pointer) {
+            return Ok(None);
+        }
+        response
     };
     notes.say(
         Level::Info,
@@ -149,9 +148,11 @@ pub(crate) fn route(
     };
     for line in response.output.split_inclusive('\n') {
         let line = &line[..unframe(line.as_bytes()).len()];
-        match operation {
-            Operation::Len => writeln!(printer.sink, "{line}"),
-            _ => printer.line(line, client.dialect), // §20.8.1
+        // A count is no record, whatever the delimiter.
+        if *operation == Operation::Len {
+            writeln!(printer.sink, "{line}")
+        } else {
+            printer.line(line, client.dialect) // §20.8.1
         }
         .map_err(Error::Output)?;
     }

@@ -64,9 +64,8 @@ impl Connection {
         if self.has_output() {
             return self.send();
         }
-        match self.stream.read(buffer) {
-            Err(error)
-                if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
+        match self.stream.read(buffer).map_err(|error| error.kind()) {
+            Err(ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
             Ok(0) | Err(_) => self.input_ended = true,
             Ok(count) => {
                 self.parser.feed(&buffer[..count]);
@@ -82,13 +81,10 @@ impl Connection {
 
     fn send(&mut self) {
         while self.sent < self.output.len() && !self.deaf {
-            match self.stream.write(&self.output[self.sent..]) {
+            let written = self.stream.write(&self.output[self.sent..]);
+            match written.map_err(|error| error.kind()) {
                 Ok(count) => self.sent += count,
-                Err(error)
-                    if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) =>
-                {
-                    return;
-                }
+                Err(ErrorKind::WouldBlock | ErrorKind::Interrupted) => return,
                 Err(_) => self.deaf = true,
             }
         }

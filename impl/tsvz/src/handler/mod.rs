@@ -2,6 +2,7 @@
 
 mod client;
 mod connection;
+mod foreign;
 mod pointer;
 mod request;
 mod response;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use nix::libc;
 
 use crate::dialect::unframe;
-use crate::error::At;
+use crate::error::{At, none_if};
 use crate::name::{folder_of, with_suffix};
 use crate::{Dialect, Draft, Error, limits};
 
@@ -90,10 +90,8 @@ impl Pointer {
     /// Reads a pointer file that only one of `owners` can have written, and gives its owner too.
     pub(super) fn read(file: &File, owners: &[u32]) -> io::Result<(Self, u32)> {
         let metadata = file.metadata()?;
-        let objection = if !metadata.is_file() {
-            "it is not a regular file" // §21.2.4
-        } else if !owners.contains(&metadata.uid()) {
-            "it belongs to another user"
+        let objection = if !owners.contains(&metadata.uid()) {
+            "it belongs to another user" // §21.2.4
         } else if metadata.mode() & 0o022 != 0 {
             "other users may write to it"
         } else {
@@ -134,13 +132,22 @@ pub(super) fn path_for(store: &Path) -> PathBuf {
 
 /// Opens a pointer file for reading, without following a link or waiting on a pipe.
 pub(super) fn open(path: &Path) -> io::Result<File> {
-    if !path.symlink_metadata()?.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-    OpenOptions::new()
+    let irregular = || io::Error::other("it is not a regular file"); // §21.2.4
+    let file = OpenOptions::new()
         .read(true)
         .custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK)
         .open(path)
+        .map_err(|error| {
+            if path.is_symlink() {
+                irregular()
+            } else {
+                error
+            }
+        })?;
+    file.metadata()?
+        .is_file()
+        .then_some(file)
+        .ok_or_else(irregular)
 }
 
 /// A pointer file that this process made, and holds the lock of. Dropping it removes the file.
@@ -163,14 +170,9 @@ impl Claim {
                 .as_file()
                 .set_permissions(Permissions::from_mode(0o644))
                 .at(&path)?;
-            match staged.persist_noclobber(&path) {
-                Err(rival) if rival.error.kind() == ErrorKind::AlreadyExists => {}
-                file => {
-                    return Ok(Self {
-                        file: file.at(&path)?,
-                        path,
-                    });
-                }
+            let named = staged.persist_noclobber(&path).map_err(io::Error::from);
+            if let Some(file) = none_if(ErrorKind::AlreadyExists, named).at(&path)? {
+                return Ok(Self { path, file });
             }
         }
     }
@@ -186,9 +188,8 @@ impl Drop for Claim {
 }
 
 fn remove_if_stale(path: &Path) -> Result<(), Error> {
-    let file = match open(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
-        file => file.at(path)?,
+    let Some(file) = none_if(ErrorKind::NotFound, open(path)).at(path)? else {
+        return Ok(());
     };
     match file.try_lock() {
         Err(TryLockError::WouldBlock) => {

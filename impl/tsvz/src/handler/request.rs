@@ -46,7 +46,8 @@ struct Bulk {
     /// The body of a wrong request is still read, lest its rows be taken for requests.
     records: Result<Records, Error>,
     sync: bool,
-    size: usize,
+    /// How many more bytes it may have.
+    room: usize,
 }
 
 impl RequestParser {
@@ -66,7 +67,7 @@ impl RequestParser {
         self.buffer.drain(..self.start);
         self.searched -= std::mem::take(&mut self.start);
         if self.buffer.is_empty() {
-            self.buffer.shrink_to(1 << 16);
+            self.buffer.shrink_to(limits::BUFFER);
         }
         self.buffer.extend_from_slice(bytes);
     }
@@ -76,7 +77,8 @@ impl RequestParser {
         loop {
             let newline = memchr::memchr(b'\n', &self.buffer[self.searched..]); // §21.4.1
             self.searched = newline.map_or(self.buffer.len(), |at| self.searched + at + 1);
-            let line = unframe(&self.buffer[self.start..self.searched]);
+            let raw = &self.buffer[self.start..self.searched];
+            let line = unframe(raw);
             if line.len() > limits::REQUEST_LINE {
                 return Err(TooLong); // §21.10.2
             }
@@ -90,7 +92,7 @@ impl RequestParser {
                     .ok(),
                 Some(bulk) if line == b"#" => Some(bulk.finish()), // §21.7.2
                 Some(bulk) => {
-                    self.bulk.insert(bulk).push(line, self.dialect)?;
+                    self.bulk.insert(bulk).push(raw, self.dialect)?;
                     None
                 }
             };
@@ -102,13 +104,10 @@ impl RequestParser {
 }
 
 impl Bulk {
-    fn push(&mut self, line: &[u8], dialect: Dialect) -> Result<(), TooLong> {
-        self.size += line.len() + 1;
-        if self.size > limits::BULK_REQUEST {
-            return Err(TooLong);
-        }
+    fn push(&mut self, raw: &[u8], dialect: Dialect) -> Result<(), TooLong> {
+        self.room = self.room.checked_sub(raw.len()).ok_or(TooLong)?;
         if let Ok(records) = &mut self.records
-            && records.push_input(line, dialect).is_err()
+            && records.push_input(unframe(raw), dialect).is_err()
         {
             self.records = Err(usage("a line of the request is not UTF-8"));
         }
@@ -153,7 +152,7 @@ fn parse_line(line: &[u8], dialect: Dialect) -> Result<Request, Bulk> {
             build,
             records: fault.map_or(Ok(Records::default()), Err),
             sync,
-            size: 0,
+            room: limits::BULK_REQUEST,
         });
     }
     let action = match (fault, name.as_str()) {
@@ -180,6 +179,8 @@ pub(super) fn encode(operation: &Operation, dialect: Dialect) -> Option<String> 
         }
         text.push_str(crate::dialect::line_end(&text));
     };
+    let bulk =
+        |name, records: &Records| format!("--sync\t{name}\t-\n{}#\n", records.encode(dialect));
     // A command that has returned has written to disk, with a handler as without.
     match operation {
         Operation::Read => line("read", &[]),
@@ -196,8 +197,8 @@ pub(super) fn encode(operation: &Operation, dialect: Dialect) -> Option<String> 
             text.push_str("--sync\tsetdefault\t");
             record.push_line(dialect, &mut text);
         }
-        Operation::Set(records) => text = encode_records("set", records, dialect),
-        Operation::Delete(records) => text = encode_records("delete", records, dialect),
+        Operation::Set(records) => text = bulk("set", records),
+        Operation::Delete(records) => text = bulk("delete", records),
         Operation::Verify | Operation::Parts | Operation::Snapshot(_) | Operation::NewPart => {
             return None;
         }
@@ -207,15 +208,4 @@ pub(super) fn encode(operation: &Operation, dialect: Dialect) -> Option<String> 
             .lines()
             .all(|line| line.len() < limits::PORTABLE_REQUEST_LINE);
     fits.then_some(text)
-}
-
-fn encode_records(name: &str, records: &Records, dialect: Dialect) -> String {
-    let lines = records.encode(dialect);
-    let is_one_line = lines.find('\n').is_some_and(|end| end + 1 == lines.len());
-    // On the request line, a lone `-` would announce a body, and each field would be a key to delete.
-    if is_one_line && lines != "-\n" && (name == "set" || !lines.contains('\t')) {
-        format!("--sync\t{name}\t{lines}")
-    } else {
-        format!("--sync\t{name}\t-\n{lines}#\n")
-    }
 }

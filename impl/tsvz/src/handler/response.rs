@@ -1,6 +1,6 @@
 //! Responses: written by the server, read by the client.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead};
 
 use crate::dialect::unframe;
 use crate::store::Reply;
@@ -52,10 +52,7 @@ impl Response {
         let (mut output, mut diagnostics) = (String::new(), Vec::new());
         let mut line = Vec::new();
         loop {
-            line.clear();
-            input
-                .take(limits::LINE as u64)
-                .read_until(b'\n', &mut line)?;
+            limits::read_line(input, &mut line)?;
             if !line.ends_with(b"\n") {
                 return Err(io::Error::other(
                     "the connection ended before the status line",

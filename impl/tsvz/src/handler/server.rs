@@ -3,7 +3,7 @@
 //! One thread does everything, so requests cannot interleave. Each round takes one request from
 //! every client that has one; their writes form a batch.
 
-use std::io::{self, ErrorKind};
+use std::io;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -17,7 +17,7 @@ use super::socket::Socket;
 use super::{Action, response};
 use crate::error::At;
 use crate::store::Job;
-use crate::{Dialect, Error, Outcome, Store};
+use crate::{Dialect, Error, Outcome, Store, limits};
 
 /// How soon a request is tried again while another process holds a lock.
 const RETRY: Duration = Duration::from_micros(500);
@@ -62,7 +62,7 @@ impl Server {
             alarm,
             connections: Vec::new(),
             most_connections: most_connections(),
-            buffer: vec![0; 64 << 10],
+            buffer: vec![0; limits::BUFFER],
         })
     }
 
@@ -146,7 +146,6 @@ impl Server {
             .and_then(|(stream, _)| stream.set_nonblocking(true).map(|()| stream))
         {
             Ok(stream) => self.connections.push(Connection::new(stream, self.dialect)),
-            Err(error) if error.kind() == ErrorKind::WouldBlock => {}
             Err(_) => std::thread::sleep(RETRY),
         }
     }
@@ -209,6 +208,12 @@ impl Server {
             }; // §21.7.1
             connection.respond(response::of_outcome(outcome, self.dialect));
         }
+        self.linger();
+        synced
+    }
+
+    /// Gives slow clients a moment to take the rest of their responses.
+    fn linger(&mut self) {
         let started = Instant::now();
         while self.connections.iter().any(Connection::has_output) && started.elapsed() < FAREWELL {
             std::thread::sleep(RETRY);
@@ -217,7 +222,6 @@ impl Server {
                 .iter_mut()
                 .for_each(|connection| connection.advance(&mut self.buffer));
         }
-        synced
     }
 }
 

@@ -26,14 +26,7 @@ pub(super) struct Socket {
 
 impl Socket {
     pub fn bind() -> Result<Self, Error> {
-        let nameable = |parent: &PathBuf| {
-            let fits =
-                |text: &str| text.len() <= LONGEST_PARENT && !text.contains(char::is_control);
-            parent.is_absolute() && parent.is_dir() && parent.to_str().is_some_and(fits)
-        };
-        let parent = Some(std::env::temp_dir())
-            .filter(nameable)
-            .unwrap_or_else(|| "/tmp".into());
+        let parent = parent_folder();
         let private = Permissions::from_mode(0o700); // §21.11.1
         let folder = tempfile::Builder::new()
             .prefix(FOLDER_PREFIX)
@@ -50,6 +43,17 @@ impl Socket {
             _folder: folder,
         })
     }
+}
+
+/// The folder for temporary files, unless a pointer file could not name a socket in it.
+fn parent_folder() -> PathBuf {
+    let nameable = |parent: &PathBuf| {
+        let fits = |text: &str| text.len() <= LONGEST_PARENT && !text.contains(char::is_control);
+        parent.is_absolute() && parent.is_dir() && parent.to_str().is_some_and(fits)
+    };
+    Some(std::env::temp_dir())
+        .filter(nameable)
+        .unwrap_or_else(|| "/tmp".into())
 }
 
 pub(super) fn this_user() -> u32 {

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use super::{Place, Replay};
+
 /// A kind of irregularity in a part.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -37,6 +39,11 @@ pub enum Problem {
     /// A line of a loose file, other than its header, has fields and begins with `#`.
     #[error("ignored a row that begins with #, as a comment (a key can begin with <#> instead)")]
     CommentedRow,
+    /// A loose file other than `.csv` has quotes where a spreadsheet would put them.
+    #[error(
+        "read double quotes as text; they enclose a field only in a .csv file, whose delimiter -d sets"
+    )]
+    QuotesAsText,
     /// The part, or the rest of it, cannot be read.
     #[error("cannot be read: {0}")]
     Unreadable(String),
@@ -56,6 +63,7 @@ impl Problem {
             Self::LoneField => "lone-field",
             Self::EmptyKey => "empty-key",
             Self::CommentedRow => "commented-row",
+            Self::QuotesAsText => "quotes-as-text",
             Self::Unreadable(_) => "unreadable",
         }
     }
@@ -77,14 +85,32 @@ pub struct Finding {
     pub fatal: bool,
 }
 
-impl Finding {
-    /// Whether a rewrite would destroy bytes that someone could still make sense of.
-    pub(crate) fn is_inexact(&self) -> bool {
-        self.fatal
-            || !matches!(
-                self.problem,
-                Problem::TornTail | Problem::CutShort(_) | Problem::InvalidMarker
-            )
+/// Adds a problem at `place` to the findings, or counts it if that part has had one like it.
+pub(super) fn record(findings: &mut Vec<Finding>, place: &Place, problem: Problem, fatal: bool) {
+    let mut of_this_part = findings
+        .iter_mut()
+        .rev()
+        .take_while(|finding| finding.part == place.part);
+    match of_this_part
+        .find(|finding| finding.problem.code() == problem.code() && finding.fatal == fatal)
+    {
+        Some(finding) => finding.count += 1,
+        None => findings.push(Finding {
+            problem,
+            part: place.part.clone(),
+            line: place.line(),
+            count: 1,
+            fatal,
+        }),
+    }
+}
+
+impl Replay {
+    /// Forgets the torn tail of the last part, which has been cut or completed since.
+    pub(crate) fn forget_torn_tail(&mut self) {
+        let part = &self.place.part;
+        self.findings
+            .retain(|finding| finding.problem != Problem::TornTail || finding.part != *part);
     }
 }
 

@@ -5,12 +5,10 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr_iter, memmem, memrchr};
 
+use super::rows::PREFETCHED_LINES;
 use super::{Problem, Replay};
-use crate::codec::{Damage, Members, Source};
+use crate::codec::{Damage, Member, Members, Source};
 use crate::{Codec, OnCorruption, limits};
-
-/// How many rows are looked up together.
-const PREFETCHED_LINES: usize = 64;
 
 /// How a part ends, which decides what an append has to do first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,8 +54,8 @@ impl Replay {
 
     /// Whether the part goes on to a line of this length.
     pub(super) fn may_read(&mut self, line_length: usize) -> bool {
-        if line_length > limits::LINE {
-            self.give_up_part("the line is longer than 256 MiB");
+        if let Err(too_long) = limits::check_line(line_length) {
+            self.give_up_part(too_long);
         }
         !self.is_stopped()
     }
@@ -68,9 +66,14 @@ impl Replay {
         if let Some(text) = str::from_utf8(block).ok().filter(|_| self.is_plain(block)) {
             return self.commit_plain(text);
         }
+        let read = if self.dialect.loose {
+            Self::loose_line
+        } else {
+            Self::line
+        };
         for line in lines_of(block) {
             if self.may_read(line.len()) {
-                self.line(&block[line]);
+                read(self, &block[line]);
                 self.place.lines += 1;
             }
         }
@@ -78,7 +81,7 @@ impl Replay {
 
     fn commit_plain(&mut self, block: &str) {
         let mut lines = lines_of(block.as_bytes())
-            .map(|line| &block[line])
+            .map(|line| (&block[line.clone()], &block[line.start..line.end - 1]))
             .peekable();
         let mut group = Vec::new();
         while lines.peek().is_some() {
@@ -86,19 +89,17 @@ impl Replay {
                 lines
                     .by_ref()
                     .take(PREFETCHED_LINES)
-                    .map(|raw| (raw, self.plain_key_length(&raw[..raw.len() - 1]))),
+                    .map(|(raw, row)| (raw, row, self.plain_key_length(row))),
             );
-            if group.len() == PREFETCHED_LINES {
-                self.live
-                    .prefetch(group.iter().map(|&(raw, key_length)| &raw[..key_length]));
-            }
-            for (raw, key_length) in group.drain(..) {
+            self.live
+                .prefetch(group.iter().map(|&(_, row, key_length)| &row[..key_length]));
+            for (raw, row, key_length) in group.drain(..) {
                 if !self.may_read(raw.len()) {
                     return;
                 }
                 if self.place.past_start && !raw.starts_with('#') {
                     self.digests.feed(raw.as_bytes());
-                    self.store(&raw[..raw.len() - 1], key_length);
+                    self.store(row, key_length);
                 } else {
                     self.line(raw.as_bytes());
                 }
@@ -176,52 +177,49 @@ impl Replay {
     fn read_members<R: Read + Seek>(&mut self, mut members: Members<R>) -> io::Result<Tail> {
         let has_policy = self.dialect.draft.has_damage_policy();
         let (mut sound, mut sound_lines) = (0, 0);
-        let mut last = None;
+        let mut last_damage = None;
         while !self.is_stopped() {
             let Some(member) = members.next()? else { break };
+            // A crash cuts the end of a file. Before another member, rows may be gone.
+            self.note_cut(last_damage.as_ref(), !has_policy);
             if self.place.pending.is_empty() {
                 (sound, sound_lines) = (member.start, self.place.lines);
             }
-            let usable = match member.damage {
-                None => true,
-                Some(Damage::CutShort) => {
-                    // A crash cuts the end of a file. Before another member, rows may be gone.
-                    self.note(
-                        Problem::CutShort(member.start),
-                        !member.is_last && !has_policy,
-                    );
-                    true
-                }
-                Some(Damage::Corrupt) if has_policy => {
-                    self.tolerates(Problem::CorruptMember(member.start))
-                }
-                Some(Damage::Corrupt) => {
-                    self.note(Problem::CorruptMember(member.start), true);
-                    true
-                }
-            };
+            let usable = member.damage != Some(Damage::Corrupt)
+                || self.tolerates(Problem::CorruptMember(member.start));
             if usable {
                 members.copy(&member, |bytes| self.feed(bytes))?; // [TSVZ-REV-MEMBERS]
             }
-            if member.damage.is_some() {
+            last_damage = member.damage.map(|damage| (damage, member));
+            if last_damage.is_some() {
                 self.place.pending.clear(); // [TSVZ-REV-BAD-MEMBER]
                 self.place.past_start = true;
             }
-            last = Some(member);
         }
-        Ok(match last.filter(|member| member.damage.is_some()) {
-            Some(member) if member.damage == Some(Damage::Corrupt) => Tail::Damaged,
-            Some(member) if has_policy && !members.could_absorb_another(&member)? => Tail::Damaged,
+        self.note_cut(last_damage.as_ref(), false);
+        Ok(match last_damage {
+            Some((Damage::Corrupt, _)) => Tail::Damaged,
+            Some((_, cut)) if has_policy && !members.could_absorb_another(&cut)? => Tail::Damaged,
             None if self.place.pending.is_empty() => Tail::Clean,
             _ => Tail::Torn {
                 sound,
-                holds_lines: self.place.lines > sound_lines,
+                holds_lines: self.place.lines != sound_lines,
             },
         })
     }
 
+    fn note_cut(&mut self, damaged: Option<&(Damage, Member)>, fatal: bool) {
+        if let Some((Damage::CutShort, member)) = damaged {
+            self.note(Problem::CutShort(member.start), fatal);
+        }
+    }
+
     /// Applies `#_on_corruption_#`, and tells whether what is left of the damage is to be used.
     pub(super) fn tolerates(&mut self, damage: Problem) -> bool {
+        if !self.dialect.draft.has_damage_policy() {
+            self.note(damage, true);
+            return true;
+        }
         let policy = self.markers.on_corruption; // [TSVZ-REV-ON-CORRUPTION]
         self.stopped = policy == OnCorruption::Stop;
         self.note(damage, self.stopped); // [TSVZ-REV-STOPPED-READ]
@@ -232,23 +230,6 @@ impl Replay {
         // However well they would parse, these bytes were never committed. §4.5
         if !std::mem::take(&mut self.place.pending).is_empty() {
             self.note(Problem::TornTail, false);
-        }
-        tail
-    }
-
-    /// Editors and spreadsheets often save the last line without a newline.
-    fn end_loose_file(&mut self, mut tail: Tail) -> Tail {
-        // With no line feed in the file, all of its rows would read as one.
-        if self.place.lines == 0 && self.place.pending.trim_ascii_end().contains(&b'\r') {
-            self.give_up_part("its lines end in CR alone, and have to end in LF or CRLF");
-        }
-        if !self.place.pending.is_empty() {
-            self.feed(b"\n");
-            tail = Tail::Unterminated;
-        }
-        if !self.place.open_record.is_empty() {
-            self.place.lines -= self.place.open_record.matches('\n').count() as u64;
-            self.give_up_part("a quoted field is never closed");
         }
         tail
     }

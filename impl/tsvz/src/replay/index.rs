@@ -57,7 +57,7 @@ impl Index {
     }
 
     pub fn insert(&mut self, hash: u32, entry: usize) {
-        if self.len * 8 > self.slots.len() * 5 {
+        if self.len * 8 >= self.slots.len() * 5 {
             self.renumber(|entry| entry);
         }
         let home = self.home(hash);

@@ -13,10 +13,6 @@ impl Replay {
     /// Replays a line as it is on disk, terminator and all.
     pub(super) fn line(&mut self, mut raw: &[u8]) {
         if !std::mem::replace(&mut self.place.past_start, true) {
-            if self.dialect.loose && (raw.starts_with(b"\xFF\xFE") || raw.starts_with(b"\xFE\xFF"))
-            {
-                return self.give_up_part("it is saved as UTF-16, and has to be UTF-8");
-            }
             raw = raw.strip_prefix(BYTE_ORDER_MARK).unwrap_or(raw); // [TSVZ-REV-BOM]
         }
         let Some(content) = self.undamaged(unframe(raw)) else {
@@ -29,11 +25,11 @@ impl Replay {
             .split(self.dialect.delimiter)
             .next()
             .unwrap_or_default();
-        let is_data = !first.starts_with('#') || !self.place.open_record.is_empty(); // §11.1
+        let is_data = !first.starts_with('#'); // §11.1
         if !is_data && !marker::is_reserved(first) {
-            let may_be_a_row = first.len() < text.len() && !first.starts_with("# ");
-            if !self.keep_header(content) && self.dialect.loose && may_be_a_row {
-                self.note(Problem::CommentedRow, false);
+            // The header is only a comment, which rewrites keep.
+            if self.place.is_at_header() {
+                self.header = Some(content.to_vec());
             }
             return self.digests.feed(raw); // §7.5 §11.2
         }
@@ -60,22 +56,12 @@ impl Replay {
         }
     }
 
-    /// The header is only a comment, which rewrites keep. A guard carries it on its second line.
-    fn keep_header(&mut self, comment: &[u8]) -> bool {
-        let opens_store = self.parts_begun == 1 && self.place.lines == 0; // §11.3
-        let is_header = opens_store || (self.place.is_guard && self.place.lines == 1);
-        if is_header {
-            self.header = Some(comment.to_vec());
-        }
-        is_header
-    }
-
     fn marker(&mut self, key: &str, values: &[String], raw: &[u8]) {
         if let Some(fresh) = Accumulator::for_marker(key).filter(|_| !self.dialect.loose) {
             return self.checksum(fresh, values.first().map_or("", String::as_str), raw);
         }
         self.digests.feed(raw);
-        self.place.is_guard |= key == marker::GUARD && self.place.lines == 0;
+        self.place.notice_guard(key);
         if self
             .markers
             .apply(key, values, self.dialect.draft)
@@ -110,7 +96,7 @@ impl Replay {
         };
         let expected = stated.to_ascii_lowercase(); // [TSVZ-REV-DIGEST-CASE]
         if expected != computed {
-            let (part, line) = (self.place.part.clone(), self.place.lines + 1); // [TSVZ-REV-VERIFY-LINE]
+            let (part, line) = (self.place.part.clone(), self.place.line()); // [TSVZ-REV-VERIFY-LINE]
             self.mismatches.push(Mismatch {
                 part,
                 line,
@@ -124,19 +110,9 @@ impl Replay {
 
     fn data(&mut self, line: &str) {
         if self.is_plain(line.as_bytes()) {
-            return self.store(line, self.plain_key_length(line));
-        }
-        if self.place.open_record.is_empty() && !self.dialect.ends_in_quotes(line) {
-            return self.encoded_row(line);
-        }
-        // A quoted field of a loose file may run over several lines.
-        let mut record = std::mem::take(&mut self.place.open_record);
-        let still_open = record.is_empty() || self.dialect.ends_in_quotes(&format!("\"{line}"));
-        record.push_str(line);
-        if !still_open {
-            self.encoded_row(&record);
-        } else if self.may_read(record.len()) {
-            self.place.open_record = record + "\n";
+            self.store(line, self.plain_key_length(line));
+        } else {
+            self.encoded_row(line);
         }
     }
 
@@ -169,8 +145,8 @@ impl Replay {
                 dialect.push_values([dialect.decode(field)], &mut row); // §7.9 §8.2
             }
         }
-        if dialect.loose && key_length == 0 && row.contains(|other| other != dialect.delimiter) {
-            self.note(Problem::EmptyKey, false);
+        if dialect.loose {
+            self.note_misread_row(line, &row, key_length);
         }
         self.store(&row, key_length);
     }
@@ -185,11 +161,10 @@ impl Replay {
             return self.live.set(row, key_length, self.binding.clone()); // §3.2 §7.10
         }
         // Defaults have no part in this, so they never bring a key back. §7.8 §9.4
-        let was_live = self.live.remove(row);
-        if was_live && self.keep == Keep::LiveAndDeleted {
-            self.deleted.insert(row.to_owned());
-        } else if !was_live && self.dialect.loose && !self.place.is_guard {
-            self.note(Problem::LoneField, false);
+        if self.live.remove(row)
+            && let Some(deleted) = &mut self.deleted
+        {
+            deleted.insert(row.to_owned());
         }
     }
 }

@@ -5,6 +5,7 @@ mod finding;
 mod framing;
 mod index;
 mod line;
+mod loose;
 mod resolve;
 mod rows;
 
@@ -18,7 +19,7 @@ pub use finding::{Finding, Problem};
 pub(crate) use framing::Tail;
 pub(crate) use rows::Row;
 
-use crate::{Codec, Dialect, Markers};
+use crate::{Codec, Dialect, Markers, marker};
 
 /// What a replay remembers of rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,8 +35,8 @@ pub struct Replay {
     pub(crate) dialect: Dialect,
     pub(crate) keep: Keep,
     pub(crate) live: rows::Rows,
-    /// Encoded keys.
-    pub(crate) deleted: BTreeSet<String>,
+    /// Encoded keys, if they are kept.
+    pub(crate) deleted: Option<BTreeSet<String>>,
     /// The comment that opens the store, as it is on disk.
     pub(crate) header: Option<Vec<u8>>,
     pub(crate) declares_version: bool,
@@ -46,7 +47,7 @@ pub struct Replay {
     mismatches: Vec<Mismatch>,
     findings: Vec<Finding>,
     stopped: bool,
-    parts_begun: usize,
+    has_begun: bool,
     place: Place,
 }
 
@@ -59,11 +60,31 @@ struct Place {
     /// Bytes after the last newline.
     pending: Vec<u8>,
     /// The lines of a loose record whose quotes are still open.
-    open_record: String,
+    open_record: Vec<u8>,
+    /// How many lines come before the one that may be the header of the store.
+    before_header: Option<u64>,
     past_start: bool,
     is_guard: bool,
     /// The rest of the part is not to be read.
     abandoned: bool,
+}
+
+impl Place {
+    /// The number of the line that is being read, from 1.
+    fn line(&self) -> u64 {
+        self.lines + 1
+    }
+
+    fn is_at_header(&self) -> bool {
+        self.before_header == Some(self.lines)
+    }
+
+    /// A guard says so in its first line, and carries the header on its second.
+    fn notice_guard(&mut self, marker_key: &str) {
+        if marker_key == marker::GUARD && self.lines == 0 {
+            (self.is_guard, self.before_header) = (true, Some(1));
+        }
+    }
 }
 
 impl Replay {
@@ -84,7 +105,7 @@ impl Replay {
             dialect,
             keep,
             live: rows::Rows::default(),
-            deleted: BTreeSet::new(),
+            deleted: (keep == Keep::LiveAndDeleted).then(BTreeSet::new),
             header: None,
             declares_version: false,
             declares_newer_version: false,
@@ -94,7 +115,7 @@ impl Replay {
             mismatches: Vec::new(),
             findings: Vec::new(),
             stopped: false,
-            parts_begun: 0,
+            has_begun: false,
             place: Place::default(),
         }
     }
@@ -110,9 +131,10 @@ impl Replay {
         // Rows, markers and digests go on; only an unfinished line ends with its part.
         self.place = Place {
             part: name.into(),
+            before_header: (!self.has_begun).then_some(0), // §11.3
             ..Place::default()
         }; // §15.7 §17.4 §17.5
-        self.parts_begun += 1;
+        self.has_begun = true;
     }
 
     /// The number of live keys.
@@ -162,36 +184,12 @@ impl Replay {
 
     /// Records a problem at the line being read.
     pub(crate) fn note(&mut self, problem: Problem, fatal: bool) {
-        let Place { part, lines, .. } = &self.place;
-        let mut of_this_part = self
-            .findings
-            .iter_mut()
-            .rev()
-            .take_while(|finding| finding.part == *part);
-        match of_this_part
-            .find(|finding| finding.problem.code() == problem.code() && finding.fatal == fatal)
-        {
-            Some(finding) => finding.count += 1,
-            None => self.findings.push(Finding {
-                problem,
-                part: part.clone(),
-                line: lines + 1,
-                count: 1,
-                fatal,
-            }),
-        }
+        finding::record(&mut self.findings, &self.place, problem, fatal);
     }
 
     pub(crate) fn give_up_part(&mut self, reason: impl ToString) {
         self.note(Problem::Unreadable(reason.to_string()), true);
         self.place.abandoned = true;
         self.place.pending = Vec::new();
-    }
-
-    /// Forgets the torn tail of the last part, which has been cut or completed since.
-    pub(crate) fn forget_torn_tail(&mut self) {
-        let part = &self.place.part;
-        self.findings
-            .retain(|finding| finding.problem != Problem::TornTail || finding.part != *part);
     }
 }

@@ -17,18 +17,9 @@ impl Replay {
         self.dialect.fields(row.encoded_key()).concat()
     }
 
-    /// The key that a row appended now with this first field would have.
-    pub(crate) fn key_as_written<'a>(&self, key: &'a str) -> &'a str {
-        if self.markers.strip {
-            self.dialect.stripped(key)
-        } else {
-            key
-        }
-    }
-
     /// The key that an argument names: itself if that is live, or else what a write makes of it.
     pub(crate) fn key_named<'a>(&self, key: &'a str) -> &'a str {
-        let written = self.key_as_written(key);
+        let written = self.markers.key_as_written(key, self.dialect);
         if written != key && self.row(key).is_some() {
             key
         } else {
@@ -42,7 +33,7 @@ impl Replay {
             return self.key_named(key);
         }
         // The advice is to strip tabs too, but one that was stored as a token has to read back.
-        let written = self.key_as_written(key);
+        let written = self.markers.key_as_written(key, self.dialect);
         if self.markers.strip && self.row(written).is_none() {
             key.trim_end_matches(is_white)
         } else {

@@ -5,6 +5,9 @@ use std::sync::Arc;
 
 use super::index::Index;
 
+/// How many rows are looked up together.
+pub(super) const PREFETCHED_LINES: usize = 64;
+
 /// The marker state that fills in a row's empty and absent cells.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Binding {
@@ -69,7 +72,10 @@ impl Rows {
 
     /// Brings what a lookup of each key will read into the cache. Each step goes over all the keys
     /// before the next, so that their waits for memory overlap.
-    pub fn prefetch<'a>(&self, encoded_keys: impl Iterator<Item = &'a str>) {
+    pub fn prefetch<'a>(&self, encoded_keys: impl ExactSizeIterator<Item = &'a str>) {
+        if encoded_keys.len() < PREFETCHED_LINES {
+            return;
+        }
         let hashes = Vec::from_iter(encoded_keys.map(|key| self.hash(key)));
         self.index.prefetch(&hashes);
         let positions = Vec::from_iter(

@@ -62,7 +62,7 @@ impl Store {
         // Programs such as gzip reject a file of no bytes.
         let hold = Hold::take(&mut self.listing, Access::Append, self.wait)?;
         let (part, active) = hold.active()?;
-        if let Some(codec) = part.codec.filter(|_| active.stamp.length == 0) {
+        if let (Some(codec), 0) = (part.codec, active.stamp.length) {
             codec
                 .compress(b"")
                 .and_then(|member| write_whole(&active.file, &member, 0, false))
@@ -92,7 +92,7 @@ impl Store {
     ) -> Result<Vec<Result<Reply, Error>>, Error> {
         let needs = || {
             jobs.iter()
-                .filter_map(|job| batch::needs(job.operation, self.dialect))
+                .filter_map(|job| batch::least_to_read(job.operation, self.dialect))
                 .max()
         };
         let keep = if self.follows {
@@ -104,15 +104,16 @@ impl Store {
         // The append lock is held from the read to the write. §21.8.2 [TSVZ-REV-ATOMIC-DELETE]
         let mut compose = |replay: &mut Replay| {
             let mut plan = Plan::default();
+            let mut on_disk = replay.markers().ack_on_disk; // §18.4
             replies.clear();
             for job in jobs {
-                plan.sync |= job.sync || replay.markers().ack_on_disk; // §18.4 §21.9.2
                 let run = Reply::capture(dialect, |printer| {
                     batch::apply(job.operation, replay, &mut plan.lines, printer)
                 });
                 replies.push(run);
+                on_disk |= job.sync || replay.markers().ack_on_disk; // §21.9.2
             }
-            plan.sync |= replay.markers().ack_on_disk;
+            plan.sync = on_disk;
             Ok(plan)
         };
         let outcome = match self.append(keep, &mut compose) {
@@ -139,7 +140,7 @@ impl Store {
     pub(super) fn clear_by_appending(&mut self) -> Result<Outcome, Error> {
         self.append(Some(Keep::Live), &mut |replay| {
             replay.require_whole()?;
-            let guard = (!replay.is_empty()).then(|| replay.guard(Follows::AnyPrefix, false));
+            let guard = Some(replay.guard(Follows::AnyPrefix, false));
             let mut batch = Batch::after(replay);
             replay
                 .live
@@ -174,9 +175,7 @@ impl Store {
                 Some(view) => (&mut view.replay, view.tail),
                 None => (&mut blind, plain_tail(active).at(&part.path)?),
             };
-            if replay.is_stopped()
-                || (tail == Tail::Damaged && !self.dialect.draft.has_damage_policy())
-            {
+            if replay.is_stopped() || tail == Tail::Damaged {
                 replay.require_whole()?;
             }
             let plan = compose(replay)?;

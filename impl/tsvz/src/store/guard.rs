@@ -7,7 +7,7 @@
 
 use std::fs::{self, File, OpenOptions, Permissions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+use std::os::unix::fs::{FileExt as _, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -16,9 +16,13 @@ use xattr::FileExt;
 
 use super::append::write_whole;
 use super::lock::{self, Access, Hold};
+use super::maintain::replace_from;
+use super::new_part::rotate;
 use crate::error::At;
 use crate::name::{folder_of, with_suffix};
-use crate::{Error, Level, Ordinal, Outcome, PartName};
+use crate::replay::Keep;
+use crate::snapshot::Follows;
+use crate::{Error, Level, Ordinal, Outcome, PartName, Replay, Rotate, marker};
 
 /// How long another process may keep a guard open before the guard is left to it.
 const LOWERING_WAIT: Duration = Duration::from_secs(1);
@@ -33,6 +37,15 @@ pub(super) struct Guard {
 }
 
 impl Guard {
+    /// What a replay has to keep for a guard that outlasts the removal of the held parts.
+    pub fn needs(hold: &Hold) -> Keep {
+        if hold.parts.len() == 1 {
+            Keep::Live
+        } else {
+            Keep::LiveAndDeleted
+        }
+    }
+
     /// Adds `content` as the part that follows the ordinal `last`.
     pub fn raise(hold: &Hold, last: Option<&Ordinal>, content: &[u8]) -> Result<Self, Error> {
         let (part, active) = hold.active()?;
@@ -87,6 +100,42 @@ impl Guard {
             .and_then(|heir| write_whole(heir_file, &late, heir.len(), true))
             .at(&heir.path)
     }
+}
+
+/// Makes `bytes` the content of the first part under a guard, and removes any earlier guards.
+pub(super) fn rewrite(
+    hold: &Hold,
+    replay: &Replay,
+    with_rows: bool,
+    bytes: &[u8],
+    outcome: &mut Outcome,
+) -> Result<(), Error> {
+    let (part, locked) = hold.part(0)?;
+    let alone = hold.parts.len() == 1;
+    let mut start = vec![0; bytes.len().min(locked.stamp.length as usize)];
+    locked.file.read_exact_at(&mut start, 0).at(&part.path)?;
+    // A cut is one step, and so needs no guard.
+    if alone && start == bytes {
+        return replace_from(&locked.file, bytes.len() as u64, b"").at(&part.path);
+    }
+    // Half a snapshot holds only live keys, in order, so a guard with the same rows will do.
+    let follows = if alone && with_rows && part.strict {
+        Follows::TheLog
+    } else {
+        Follows::AnyPrefix
+    };
+    let last = hold.active()?.0.ordinal.as_ref();
+    let guard = Guard::raise(hold, last, &replay.guard(follows, with_rows))?;
+    rotate(&hold.parts[1..], Rotate::Delete)?;
+    replace_from(&locked.file, 0, bytes).at(&part.path)?;
+    guard.lower(part, &locked.file, outcome)
+}
+
+/// Whether a part is one that a rewrite puts up for its duration.
+pub(super) fn is_guard(part: &PartName) -> bool {
+    let mut head = [0; marker::GUARD.len()];
+    let read = lock::open(&part.path, false).and_then(|mut file| file.read_exact(&mut head));
+    read.is_ok() && head == marker::GUARD.as_bytes()
 }
 
 /// Creates a file that is whole and durable from the moment it has its name, and as private as

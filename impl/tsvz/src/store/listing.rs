@@ -1,16 +1,16 @@
 //! Finds the parts of a store.
 
 use std::ffi::OsStr;
-use std::io::{ErrorKind, Read};
+use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::lock;
+use super::guard::is_guard;
 use super::stamp::Stamp;
-use crate::error::At;
+use crate::error::{At, none_if};
 use crate::name::folder_of;
-use crate::{Error, PartName, marker};
+use crate::{Error, PartName};
 
 /// The parts of one store, listed anew only when their folder has changed.
 pub(super) struct Listing {
@@ -46,10 +46,8 @@ impl Listing {
 
     fn list(&self) -> Result<Vec<PartName>, Error> {
         let store = &self.store;
-        let named = match store.path.symlink_metadata() {
-            Err(error) if error.kind() == ErrorKind::NotFound => None,
-            other => other.at(&store.path).map(|_| Some(store.clone()))?,
-        };
+        let named = none_if(ErrorKind::NotFound, store.path.symlink_metadata()).at(&store.path)?;
+        let named = named.map(|_| store.clone());
         if store.ordinal.is_some() {
             return Ok(Vec::from_iter(named));
         }
@@ -76,12 +74,9 @@ impl Listing {
             folder_of(base),
             base.file_name().unwrap_or_default().as_bytes(),
         );
-        let entries = match folder.read_dir() {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-            entries => entries.at(folder)?,
-        };
+        let entries = none_if(ErrorKind::NotFound, folder.read_dir()).at(folder)?;
         let mut parts = Vec::new();
-        for entry in entries {
+        for entry in entries.into_iter().flatten() {
             if let Some(suffix) = entry
                 .at(folder)?
                 .file_name()
@@ -96,11 +91,4 @@ impl Listing {
         }
         Ok(parts)
     }
-}
-
-/// Whether a part is one that a rewrite puts up for its duration.
-pub(super) fn is_guard(part: &PartName) -> bool {
-    let mut head = [0; marker::GUARD.len()];
-    let read = lock::open(&part.path, false).and_then(|mut file| file.read_exact(&mut head));
-    read.is_ok() && head == marker::GUARD.as_bytes()
 }

@@ -77,25 +77,33 @@ pub(super) fn acquire(
     };
     let started = Instant::now();
     for &(byte, kind) in locks {
-        loop {
-            match set(file, byte, kind as _) {
-                Ok(()) => break,
-                Err(Errno::EAGAIN | Errno::EACCES | Errno::EINTR) if started.elapsed() < wait => {
-                    let pause = started.elapsed() / 4;
-                    std::thread::sleep(
-                        pause.clamp(Duration::from_micros(50), Duration::from_millis(2)),
-                    );
-                }
-                Err(Errno::EAGAIN | Errno::EACCES | Errno::EINTR) => {
-                    return Err(Error::Busy(path.to_owned()));
-                } // §18.8
-                // A file system without locks can still be read.
-                Err(_) if access == Access::Read => break,
-                Err(error) => return Err(error).at(path),
+        while !try_lock(file, byte, kind as _, access).at(path)? {
+            if started.elapsed() >= wait {
+                return Err(Error::Busy(path.to_owned())); // §18.8
             }
+            pause(started.elapsed());
         }
     }
     Ok(())
+}
+
+/// Tells whether the lock was had.
+fn try_lock(
+    file: &File,
+    byte: libc::off_t,
+    kind: libc::c_short,
+    access: Access,
+) -> nix::Result<bool> {
+    match (set(file, byte, kind), access) {
+        (Err(Errno::EAGAIN | Errno::EACCES | Errno::EINTR), _) => Ok(false),
+        // A file system without locks can still be read.
+        (Ok(()), _) | (Err(_), Access::Read) => Ok(true),
+        (Err(error), _) => Err(error),
+    }
+}
+
+fn pause(waited: Duration) {
+    std::thread::sleep((waited / 4).clamp(Duration::from_micros(50), Duration::from_millis(2)));
 }
 
 pub(super) fn release(file: &File) -> io::Result<()> {
@@ -152,12 +160,14 @@ impl Hold {
             other => other.map(Some),
         };
         let mut first = None;
-        if parts.len() > 1 && access == Access::Exclusive {
-            first = if_possible(&parts[0], access)?;
-        }
-        // An old part may well be read-only.
-        if parts.len() > 1 && first.is_none() {
-            first = if_possible(&parts[0], Access::Read)?;
+        if let [oldest, _, ..] = &*parts {
+            if access == Access::Exclusive {
+                first = if_possible(oldest, access)?;
+            }
+            // An old part may well be read-only.
+            if first.is_none() {
+                first = if_possible(oldest, Access::Read)?;
+            }
         }
         let last = &parts[parts.len() - 1]; // §17.7 §19.9 [TSVZ-REV-ACTIVE-PART]
         let active = match access {
@@ -171,9 +181,13 @@ impl Hold {
         })
     }
 
+    pub fn is_last(&self, index: usize) -> bool {
+        index + 1 == self.parts.len()
+    }
+
     /// The part at `index`, if it is one of the two that are open.
     pub fn locked(&self, index: usize) -> Option<&Locked> {
-        if index + 1 == self.parts.len() {
+        if self.is_last(index) {
             self.active.as_ref()
         } else {
             self.first.as_ref().filter(|_| index == 0)

@@ -1,23 +1,18 @@
-//! The operations that rewrite, add or remove parts.
+//! `scrub`, `clear` and the repair of a compressed tail, which rewrite a part in place.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Write};
-use std::os::unix::fs::FileExt;
 use std::time::Duration;
 
-use super::guard::{Guard, publish, sync_folder};
-use super::listing::is_guard;
+use super::guard::{self, Guard, is_guard, publish};
 use super::lock::{Access, Hold};
-use super::{Store, View};
+use super::{Store, View, caution};
 use crate::codec::{Members, Source};
 use crate::error::At;
 use crate::name::with_suffix;
 use crate::replay::{Keep, Tail};
 use crate::snapshot::Follows;
-use crate::{
-    Codec, Error, Finding, Level, Operation, Ordinal, Outcome, PartName, Problem, Replay, Rotate,
-    limits,
-};
+use crate::{Codec, Error, Level, Operation, Outcome, PartName, Replay, limits};
 
 impl Store {
     /// Runs an operation that [maintains](Operation::maintains) the store.
@@ -50,12 +45,7 @@ impl Store {
                     self.path().display()
                 ))
             }),
-            _ if !store.strict => Err(Error::Refused(format!(
-                "{}: a loose file has only one part",
-                store.path.display()
-            ))),
-            Operation::Snapshot(action) => self.snapshot(*action),
-            _ => self.start_part(),
+            _ => self.add_part(operation),
         }
     }
 
@@ -68,12 +58,12 @@ impl Store {
         }
     }
 
-    fn hold_exclusively(&mut self) -> Result<Hold, Error> {
+    pub(super) fn hold_exclusively(&mut self) -> Result<Hold, Error> {
         let wait = self.exclusive_wait();
         Hold::take(&mut self.listing, Access::Exclusive, wait) // §3.1 §19.8
     }
 
-    fn load(&mut self, hold: &Hold, keep: Keep) -> Result<View, Error> {
+    pub(super) fn load(&mut self, hold: &Hold, keep: Keep) -> Result<View, Error> {
         self.view = None;
         View::load(hold, self.dialect, keep, false, self.wait)
     }
@@ -89,17 +79,7 @@ impl Store {
         if !is_one_part(&hold.parts) {
             return Ok(None);
         }
-        let alone = hold.parts.len() == 1;
-        let replay = self
-            .load(
-                &hold,
-                if alone {
-                    Keep::Live
-                } else {
-                    Keep::LiveAndDeleted
-                },
-            )?
-            .replay;
+        let replay = self.load(&hold, Guard::needs(&hold))?.replay;
         let mut outcome = self.approve_rewrite(&hold, &replay, with_rows)?;
 
         let (part, locked) = hold.part(0)?;
@@ -109,26 +89,7 @@ impl Store {
             replay.cleared()
         };
         let bytes = encode(content, part.codec, &replay).at(&part.path)?;
-        let mut start = vec![0; bytes.len().min(locked.stamp.length as usize)];
-        locked.file.read_exact_at(&mut start, 0).at(&part.path)?;
-        if alone && start == bytes {
-            replace_from(&locked.file, bytes.len() as u64, b"").at(&part.path)?;
-        } else {
-            // Half a snapshot holds only live keys, in order, so a guard with the same rows will do.
-            let follows = if alone && with_rows && part.strict {
-                Follows::TheLog
-            } else {
-                Follows::AnyPrefix
-            };
-            let guard = Guard::raise(
-                &hold,
-                hold.active()?.0.ordinal.as_ref(),
-                &replay.guard(follows, with_rows),
-            )?;
-            rotate(&hold.parts[1..], Rotate::Delete)?;
-            replace_from(&locked.file, 0, &bytes).at(&part.path)?;
-            guard.lower(part, &locked.file, &mut outcome)?;
-        }
+        guard::rewrite(&hold, &replay, with_rows, &bytes, &mut outcome)?;
         outcome.say(
             Level::Info,
             format!(
@@ -142,7 +103,7 @@ impl Store {
     }
 
     /// Refuses a rewrite that would destroy what could not be read, or else saves a copy of it.
-    fn approve_rewrite(
+    pub(super) fn approve_rewrite(
         &self,
         hold: &Hold,
         replay: &Replay,
@@ -152,15 +113,9 @@ impl Store {
             let reason = format!("{} declares a version above 1", self.path().display());
             return Err(Error::Refused(reason)); // [TSVZ-REV-NEWER-VERSION]
         }
-        let is_lost = |finding: &Finding| finding.fatal || (with_rows && finding.is_inexact());
-        let is_defined = |finding: &Finding| {
-            let odd_bytes = matches!(finding.problem, Problem::ZeroByte | Problem::IllFormedText);
-            odd_bytes && !finding.fatal && self.dialect.draft.defines_odd_bytes()
-        };
         let objection = replay
-            .findings()
-            .iter()
-            .find(|finding| is_lost(finding) && !is_defined(finding));
+            .fault()
+            .or_else(|| caution::objection(replay, with_rows));
         if let Some(finding) = objection.filter(|_| !self.options.force) {
             return Err(Error::Refused(format!(
                 "{finding} (--x-force saves a copy and goes on)"
@@ -171,17 +126,7 @@ impl Store {
             .findings()
             .iter()
             .for_each(|finding| outcome.say(Level::Warning, finding));
-        let worth_saving = |finding: &&Finding| {
-            is_lost(finding) || matches!(finding.problem, Problem::CorruptMember(_))
-        };
-        let mut damaged: Vec<_> = replay
-            .findings()
-            .iter()
-            .filter(worth_saving)
-            .map(|finding| &finding.part)
-            .collect();
-        damaged.dedup();
-        for path in damaged {
+        for path in caution::worth_saving(replay, with_rows) {
             let copy = with_suffix(path, format!("damaged-{:08x}", fastrand::u32(..)));
             publish(&copy, File::open(path).at(path)?, &hold.active()?.1.file)?;
             outcome.say(
@@ -189,77 +134,6 @@ impl Store {
                 format!("saved {} as {}", path.display(), copy.display()),
             );
         }
-        Ok(outcome)
-    }
-
-    /// Writes are held off meanwhile, so the snapshot can simply be the new last part.
-    fn snapshot(&mut self, action: Option<Rotate>) -> Result<Outcome, Error> {
-        let hold = self.hold_exclusively()?; // §19.9
-        let several = hold.parts.len() > 1;
-        let replay = self
-            .load(
-                &hold,
-                if several {
-                    Keep::LiveAndDeleted
-                } else {
-                    Keep::Live
-                },
-            )?
-            .replay;
-        let mut outcome = self.approve_rewrite(&hold, &replay, true)?;
-        let mut action = action.unwrap_or(replay.markers().rotate);
-        let mut names = std::collections::BTreeSet::new();
-        let mut clashes = hold
-            .parts
-            .iter()
-            .map(PartName::rotated_path)
-            .filter(|path| path.exists() || !names.insert(path.clone()));
-        if let Some(path) = clashes.next().filter(|_| action == Rotate::Rename) {
-            outcome.say(
-                Level::Warning,
-                format!(
-                    "the old parts keep their names, since {} is taken",
-                    path.display()
-                ),
-            );
-            action = Rotate::Keep; // §19.5
-        }
-
-        let (last, active) = hold.active()?;
-        let part = last.numbered(Ordinal::fresh(last.ordinal.as_ref()));
-        // With some old parts gone and some not, deleted keys would come back.
-        let guard = (several && action != Rotate::Keep)
-            .then(|| {
-                Guard::raise(
-                    &hold,
-                    part.ordinal.as_ref(),
-                    &replay.guard(Follows::AnyPrefix, true),
-                )
-            })
-            .transpose()?;
-        let file = publish(&part.path, replay.snapshot_part().as_slice(), &active.file)?; // §19.2
-        rotate(&hold.parts, action)?;
-        if let Some(guard) = guard {
-            guard.lower(&part, &file, &mut outcome)?;
-        }
-        outcome.say(
-            Level::Info,
-            format!("{}: {} rows", part.path.display(), replay.len()),
-        );
-        Ok(outcome)
-    }
-
-    fn start_part(&mut self) -> Result<Outcome, Error> {
-        self.view = None;
-        let hold = Hold::take(&mut self.listing, Access::Append, self.wait)?;
-        let (last, active) = hold.active()?;
-        let part = last.numbered(Ordinal::fresh(last.ordinal.as_ref())); // §17.7
-        publish(&part.path, io::empty(), &active.file)?;
-        let mut outcome = Outcome::default();
-        outcome.say(
-            Level::Info,
-            format!("{} is the active part", part.path.display()),
-        );
         Ok(outcome)
     }
 
@@ -297,23 +171,10 @@ fn encode(lines: Vec<u8>, codec: Option<Codec>, replay: &Replay) -> io::Result<V
 }
 
 /// The file itself is kept, and with it every link, permission and open handle.
-fn replace_from(mut file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
+pub(super) fn replace_from(mut file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
     file.set_len(offset)?; // §18.7 §19.8
     file.write_all(bytes)?;
     file.sync_all()
-}
-
-/// Goes from the last part to the first, so that what remains is always a beginning of the log.
-fn rotate(parts: &[PartName], action: Rotate) -> Result<(), Error> {
-    for part in parts.iter().rev() {
-        match action {
-            Rotate::Keep => return Ok(()),
-            Rotate::Rename => fs::rename(&part.path, part.rotated_path()).at(&part.path)?, // §19.5
-            Rotate::Delete => fs::remove_file(&part.path).at(&part.path)?,
-        }
-        sync_folder(&part.path)?;
-    }
-    Ok(())
 }
 
 fn committed_lines(file: &File, length: u64, codec: Codec, from: u64) -> io::Result<Vec<u8>> {

@@ -1,10 +1,13 @@
 //! A store on disk, and running operations on it.
 
 mod append;
+mod cache;
+mod caution;
 mod guard;
 mod listing;
 mod lock;
 mod maintain;
+mod new_part;
 mod stamp;
 mod view;
 
@@ -15,13 +18,11 @@ use std::time::Duration;
 use append::Unsynced;
 use listing::Listing;
 use lock::{Access, Hold};
-use stamp::Stamp;
 use view::View;
 
-use crate::error::usage;
 use crate::query::Printer;
 use crate::replay::Keep;
-use crate::{Dialect, Draft, Error, Operation, Outcome, PartName, Replay, batch, limits};
+use crate::{Dialect, Draft, Error, Operation, Outcome, PartName, Replay, limits};
 
 /// How a store is read and written.
 #[derive(Clone, Debug, Default)]
@@ -45,6 +46,8 @@ pub struct Store {
     /// How long reads and appends wait for a lock.
     wait: Duration,
     view: Option<View>,
+    /// Whether the files have been looked at since the operations in hand arrived.
+    has_looked: bool,
     unsynced: Unsynced,
 }
 
@@ -80,16 +83,10 @@ impl Store {
     pub fn open(path: impl AsRef<Path>, options: Options) -> Result<Self, Error> {
         let path = path.as_ref();
         let name = PartName::parse(path).ok_or_else(|| Error::UnknownExtension(path.to_owned()))?;
-        let in_syntax =
-            |delimiter: &char| delimiter.is_ascii_alphabetic() || "<>#_\"\r\n".contains(*delimiter);
         let dialect = if name.strict {
             Dialect::strict(name.variant, options.draft)
-        } else if let Some(delimiter) = options.delimiter.filter(in_syntax) {
-            return Err(usage(format!(
-                "{delimiter:?} cannot be the delimiter, since tokens, markers or lines use it"
-            )));
         } else {
-            Dialect::loose(name.variant, options.delimiter, options.draft)
+            Dialect::loose(name.variant, options.delimiter, options.draft).usable()?
         };
         Ok(Self {
             listing: Listing::new(name),
@@ -98,16 +95,9 @@ impl Store {
             dialect,
             follows: false,
             view: None,
+            has_looked: false,
             unsynced: Unsynced::default(),
         })
-    }
-
-    /// Keeps the rows in memory between operations, and reads only what changes in the files.
-    pub fn following(self) -> Self {
-        Self {
-            follows: true,
-            ..self
-        } // §21.1.1
     }
 
     /// The path that names the store.
@@ -129,6 +119,7 @@ impl Store {
     /// Runs an operation, and prints its records to `output`. A write is on disk when this
     /// returns, and no lock is held while printing.
     pub fn run(&mut self, operation: &Operation, output: &mut dyn Write) -> Outcome {
+        self.has_looked = false;
         let dialect = self.dialect;
         let result = if operation.maintains() {
             self.maintain(operation)
@@ -147,7 +138,6 @@ impl Store {
         } else {
             self.query(
                 operation,
-                false,
                 &mut Printer {
                     sink: output,
                     dialect,
@@ -159,6 +149,7 @@ impl Store {
 
     /// The state that the files hold now, with whatever was found wrong in them.
     pub fn replay(&mut self) -> Result<&Replay, Error> {
+        self.has_looked = false;
         self.current(Keep::Live)
     }
 
@@ -173,32 +164,29 @@ impl Store {
         jobs: &[Job<'_>],
         dialect: Dialect,
     ) -> Vec<Result<Reply, Error>> {
+        self.has_looked = false; // §21.8.1
         let writes: Vec<Job<'_>> = jobs
             .iter()
             .copied()
             .filter(|job| job.operation.appends())
             .collect();
         // If the batch fails, each write gets a try, and so an error, of its own.
-        let batch = if writes.len() > 1 {
-            self.append_all(&writes, dialect).ok()
+        let mut batch = if writes.len() >= 2 {
+            self.append_all(&writes, dialect).unwrap_or_default() // §18.3
         } else {
-            None
-        }; // §18.3
-        let mut fresh = batch.is_some();
-        let mut batch = batch.into_iter().flatten();
+            Vec::new()
+        }
+        .into_iter();
         let run = |job: &Job<'_>| {
-            let reply = if job.operation.appends() {
+            if job.operation.appends() {
                 batch
                     .next()
                     .unwrap_or_else(|| self.append_one(*job, dialect))
             } else if job.operation.maintains() {
                 Reply::capture(dialect, |_| self.maintain(job.operation))
             } else {
-                Reply::capture(dialect, |printer| self.query(job.operation, fresh, printer))
-            };
-            // The files were looked at after every one of these requests had arrived. §21.8.1
-            fresh |= reply.is_ok() && *job.operation != Operation::Parts;
-            reply
+                Reply::capture(dialect, |printer| self.query(job.operation, printer))
+            }
         };
         jobs.iter().map(run).collect()
     }
@@ -206,33 +194,33 @@ impl Store {
     fn query(
         &mut self,
         operation: &Operation,
-        fresh: bool,
         printer: &mut Printer<'_>,
     ) -> Result<Outcome, Error> {
-        let Some(keep) = batch::needs(operation, self.dialect) else {
+        if *operation == Operation::Parts {
             printer
                 .parts(&self.listing.parts()?)
                 .map_err(Error::Output)?;
             return Ok(Outcome::default());
-        };
-        match self.view.as_ref().filter(|_| fresh && self.follows) {
-            Some(view) => view.replay.answer(operation, printer),
-            None => self.current(keep)?.answer(operation, printer),
+        }
+        let keep = self.least_to_keep(operation);
+        self.current(keep)?.answer(operation, printer)
+    }
+
+    /// `verify` has no use for rows, but only a loose file's rows show what is wrong with it.
+    fn least_to_keep(&self, operation: &Operation) -> Keep {
+        if *operation == Operation::Verify && !self.dialect.loose {
+            Keep::Nothing
+        } else {
+            Keep::Live
         }
     }
 
     fn current(&mut self, keep: Keep) -> Result<&Replay, Error> {
-        let unchanged = self.follows && {
-            let parts = self.listing.parts().inspect_err(|_| self.view = None)?;
-            let active = parts.last().and_then(|part| Stamp::at(&part.path));
-            self.view
-                .as_mut()
-                .is_some_and(|view| view.is_current(&parts, active))
-        };
-        let view = match self.view.take_if(|_| unchanged) {
+        let view = match self.take_unchanged_view()? {
             Some(view) => view,
             None => self.read_files(keep)?,
         };
+        self.has_looked = true;
         Ok(&self.view.insert(view).replay)
     }
 
@@ -249,17 +237,11 @@ impl Store {
 
     /// The state under a hold. The caller puts it back if it is still true afterwards.
     fn view_under(&mut self, hold: &Hold, keep: Keep) -> Result<View, Error> {
-        let active = hold.active().ok().map(|(_, active)| active.stamp);
-        let known = self.view.take().and_then(|mut view| {
-            if view.is_current(&hold.parts, active) {
-                Some(view)
-            } else {
-                view.catch_up(hold)
-            }
-        });
+        let known = self.take_updated_view(hold);
+        self.has_looked = true;
         let keep = if self.follows { Keep::Live } else { keep };
         known.map_or_else(
-            || View::load(hold, self.dialect, keep, self.follows, self.wait),
+            || View::load(hold, self.dialect, keep, self.follows, self.wait), // §21.1.2
             Ok,
         )
     }

@@ -32,7 +32,7 @@ fn quotes_hold_delimiters_and_line_breaks_only_in_csv() {
         .run(&["get", "Doe, J"])
         .prints("\"Doe, J\",\"said \"\"hi\"\"<LF><LF># and left\",1<2\n");
     Scratch::with("s.tsv", "a\t\"x\nb\ty\"\n")
-        .run(&["len"])
+        .run(&["-q", "len"])
         .prints("2\n");
 }
 
@@ -56,6 +56,30 @@ fn a_file_that_would_be_misread_says_why_and_is_not_scrubbed() {
         scratch.run(&["scrub"]).says(1, cause);
         assert_eq!(scratch.bytes(), content);
     }
+}
+
+#[test]
+fn a_spreadsheets_separator_line_is_a_header() {
+    let scratch = Scratch::with("s.csv", "sep=,\r\na,1\r\n");
+    scratch.run(&["read"]).prints("a,1\n");
+    scratch.run(&["scrub"]).prints("");
+    assert_eq!(scratch.bytes(), b"sep=,\na,1\n");
+
+    let scratch = Scratch::with("s.csv", "");
+    scratch.run(&["set", "sep=", ""]).prints("");
+    scratch.run(&["scrub"]).prints("");
+    scratch.run(&["read"]).prints("sep=,\n");
+}
+
+#[test]
+fn a_spreadsheets_quotes_outside_csv_are_named() {
+    for content in ["\"a\"\t\"1\"\n", "a\t\"x\ny\"\t1\n", "a\t\"x\ty\"\n"] {
+        let scratch = Scratch::with("s.tsv", content);
+        scratch.run(&["read"]).says(0, "line 1: read double quotes");
+        scratch.run(&["scrub"]).says(1, "double quotes");
+    }
+    let plain = "a\t\"x\"\t12\" nail\t\"Al\" Y\n";
+    Scratch::with("s.tsv", plain).run(&["read"]).prints(plain);
 }
 
 #[test]

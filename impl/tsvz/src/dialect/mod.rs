@@ -1,5 +1,7 @@
 //! How fields become a line and back: delimiters, escape tokens and line ends.
 
+mod loose;
+
 use std::borrow::Cow;
 
 use crate::Draft;
@@ -7,6 +9,7 @@ use crate::Draft;
 pub(crate) const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
 const SEPARATOR_TOKEN: &str = "<sep>";
+const NUMBER_SIGN_TOKEN: &str = "<#>";
 
 /// The four delimiters that an extension can name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -67,17 +70,6 @@ impl Dialect {
         } // §5.3
     }
 
-    /// The dialect of a loose extension, with its own delimiter unless another is given.
-    pub fn loose(variant: Variant, delimiter: Option<char>, draft: Draft) -> Self {
-        let delimiter = delimiter.unwrap_or(variant.delimiter());
-        Self {
-            delimiter,
-            draft,
-            loose: true,
-            quoted: variant == Variant::Comma,
-        } // §20.2.4
-    }
-
     /// The dialect of requests, responses and reports, whatever the store's.
     pub(crate) fn tabs(draft: Draft) -> Self {
         Self::strict(Variant::Tab, draft) // §21.4.2
@@ -88,9 +80,9 @@ impl Dialect {
         let mut rest = Some(line);
         std::iter::from_fn(move || {
             let text = rest?;
-            if let Quoted::Closed(inner, after) = self.quoted_field(text) {
+            if let Some((field, after)) = self.unquote(text) {
                 rest = after;
-                return Some(Cow::Owned(inner.replace("\"\"", "\"")));
+                return Some(Cow::Owned(field));
             }
             // No marker and no version has a say in where a field ends. §6.1 §7.2
             let cut = text.split_once(self.delimiter);
@@ -105,38 +97,6 @@ impl Dialect {
         self.split(line)
             .map(|field| self.decode(&field).into_owned())
             .collect()
-    }
-
-    /// Whether a quoted field is still open at the end of `text`.
-    pub(crate) fn ends_in_quotes(self, mut text: &str) -> bool {
-        if !self.quoted || !text.contains('"') {
-            return false;
-        }
-        loop {
-            let after = match self.quoted_field(text) {
-                Quoted::Open => return true,
-                Quoted::Closed(_, after) => after,
-                Quoted::No => text.split_once(self.delimiter).map(|(_, after)| after),
-            };
-            let Some(after) = after else { return false };
-            text = after;
-        }
-    }
-
-    fn quoted_field(self, text: &str) -> Quoted<'_> {
-        let Some(body) = text.strip_prefix('"').filter(|_| self.quoted) else {
-            return Quoted::No;
-        };
-        let mut from = 0;
-        while let Some(found) = body[from..].find('"') {
-            let (inner, after) = (&body[..from + found], &body[from + found + 1..]);
-            match after.chars().next() {
-                Some('"') => from += found + 2,
-                Some(next) if next != self.delimiter => return Quoted::No,
-                _ => return Quoted::Closed(inner, after.strip_prefix(self.delimiter)),
-            }
-        }
-        Quoted::Open
     }
 
     /// The token at the start of `text`, and the character that it stands for.
@@ -171,41 +131,49 @@ impl Dialect {
 
     /// Appends a value field to `line`, without a delimiter.
     pub fn encode(self, field: &str, line: &mut String) {
-        self.encode_field(field, false, line);
+        if self.loose {
+            self.encode_loosely(field, line);
+        } else {
+            self.escape(field, |_| true, line);
+        }
     }
 
     /// Appends a data key to `line`.
     pub fn encode_key(self, key: &str, line: &mut String) {
-        self.encode_field(key, true, line);
+        let start = line.len();
+        self.encode(key, line);
+        if line[start..].starts_with('#') {
+            line.replace_range(start..=start, NUMBER_SIGN_TOKEN); // §8.3
+        }
     }
 
-    fn encode_field(self, field: &str, is_key: bool, line: &mut String) {
-        let in_quotes = self.quoted && field.contains([self.delimiter, '"']);
-        line.extend(in_quotes.then_some('"'));
+    /// Appends `field` with a token for each character that has one, where `is_needed` holds for
+    /// the text from that character on.
+    fn escape(self, field: &str, is_needed: impl Fn(&str) -> bool, line: &mut String) {
         let mut copied = 0;
         for (at, character) in field.char_indices() {
-            let token = match character {
-                '"' if in_quotes => Some("\"\""),
-                _ if character == self.delimiter => (!in_quotes).then_some(SEPARATOR_TOKEN), // §13.1
-                // Other programs read loose files, so their text changes as little as it can.
-                '<' if self.loose && self.token_at(&field[at..]).is_none() => None,
-                '#' if !is_key || at > 0 => None, // §8.3
-                '\n' | '<' | '#' | '\r' | '\0' => {
-                    let mut tokens = self.draft.tokens().iter();
-                    tokens
-                        .find(|(_, meaning)| *meaning == character)
-                        .map(|(token, _)| *token) // §13.3
-                }
-                _ => None,
-            };
-            if let Some(token) = token {
+            if let Some(token) = self
+                .token_for(character)
+                .filter(|_| is_needed(&field[at..]))
+            {
                 line.push_str(&field[copied..at]);
                 line.push_str(token);
                 copied = at + character.len_utf8();
             }
         }
         line.push_str(&field[copied..]);
-        line.extend(in_quotes.then_some('"'));
+    }
+
+    fn token_for(self, character: char) -> Option<&'static str> {
+        match character {
+            _ if character == self.delimiter => Some(SEPARATOR_TOKEN), // §13.1
+            '\n' | '<' | '\r' | '\0' => {
+                let mut tokens = self.draft.tokens().iter();
+                let found = tokens.find(|(_, meaning)| *meaning == character); // §13.3
+                found.map(|(token, _)| *token)
+            }
+            _ => None,
+        }
     }
 
     /// Appends each value after a delimiter.
@@ -246,13 +214,15 @@ impl Dialect {
     pub(crate) fn stripped(self, field: &str) -> &str {
         field.trim_end_matches(|last| is_white(last) && (self.quoted || last != self.delimiter))
     }
-}
 
-enum Quoted<'a> {
-    No,
-    Open,
-    /// What the quotes hold, and what follows the next delimiter.
-    Closed(&'a str, Option<&'a str>),
+    /// Lines that can open a part: an empty one goes first if readers would take the start of a
+    /// key for something else there.
+    pub(crate) fn fit_to_open_a_part(self, mut lines: String) -> Vec<u8> {
+        if lines.as_bytes().starts_with(BYTE_ORDER_MARK) || self.is_separator_hint(&lines) {
+            lines.insert(0, '\n'); // §4.1
+        }
+        lines.into_bytes()
+    }
 }
 
 pub(crate) fn is_white(character: char) -> bool {
