@@ -29,3 +29,8 @@ pub use names::{Class, Draft, Format, Level, Role};
 
 /// The release that the built-in catalogues and cases belong to.
 pub const CORPUS_VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// Keeps a flag that is off out of a saved case.
+fn is_false(flag: &bool) -> bool {
+    !flag
+}

@@ -40,16 +40,16 @@ pub struct CodecCase {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub output: Option<Bytes>,
     /// Gives `value` to the encoder as well as reading `input`.
-    #[serde(skip_serializing_if = "is_false")]
+    #[serde(skip_serializing_if = "crate::is_false")]
     pub both_ways: bool,
     /// `input` is also the `output`.
-    #[serde(skip_serializing_if = "is_false")]
+    #[serde(skip_serializing_if = "crate::is_false")]
     pub canonical: bool,
     /// The input is valid, but its value is too deep or too large to travel as JSON.
-    #[serde(skip_serializing_if = "is_false")]
+    #[serde(skip_serializing_if = "crate::is_false")]
     pub unprintable: bool,
     /// The only right answer is a refusal.
-    #[serde(skip_serializing_if = "is_false")]
+    #[serde(skip_serializing_if = "crate::is_false")]
     pub reject: bool,
     /// The allowed outcomes of an open point.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -91,7 +91,7 @@ pub struct Allowed {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     /// A refusal.
-    #[serde(skip_serializing_if = "is_false")]
+    #[serde(skip_serializing_if = "crate::is_false")]
     pub reject: bool,
     /// JSON text. Falls back on the case's `value`; with neither, any value passes.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -99,10 +99,6 @@ pub struct Allowed {
     /// The bytes written. Falls back on the case's `output`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub output: Option<Bytes>,
-}
-
-fn is_false(flag: &bool) -> bool {
-    !flag
 }
 
 fn text_of_bytes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BytesOr, is_false};
+use super::BytesOr;
 use crate::{Bytes, Draft};
 
 /// A cell of output: its decoded bytes, or a pattern.
@@ -12,6 +12,13 @@ pub type Cell = BytesOr<Pattern>;
 
 /// A stream or a file: its exact bytes, or conditions on them.
 pub type Text = BytesOr<TextMatch>;
+
+impl Text {
+    /// Matches whatever there is.
+    pub fn anything() -> Self {
+        Self::Table(TextMatch::default())
+    }
+}
 
 /// Conditions on a step's output and on the files that it leaves.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -33,7 +40,7 @@ pub struct Expect {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stderr: Option<Text>,
     /// The handler closes the connection instead of replying.
-    #[serde(skip_serializing_if = "is_false")]
+    #[serde(skip_serializing_if = "crate::is_false")]
     pub closed: bool,
     /// The rows that the files hold.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BytesOr, Feature, check_name, is_false};
+use super::{BytesOr, Feature, check_name};
 use crate::Bytes;
 
 /// A file: its text, compressed if its name says so, or a fuller description.
@@ -27,7 +27,7 @@ pub struct FileSpec {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub members: Option<Vec<Member>>,
     /// A folder.
-    #[serde(skip_serializing_if = "is_false")]
+    #[serde(skip_serializing_if = "crate::is_false")]
     pub dir: bool,
     /// A symbolic link to this name.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::is_false;
 use crate::Bytes;
 
 /// Something done to the handler's process.
@@ -51,7 +50,7 @@ pub struct Race {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub distinct: Option<usize>,
     /// Whether all rows that are printed for one key are alike.
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "crate::is_false")]
     pub agree: bool,
 }
 
@@ -65,9 +64,9 @@ pub struct Decoy {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mode: Option<String>,
     /// Whether nobody listens on the socket.
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "crate::is_false")]
     pub dead: bool,
     /// Whether it answers rightly instead, as another maker's handler that takes one write to an empty store.
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "crate::is_false")]
     pub foreign: bool,
 }

@@ -45,7 +45,7 @@ pub struct Scenario {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub files: BTreeMap<String, File>,
     /// Whether the tool's handler is started before the first step.
-    #[serde(skip_serializing_if = "is_false")]
+    #[serde(skip_serializing_if = "crate::is_false")]
     pub served: bool,
     /// What is done, in order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -141,9 +141,11 @@ impl<T> From<&[u8]> for BytesOr<T> {
 impl<'de, T: DeserializeOwned> Deserialize<'de> for BytesOr<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = serde_json::Value::deserialize(deserializer)?;
+        let spells_bytes =
+            |key: &String| matches!(key.as_str(), "hex" | "repeat" | "numbered" | "nest");
         let is_table = value
             .as_object()
-            .is_some_and(|table| !table.contains_key("hex") && !table.contains_key("repeat"));
+            .is_some_and(|table| !table.keys().any(spells_bytes));
         let read = if is_table {
             T::deserialize(value).map(Self::Table)
         } else {
@@ -151,10 +153,6 @@ impl<'de, T: DeserializeOwned> Deserialize<'de> for BytesOr<T> {
         };
         read.map_err(D::Error::custom)
     }
-}
-
-fn is_false(flag: &bool) -> bool {
-    !flag
 }
 
 /// A case may only touch its own folder.
@@ -216,5 +214,16 @@ impl Scenario {
             );
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_of_bytes_can_stand_for_a_file() {
+        let file: File = serde_json::from_str(r#"{"numbered": "k@ ", "times": 2}"#).unwrap();
+        assert!(matches!(file, File::Bytes(bytes) if bytes.to_vec() == b"k0 k1 "));
     }
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::Marker;
 use crate::Draft;
 
-use super::record::{Dialect, Row, lines, marker_name};
+use super::record::{BYTE_ORDER_MARK, Dialect, Row, lines, marker_name};
 
 const BOOLEANS: &[&str] = &["true", "false"];
 
@@ -77,7 +77,7 @@ impl Model {
         };
         let parts = parts.iter().map(|part| {
             part.as_ref()
-                .strip_prefix("\u{feff}".as_bytes())
+                .strip_prefix(BYTE_ORDER_MARK)
                 .unwrap_or(part.as_ref())
         });
         for line in parts.flat_map(lines) {
@@ -191,19 +191,11 @@ impl Model {
 
 #[cfg(test)]
 mod tests {
+    use crate::tsvz::record::trimmed;
     use crate::tsvz::{Cell, File};
     use crate::{Body, Format, builtin_cases};
 
     use super::*;
-
-    fn trimmed(mut row: Row) -> Row {
-        row.truncate(
-            row.iter()
-                .rposition(|cell| !cell.is_empty())
-                .map_or(0, |last| last + 1),
-        );
-        row
-    }
 
     #[test]
     fn reads_each_plain_log_of_the_corpus_as_its_case_says() {

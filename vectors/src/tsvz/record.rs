@@ -10,6 +10,16 @@ pub type Row = Vec<Vec<u8>>;
 pub const VARIANTS: [(&str, u8); 4] =
     [("tsvz", b'\t'), ("csvz", b','), ("nsvz", 0), ("psvz", b'|')];
 
+/// U+FEFF in UTF-8.
+pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// A row without its trailing empty cells, which a reader may pad or trim. The key stays.
+pub fn trimmed<Cell: AsRef<[u8]>>(mut row: Vec<Cell>) -> Vec<Cell> {
+    let last = row.iter().rposition(|cell| !cell.as_ref().is_empty());
+    row.truncate(last.unwrap_or(0) + 1);
+    row
+}
+
 /// A file name without its compression suffix.
 pub fn stem(name: &str) -> &str {
     name.rsplit_once('.')

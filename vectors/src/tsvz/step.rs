@@ -5,9 +5,7 @@ use std::collections::BTreeMap;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{
-    Alternative, Check, Control, Decoy, Expect, File, Inspection, Race, check_name, file, is_false,
-};
+use super::{Alternative, Check, Control, Decoy, Expect, File, Inspection, Race, check_name, file};
 use crate::Bytes;
 
 /// Changes files, does one thing, then checks its expectations.
@@ -37,10 +35,10 @@ pub struct Step {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stdin: Option<Bytes>,
     /// Whether standard input is the previous step's output.
-    #[serde(skip_serializing_if = "is_false")]
+    #[serde(skip_serializing_if = "crate::is_false")]
     pub pipe: bool,
     /// Whether standard output is a terminal.
-    #[serde(skip_serializing_if = "is_false")]
+    #[serde(skip_serializing_if = "crate::is_false")]
     pub terminal: bool,
     /// This step's store.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -62,13 +60,13 @@ pub struct Step {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub connection: Option<String>,
     /// Whether the request is repeated: a byte at a time, then cut in two at every byte.
-    #[serde(skip_serializing_if = "is_false")]
+    #[serde(skip_serializing_if = "crate::is_false")]
     pub split: bool,
     /// Whether the bytes are only the start of a request, so that no response is read.
-    #[serde(skip_serializing_if = "is_false")]
+    #[serde(skip_serializing_if = "crate::is_false")]
     pub partial: bool,
     /// Whether the connection is ended after the bytes, with no response read.
-    #[serde(skip_serializing_if = "is_false")]
+    #[serde(skip_serializing_if = "crate::is_false")]
     pub hang_up: bool,
     /// Requests from parallel clients.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -77,7 +75,7 @@ pub struct Step {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub inspect: Vec<Inspection>,
     /// Whether the checks on files may take a while to come true.
-    #[serde(skip_serializing_if = "is_false")]
+    #[serde(skip_serializing_if = "crate::is_false")]
     pub eventually: bool,
 
     /// What must hold.
@@ -102,7 +100,7 @@ pub struct Lock {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub byte: Option<u8>,
     /// Whether others may share it.
-    #[serde(skip_serializing_if = "is_false")]
+    #[serde(skip_serializing_if = "crate::is_false")]
     pub shared: bool,
     /// What holds for the file just before the release.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -126,6 +124,20 @@ impl Step {
             && self.remove.is_empty())
     }
 
+    /// The files that it writes or adds to, by name.
+    pub fn written(&self) -> impl Iterator<Item = (&String, &File)> {
+        self.write.iter().chain(&self.append)
+    }
+
+    /// The words of its `op` or `args`.
+    pub fn words(&self) -> impl Iterator<Item = Vec<u8>> {
+        self.op
+            .iter()
+            .chain(&self.args)
+            .flatten()
+            .map(Bytes::to_vec)
+    }
+
     /// Whether it involves the subject.
     pub fn acts(&self) -> bool {
         self.actions() > 0
@@ -136,6 +148,23 @@ impl Step {
         std::iter::once(&self.expect)
             .chain(self.either.iter().map(|outcome| &outcome.expect))
             .chain(&self.should)
+    }
+
+    /// The outcomes that it allows, each with all of its expectations.
+    pub fn outcomes(&self) -> Vec<Alternative> {
+        if self.either.is_empty() {
+            return vec![Alternative {
+                expect: self.expect.clone(),
+                ..Alternative::default()
+            }];
+        }
+        self.either
+            .iter()
+            .map(|outcome| Alternative {
+                expect: outcome.expect.over(&self.expect),
+                ..outcome.clone()
+            })
+            .collect()
     }
 
     fn actions(&self) -> usize {
@@ -170,7 +199,6 @@ impl Step {
         let for_a_command =
             self.stdin.is_some() || self.pipe || self.terminal || self.decoy.is_some();
         let for_a_request = self.split || self.partial || self.hang_up || self.connection.is_some();
-        let mut words = self.op.iter().chain(&self.args).flatten();
         let mistakes = [
             (
                 self.actions() > 1,
@@ -181,7 +209,7 @@ impl Step {
                 "`op` names no operation",
             ),
             (
-                words.any(|word| word.to_vec().contains(&0)),
+                self.words().any(|word| word.contains(&0)),
                 "an argument can't hold a zero byte: use `stdin`",
             ),
             (

@@ -8,9 +8,9 @@ use wireproof_vectors::{Body, Case, Class, Draft, Format, Level};
 
 use super::family::{self, Form};
 use super::library::Library;
-use super::operation::all_steps;
 use super::probe::{self, Offer};
 use super::route::Route;
+use super::scenario::all_steps;
 use super::session::{Played, REFUSED_TO_SERVE, Reach, play};
 use super::tool::Tool;
 use crate::{Driver, Launcher, Settings, Stop, Unusable};
@@ -174,7 +174,7 @@ impl TsvzDriver {
     /// Stops a case that is not for this subject or this draft.
     fn admit(&self, case: &Case, scenario: &Scenario) -> Result<(), Stop> {
         if self.settings.adapter && !matches!(case.class, Class::Reader | Class::Writer) {
-            return Err(Stop::Skip("needs a command-line tool".into()));
+            return Err(Stop::Skip(super::NEEDS_TOOL.into()));
         }
         if let Some(draft) = scenario
             .draft

@@ -10,10 +10,9 @@ use wireproof_vectors::tsvz::{Expect, Scenario, Status, Step, Text};
 use wireproof_vectors::{Draft, Format};
 
 use super::disk::Folder;
-use super::operation::{self, Effect, all_steps};
+use super::operation::{self, Effect};
 use super::record::{self, Dialect, Row, marker_name};
-use super::route::adapt;
-use super::session::closing_holds;
+use super::scenario::{adapt, all_steps, closing_holds, with_steps};
 use super::tool::Output;
 use crate::adapter::{Adapter, Reply, bad_reply};
 use crate::{Launcher, Settings, Stop, Unusable};
@@ -56,10 +55,7 @@ impl Library {
 
     /// One op that succeeds on a trivial store is enough: a fault in another is then blamed on its cases.
     fn check_alive(&self) -> Result<(), Unusable> {
-        let folder = Folder::new()?;
-        folder
-            .write("s.tsvz", &"k\tv\n".into())
-            .map_err(|error| Unusable(format!("cannot write a scratch file: {error}")))?;
+        let folder = Folder::with_log("k\tv\n")?;
         let fields = json!({"key": "k", "marker": "#_defaults_#", "values": ["v"]});
         let mut last = Stop::Skip(format!("`hello` lists none of the ops {}", OPS.join(", ")));
         let offered: Vec<_> = OPS
@@ -90,7 +86,7 @@ impl Library {
             || !record::is_strict(scenario.store())
             || !steps.iter().all(operation::is_plain)
         {
-            return Err(Stop::Skip("needs a command-line tool".into()));
+            return Err(Stop::Skip(super::NEEDS_TOOL.into()));
         }
         if let Some(holds) = closing_holds(scenario) {
             steps.insert(scenario.steps.len(), holds);
@@ -125,18 +121,7 @@ impl Library {
         if !lack.is_empty() && !steps.iter().any(shows) {
             return Err(Stop::Skip(lack));
         }
-        let (store, log, files) = (
-            scenario.store.clone(),
-            scenario.log.clone(),
-            scenario.files.clone(),
-        );
-        Ok(Scenario {
-            store,
-            log,
-            files,
-            steps,
-            ..Scenario::default()
-        })
+        Ok(with_steps(scenario, steps))
     }
 
     /// Does a step's operation, and gives the result as a tool would print it.
@@ -221,7 +206,7 @@ impl Library {
 
 /// The requests that stand for an operation, or why none can.
 fn requests(step: &Step, dialect: Dialect) -> Result<Vec<Request>, String> {
-    let no_call = || "needs a command-line tool".to_owned();
+    let no_call = || super::NEEDS_TOOL.to_owned();
     let name = operation::name(step).unwrap_or_default();
     if step.expectations().any(|expect| expect.statuses() == [2]) {
         return Err(no_call());
@@ -307,8 +292,7 @@ fn as_call(step: &mut Step) {
         }
         // A refusal carries no rows.
         if expect.statuses() == [1] {
-            (expect.rows, expect.rows_begin, expect.stdout) =
-                (None, None, Some(Text::Table(Default::default())));
+            (expect.rows, expect.rows_begin, expect.stdout) = (None, None, Some(Text::anything()));
         }
     });
 }

@@ -13,6 +13,7 @@ mod library;
 mod operation;
 mod probe;
 mod route;
+mod scenario;
 mod session;
 pub mod stress;
 mod tool;
@@ -22,8 +23,11 @@ use wireproof_vectors::tsvz::{model, record};
 
 pub use disk::Folder;
 pub(crate) use driver::start;
-pub use session::starting_files;
+pub use scenario::starting_files;
 pub use tool::{Output, Tool};
+
+/// Why a case is skipped for a library.
+const NEEDS_TOOL: &str = "needs a command-line tool";
 
 /// A failure under a rule that may not be the case's own.
 fn breach(rule: &str, cause: &str, message: impl Into<String>) -> Failure {

@@ -1,6 +1,6 @@
 //! What the operations of §20.2 do to a store.
 
-use wireproof_vectors::tsvz::{Scenario, Step};
+use wireproof_vectors::tsvz::Step;
 
 /// How an operation treats the files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,13 +64,7 @@ pub(super) fn depends_on_parts(step: &Step) -> bool {
         .split(|byte| b"\t\n".contains(byte))
         .take(2)
         .map(<[u8]>::to_vec);
-    let typed = step
-        .op
-        .iter()
-        .chain(&step.args)
-        .flatten()
-        .map(|word| word.to_vec());
-    typed
+    step.words()
         .chain(sent)
         .any(|word| matches!(&word[..], b"scrub" | b"clear" | b"parts"))
 }
@@ -83,14 +77,4 @@ pub(super) fn is_plain(step: &Step) -> bool {
         || step.decoy.is_some()
         || step.store.is_some();
     !is_staged && (!step.acts() || effect(step).is_some())
-}
-
-/// A scenario's steps, with its closing `read`.
-pub(super) fn all_steps(scenario: &Scenario) -> Vec<Step> {
-    scenario
-        .steps
-        .iter()
-        .cloned()
-        .chain(scenario.closing_read())
-        .collect()
 }

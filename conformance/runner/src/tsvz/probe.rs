@@ -39,10 +39,7 @@ pub(super) fn check_alive(tool: &Tool) -> Result<(), Unusable> {
         },
         ..tool.clone()
     };
-    let folder = Folder::new()?;
-    folder
-        .write("s.tsvz", &"trivial\t1\n".into())
-        .map_err(|error| Unusable(format!("cannot write a scratch file: {error}")))?;
+    let folder = Folder::with_log("trivial\t1\n")?;
     let (problem, stderr) = match patient.run(&folder, &["read", "s.tsvz"], b"") {
         Ok(output) if memchr::memmem::find(&output.stdout, b"trivial").is_some() => return Ok(()),
         Ok(output) => (

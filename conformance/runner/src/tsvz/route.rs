@@ -1,13 +1,12 @@
 //! The same scenario by way of a handler, which must give the same results.
 
-use wireproof_vectors::Bytes;
 use wireproof_vectors::tsvz::{Expect, Scenario, Step, Text};
 
 use super::disk::{Entry, Snapshot};
 use super::handler::request_line;
-use super::operation::{self, all_steps, may_write};
+use super::operation::{self, may_write};
 use super::record::{self, Dialect};
-use super::session::{closing_holds, starting_files};
+use super::scenario::{adapt, all_steps, closing_holds, starting_files, with_steps};
 use super::tool::Output;
 
 /// §21.10.2: a handler may refuse a longer line.
@@ -61,18 +60,9 @@ impl Route {
             });
             steps.extend(closing_holds(scenario));
         }
-        let (store, log, files) = (
-            scenario.store.clone(),
-            scenario.log.clone(),
-            scenario.files.clone(),
-        );
         Some(Scenario {
-            store,
-            log,
-            files,
             served: true,
-            steps,
-            ..Scenario::default()
+            ..with_steps(scenario, steps)
         })
     }
 }
@@ -105,15 +95,6 @@ fn can_be_served(scenario: &Scenario, steps: &[Step]) -> bool {
             .all(|step| operation::is_plain(step) && is_followed(step))
 }
 
-/// Changes each of a step's expectations.
-pub(super) fn adapt(step: &mut Step, change: impl FnMut(&mut Expect)) {
-    let alternatives = step.either.iter_mut().map(|outcome| &mut outcome.expect);
-    std::iter::once(&mut step.expect)
-        .chain(alternatives)
-        .chain(&mut step.should)
-        .for_each(change);
-}
-
 fn as_requests(steps: &[Step], has_tabs: bool) -> Option<Vec<Step>> {
     // Without `--sync`, a write need not be on disk when a later step looks there.
     let sync = steps
@@ -134,13 +115,10 @@ fn as_requests(steps: &[Step], has_tabs: bool) -> Option<Vec<Step>> {
         }
         adapt(&mut request, |expect| {
             expect.stderr = None;
-            expect.stdout = expect.stdout.take().map(|text| {
-                if has_tabs {
-                    text
-                } else {
-                    Text::Table(Default::default())
-                }
-            });
+            expect.stdout = expect
+                .stdout
+                .take()
+                .map(|text| if has_tabs { text } else { Text::anything() });
         });
         Some(request)
     };
@@ -151,7 +129,7 @@ fn request_bytes(step: &Step, sync: bool, has_tabs: bool) -> Option<Vec<u8>> {
     let fields: Vec<Vec<u8>> = sync
         .then(|| "--sync".into())
         .into_iter()
-        .chain(step.op.iter().flatten().map(Bytes::to_vec))
+        .chain(step.words())
         .collect();
     let mut request = request_line(&fields);
     if operation::is_bulk(step) {

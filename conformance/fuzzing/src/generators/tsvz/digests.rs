@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use sha2::Digest;
 use wireproof_vectors::tsvz::Feature;
-use wireproof_vectors::tsvz::record::lines;
+use wireproof_vectors::tsvz::record::{BYTE_ORDER_MARK, lines};
 
 /// The algorithms that the text names.
 pub const ALGORITHMS: [Feature; 4] = [
@@ -41,9 +41,7 @@ pub fn segments(parts: &[impl AsRef<[u8]>], delimiter: u8) -> Vec<Segment> {
     let mut armed: BTreeMap<Feature, Vec<u8>> = BTreeMap::new();
     let mut closed = Vec::new();
     for (part, text) in parts.iter().map(AsRef::as_ref).enumerate() {
-        for (index, line) in
-            lines(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)).enumerate()
-        {
+        for (index, line) in lines(text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text)).enumerate() {
             let mut fields = line
                 .strip_suffix(b"\r")
                 .unwrap_or(line)

@@ -2,6 +2,7 @@
 
 use arbitrary::Unstructured;
 use wireproof_vectors::tsvz::Codec;
+use wireproof_vectors::tsvz::record::BYTE_ORDER_MARK;
 
 use super::Needs;
 use super::state::State;
@@ -55,7 +56,7 @@ pub(super) fn lay_out(
         // At the start of a part, this key's first character would be taken for a byte-order mark.
         while lines
             .get(length)
-            .is_some_and(|line| line.starts_with("\u{feff}".as_bytes()))
+            .is_some_and(|line| line.starts_with(BYTE_ORDER_MARK))
         {
             length += 1;
         }
@@ -115,9 +116,9 @@ fn part(
     }
     if u.once_in(8)
         && state.scope.allows(Needs::Settled)
-        && !members.concat().starts_with("\u{feff}".as_bytes())
+        && !members.concat().starts_with(BYTE_ORDER_MARK)
     {
-        members[0].splice(..0, "\u{feff}".bytes());
+        members[0].splice(..0, BYTE_ORDER_MARK.to_vec());
         state.note(&["TSVZ-REV-BOM"]);
     }
     // The revised draft lets a writer join its record to half a line inside a sound member.

@@ -2,7 +2,7 @@
 
 use arbitrary::Unstructured;
 use wireproof_vectors::tsvz::Marker;
-use wireproof_vectors::tsvz::record::{Dialect, Row};
+use wireproof_vectors::tsvz::record::{BYTE_ORDER_MARK, Dialect, Row};
 
 use super::layout::Part;
 use super::log::SWITCHES;
@@ -36,16 +36,14 @@ impl Operation {
     /// Its bulk input as text. A first key could pass for a byte-order mark, and a last CR for a line end.
     pub fn input(&self, dialect: Dialect) -> Option<Vec<u8>> {
         let line = |record: &Row| {
-            let line = dialect.line(record);
-            let ending: &[u8] = if line.ends_with(b"\r\n") {
-                b"\r\n"
-            } else {
-                b"\n"
-            };
-            [&line[..line.len() - 1], ending].concat()
+            let mut line = dialect.line(record);
+            if line.ends_with(b"\r\n") {
+                line.insert(line.len() - 1, b'\r');
+            }
+            line
         };
         let text: Vec<u8> = self.bulk.as_ref()?.iter().flat_map(line).collect();
-        Some(if text.starts_with("\u{feff}".as_bytes()) {
+        Some(if text.starts_with(BYTE_ORDER_MARK) {
             [b"\n", &text[..]].concat()
         } else {
             text

@@ -10,7 +10,7 @@ use wireproof_tsvz::cli::{self, Streams};
 use wireproof_tsvz::{Codec, PartName, Replay};
 use wireproof_vectors::Draft;
 use wireproof_vectors::tsvz::Feature;
-use wireproof_vectors::tsvz::record::{Dialect, Row};
+use wireproof_vectors::tsvz::record::{self, Dialect, Row};
 
 use crate::cases::dice::Dice;
 use crate::generators::tsvz::{Part, Scope, Story};
@@ -22,16 +22,12 @@ pub(super) fn reference_draft(draft: Draft) -> wireproof_tsvz::Draft {
     }
 }
 
-/// Rows without their trailing empty cells, which a reader may pad or trim.
+/// Rows as text, without their trailing empty cells.
 pub(super) fn trimmed<Cell: AsRef<[u8]>>(
     rows: impl IntoIterator<Item = Vec<Cell>>,
 ) -> Vec<Vec<String>> {
     let trim = |row: Vec<Cell>| {
-        let width = row
-            .iter()
-            .rposition(|cell| !cell.as_ref().is_empty())
-            .map_or(0, |last| last + 1);
-        row[..width]
+        record::trimmed(row)
             .iter()
             .map(|cell| String::from_utf8_lossy(cell.as_ref()).into_owned())
             .collect()

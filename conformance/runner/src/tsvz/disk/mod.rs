@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 use wireproof_vectors::Bytes;
-use wireproof_vectors::tsvz::{Codec, File, FileSpec, Member};
+use wireproof_vectors::tsvz::{Codec, DEFAULT_STORE, File, FileSpec, Member};
 
 pub use snapshot::{Entry, Part, Snapshot};
 
@@ -43,6 +43,14 @@ impl Folder {
             temporary: make("t").map_err(failed)?,
             _root: root,
         })
+    }
+
+    /// A folder whose `s.tsvz` has this text.
+    pub(crate) fn with_log(text: &str) -> Result<Self, Unusable> {
+        let folder = Self::new()?;
+        let failed = |error| Unusable(format!("cannot write a scratch file: {error}"));
+        folder.write(DEFAULT_STORE, &text.into()).map_err(failed)?;
+        Ok(folder)
     }
 
     /// Where the subject runs.

@@ -58,10 +58,8 @@ impl Cut {
         if matches!(self, Self::Compressed(_)) {
             // The original draft lets a tool refuse a damaged part, but not lose a write in silence.
             let original = |name: &str, statuses: &[u8]| {
-                let (status, stdout) = (
-                    Some(Status::OneOf(statuses.into())),
-                    Some(Text::Table(Default::default())),
-                );
+                let (status, stdout) =
+                    (Some(Status::OneOf(statuses.into())), Some(Text::anything()));
                 Alternative {
                     name: Some(name.into()),
                     draft: Some(Draft::Original),

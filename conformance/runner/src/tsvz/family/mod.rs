@@ -5,13 +5,14 @@ mod variant;
 
 use std::collections::BTreeSet;
 
-use wireproof_vectors::tsvz::{Codec, DEFAULT_STORE, Family, Feature, File, Scenario};
+use wireproof_vectors::tsvz::{Codec, DEFAULT_STORE, Family, Feature, File, Scenario, Step};
 use wireproof_vectors::{Bytes, Class};
 
 pub(super) use cuts::Cut;
 
 use super::operation;
 use super::record::{self, VARIANTS};
+use super::scenario::all_steps;
 
 /// The most places at which a log is split into parts.
 const MOST_SPLITS: usize = 8;
@@ -102,7 +103,7 @@ pub(super) fn forms(scenario: &Scenario, class: Class) -> Vec<Form> {
 }
 
 fn usual_families(scenario: &Scenario, class: Class) -> Vec<Family> {
-    let steps = operation::all_steps(scenario);
+    let steps = all_steps(scenario);
     let is_portable = |step| operation::is_plain(step) && !operation::prints_tabs(step);
     if scenario.store.is_some()
         || !scenario.files.is_empty()
@@ -185,10 +186,7 @@ pub(super) fn needs(scenario: &Scenario) -> BTreeSet<Feature> {
         .store
         .iter()
         .filter(|_| !varies && !scenario.log.as_ref().is_some_and(is_raw));
-    let changes = scenario
-        .steps
-        .iter()
-        .flat_map(|step| step.write.iter().chain(&step.append));
+    let changes = scenario.steps.iter().flat_map(Step::written);
     let files = scenario
         .files
         .iter()

@@ -5,7 +5,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 use wireproof_vectors::Bytes;
-use wireproof_vectors::tsvz::Scenario;
+use wireproof_vectors::tsvz::{Scenario, Step};
 
 use crate::tsvz::disk::replace;
 use crate::tsvz::record::VARIANTS;
@@ -26,12 +26,7 @@ pub(super) fn fits(scenario: &Scenario, variant: usize) -> bool {
         word.contains(&b'\t')
             && (delimiter == 0 || word.iter().rfind(|&&byte| byte != b' ') == Some(&b'\t'))
     };
-    fits && !scenario
-        .steps
-        .iter()
-        .flat_map(|step| step.op.iter().chain(&step.args).flatten())
-        .map(Bytes::to_vec)
-        .any(is_awkward)
+    fits && !scenario.steps.iter().flat_map(Step::words).any(is_awkward)
 }
 
 pub(super) fn transpose(scenario: &Scenario, variant: usize) -> Scenario {

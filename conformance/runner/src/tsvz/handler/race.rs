@@ -8,7 +8,7 @@ use wireproof_vectors::tsvz::Race;
 
 use super::{Handler, request_line};
 use crate::Stop;
-use crate::tsvz::record::{Dialect, Row, lines};
+use crate::tsvz::record::{Dialect, Row, lines, trimmed};
 
 /// Runs the clients, and checks the rows that they were given.
 pub(crate) fn race(handler: &Handler, race: &Race, statuses: &[u8]) -> Result<(), Stop> {
@@ -103,15 +103,9 @@ fn run_client(
                 }
                 .into());
             }
-            for line in lines(&response.stdout) {
-                let mut row = Dialect::tabs(None).split(line);
-                row.truncate(
-                    row.iter()
-                        .rposition(|cell| !cell.is_empty())
-                        .map_or(1, |last| last + 1),
-                );
-                rows.push(row);
-            }
+            rows.extend(
+                lines(&response.stdout).map(|line| trimmed(Dialect::tabs(None).split(line))),
+            );
         }
     }
     Ok(rows)

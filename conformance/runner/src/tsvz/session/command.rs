@@ -82,13 +82,7 @@ impl Session<'_> {
     }
 
     fn arguments(&self, step: &Step, store: &str) -> Vec<OsString> {
-        let mut words: Vec<Vec<u8>> = step
-            .op
-            .iter()
-            .chain(&step.args)
-            .flatten()
-            .map(Bytes::to_vec)
-            .collect();
+        let mut words: Vec<Vec<u8>> = step.words().collect();
         if step.op.is_some() {
             let needs_guard = words[1..]
                 .iter()

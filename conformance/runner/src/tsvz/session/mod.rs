@@ -12,18 +12,19 @@ use std::time::Instant;
 
 use wireproof_report::Failure;
 use wireproof_vectors::Draft;
-use wireproof_vectors::tsvz::{Alternative, Expect, File, Member, Scenario, Step};
+use wireproof_vectors::tsvz::{Scenario, Step};
 
 pub(super) use outcome::Findings;
 pub(super) use socket::REFUSED_TO_SERVE;
 use transcript::Transcript;
 
 use super::check::Evidence;
-use super::disk::{Folder, Snapshot, file_name, stored};
+use super::disk::{Folder, Snapshot, file_name};
 use super::handler::{Connection, GLANCE, Handler};
 use super::library::Library;
 use super::operation;
 use super::record::{self, Dialect};
+use super::scenario::{closing_holds, is_link, named_files};
 use super::tool::{Output, Tool};
 use crate::{Settings, Stop, Unusable};
 
@@ -76,85 +77,6 @@ pub(super) fn play(
         .run()
         .map_err(|stop| stop.with(|failure| session.explain(failure)))?;
     Ok(session.played)
-}
-
-/// The files that a scenario starts from.
-fn named_files(scenario: &Scenario) -> impl Iterator<Item = (String, &File)> {
-    let others = scenario
-        .files
-        .iter()
-        .map(|(name, file)| (name.as_str(), file));
-    scenario
-        .log
-        .iter()
-        .map(|log| ("$STORE", log))
-        .chain(others)
-        .map(|(name, file)| (file_name(name, scenario.store()), file))
-}
-
-/// The regular files that a scenario starts from, each with its bytes on disk.
-pub fn starting_files(scenario: &Scenario) -> Vec<(String, Vec<u8>)> {
-    let is_regular = |file: &File| !matches!(file, File::Table(spec) if spec.dir || is_link(file));
-    named_files(scenario)
-        .filter(|(_, file)| is_regular(file))
-        .map(|(name, file)| (name.clone(), stored(&name, file)))
-        .collect()
-}
-
-fn is_link(file: &File) -> bool {
-    matches!(file, File::Table(spec) if spec.symlink.is_some() || spec.hardlink.is_some())
-}
-
-/// A step that checks the rows of the closing `read` against the files themselves. There is none
-/// where nothing was written, or where the outcome is up to the subject's way with damage.
-pub(super) fn closing_holds(scenario: &Scenario) -> Option<Step> {
-    let closing = scenario.closing_read()?;
-    let is_damaged = |file: &File| match file {
-        File::Bytes(_) => false,
-        File::Table(spec) => {
-            spec.raw.is_some()
-                || spec.dir
-                || spec
-                    .members
-                    .iter()
-                    .flatten()
-                    .any(|member| matches!(member, Member::Table(_)))
-        }
-    };
-    let mut files = named_files(scenario).map(|(_, file)| file).chain(
-        scenario
-            .steps
-            .iter()
-            .flat_map(|step| step.write.values().chain(step.append.values())),
-    );
-    if !scenario.steps.iter().any(operation::may_write)
-        || !record::is_strict(scenario.store())
-        || files.any(is_damaged)
-    {
-        return None;
-    }
-    let as_holds = |outcome: Alternative| {
-        let rows = outcome
-            .expect
-            .rows
-            .clone()
-            .filter(|_| outcome.expect.statuses() == [0])?;
-        Some(Alternative {
-            name: Some("on disk".into()),
-            draft: None,
-            expect: Expect {
-                holds: Some(rows),
-                ..Expect::default()
-            },
-        })
-    };
-    Some(Step {
-        either: outcome::outcomes(&closing)
-            .into_iter()
-            .map(as_holds)
-            .collect::<Option<_>>()?,
-        ..Step::default()
-    })
 }
 
 /// The harness's own trouble with files is not the subject's fault.
@@ -301,9 +223,8 @@ impl<'a> Session<'a> {
         let store = self.scenario.store();
         let steps = &self.scenario.steps;
         let changed = steps.iter().flat_map(|step| {
-            step.write
-                .keys()
-                .chain(step.append.keys())
+            step.written()
+                .map(|(name, _)| name)
                 .chain(step.rename.values())
         });
         let ours: Vec<String> = named_files(self.scenario)
@@ -332,7 +253,7 @@ impl<'a> Session<'a> {
     fn tool(&self) -> Result<&'a Tool, Stop> {
         match self.reach {
             Reach::Tool(tool) => Ok(tool),
-            Reach::Library(_) => Err(Stop::Skip("needs a command-line tool".into())),
+            Reach::Library(_) => Err(Stop::Skip(super::NEEDS_TOOL.into())),
         }
     }
 

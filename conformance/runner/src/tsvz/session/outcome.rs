@@ -19,23 +19,6 @@ pub(in crate::tsvz) struct Findings {
     pub warning: Option<Box<Failure>>,
 }
 
-/// The outcomes that a step allows, each with all of its expectations.
-pub(super) fn outcomes(step: &Step) -> Vec<Alternative> {
-    if step.either.is_empty() {
-        return vec![Alternative {
-            expect: step.expect.clone(),
-            ..Alternative::default()
-        }];
-    }
-    step.either
-        .iter()
-        .map(|outcome| Alternative {
-            expect: outcome.expect.over(&step.expect),
-            ..outcome.clone()
-        })
-        .collect()
-}
-
 impl Findings {
     /// The outcome seen at each choice.
     pub(in crate::tsvz) fn seen(&self) -> impl Iterator<Item = &String> {
@@ -46,7 +29,7 @@ impl Findings {
     }
 
     pub(super) fn choose(&mut self, step: &Step, evidence: &Evidence<'_>) -> Checked {
-        let mut allowed = outcomes(step);
+        let mut allowed = step.outcomes();
         let offered: BTreeSet<String> = allowed
             .iter()
             .map(|outcome| outcome.name().to_owned())
