@@ -111,6 +111,12 @@ pub(crate) fn target(at: usize, offset: i32) -> i64 {
     at as i64 + 1 + i64::from(offset)
 }
 
+/// Up to 64 bits from bit `offset` of an object, given the word that holds them.
+#[inline]
+fn bits_in(word: u64, offset: u64, width: u32) -> u128 {
+    u128::from(word >> (offset % 64)) & ((1 << width) - 1)
+}
+
 impl<'a> Body<'a> {
     pub fn new(bytes: &'a [u8]) -> Result<Self> {
         let (words, rest) = bytes.as_chunks();
@@ -206,7 +212,7 @@ impl<'a> Body<'a> {
         // [TDBIN-REC-XOR] Every default is zero, so the stored bits are the value.
         match width {
             128 => u128::from(word(index)) | u128::from(word(index + 1)) << 64,
-            _ => u128::from(word(index) >> (offset % 64)) & ((1 << width) - 1),
+            _ => bits_in(word(index), offset.into(), width),
         }
     }
 
@@ -222,7 +228,7 @@ impl<'a> Body<'a> {
             element => {
                 let bit = index as u64 * u64::from(element.bits());
                 let word = self.word(list.start + (bit / 64) as usize);
-                u128::from(word >> (bit % 64) & u64::MAX >> (64 - element.bits()))
+                bits_in(word, bit, element.bits())
             }
         }
     }

@@ -1,7 +1,6 @@
 //! Decoded values.
 
 use crate::decimal::Decimal;
-use crate::layout::Kind;
 
 /// The one NaN that is written, so that equal values give equal bytes.
 const QUIET_NAN: u64 = 0x7ff8_0000_0000_0000;
@@ -39,28 +38,7 @@ pub enum Value {
     Variant(u16, Vec<Value>),
 }
 
-impl Value {
-    /// The bits of a scalar, if it is a value of `kind`.
-    pub(crate) fn bits(&self, kind: &Kind) -> Option<u128> {
-        // [TDBIN-PRIM-MAP]
-        Some(match (kind, self) {
-            (Kind::Unit, Self::Unit) => 0,
-            (Kind::Bool, &Self::Bool(flag)) => flag.into(),
-            (Kind::Int, &Self::Int(n)) | (Kind::DateTime, &Self::DateTime(n)) => (n as u64).into(),
-            (Kind::Float, &Self::Float(x)) => float_bits(x).into(),
-            (Kind::Uuid, &Self::Uuid(bytes)) => u128::from_le_bytes(bytes),
-            (Kind::Decimal, Self::Decimal(decimal)) => decimal.to_bits(),
-            (Kind::Enum(union), Self::Variant(ordinal, fields))
-                if fields.is_empty() && usize::from(*ordinal) < union.variants.len() =>
-            {
-                (*ordinal).into()
-            }
-            _ => return None,
-        })
-    }
-}
-
-fn float_bits(x: f64) -> u64 {
+pub(crate) fn float_bits(x: f64) -> u64 {
     // [TDBIN-ENC-CANON]
     if x.is_nan() { QUIET_NAN } else { x.to_bits() }
 }

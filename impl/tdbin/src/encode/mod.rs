@@ -115,7 +115,7 @@ impl Encoder<'_> {
                         .zip(values)
                         .all(|(field, it)| self.is_default(field.ty, it))
             }
-            (kind, _) => value.bits(kind) == Some(0),
+            _ => self.types.scalar_bits(ty, value) == Some(0),
         }
     }
 

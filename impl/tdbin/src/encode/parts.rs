@@ -3,6 +3,7 @@
 use crate::Value;
 use crate::error::{Code, Error, Result};
 use crate::layout::{Kind, ListForm, TypeId, Types, Variant};
+use crate::value::float_bits;
 
 impl Types {
     pub(crate) fn mismatch(&self, ty: TypeId) -> Error {
@@ -41,7 +42,24 @@ impl Types {
     }
 
     pub(super) fn bits(&self, ty: TypeId, value: &Value) -> Result<u128> {
-        value.bits(&self[ty].kind).ok_or_else(|| self.mismatch(ty))
+        self.scalar_bits(ty, value).ok_or_else(|| self.mismatch(ty))
+    }
+
+    /// The bits of a value, if it is a scalar of this type.
+    pub(super) fn scalar_bits(&self, ty: TypeId, value: &Value) -> Option<u128> {
+        // [TDBIN-PRIM-MAP]
+        Some(match (&self[ty].kind, value) {
+            (Kind::Unit, Value::Unit) => 0,
+            (Kind::Bool, &Value::Bool(flag)) => flag.into(),
+            (Kind::Int, &Value::Int(n)) | (Kind::DateTime, &Value::DateTime(n)) => {
+                (n as u64).into()
+            }
+            (Kind::Float, &Value::Float(x)) => float_bits(x).into(),
+            (Kind::Uuid, &Value::Uuid(bytes)) => u128::from_le_bytes(bytes),
+            (Kind::Decimal, Value::Decimal(decimal)) => decimal.to_bits(),
+            (Kind::Enum(_), _) => self.variant_of(ty, value).ok()?.0.into(),
+            _ => return None,
+        })
     }
 
     pub(super) fn blob<'v>(&self, ty: TypeId, value: &'v Value) -> Result<&'v [u8]> {

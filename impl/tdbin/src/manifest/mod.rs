@@ -56,9 +56,10 @@ struct Renderer<'a> {
 
 impl Renderer<'_> {
     fn number(&mut self, id: TypeId) -> usize {
+        let next = self.order.len();
         *self.numbers.entry(id).or_insert_with(|| {
             self.order.push(id);
-            self.order.len() - 1
+            next
         })
     }
 
