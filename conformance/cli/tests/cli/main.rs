@@ -1,5 +1,6 @@
 //! The binary, run as its users run it.
 
+mod action;
 mod adapter;
 mod broken_adapters;
 mod campaign;
