@@ -6,7 +6,7 @@ host=$(rustc -vV | sed -n 's/^host: //p')
 seeds=$(mktemp -d "$WORK/seeds.XXXXXX")
 
 # -O alone would drop the debug assertions and overflow checks.
-cargo fuzz build -O --debug-assertions --codegen-units 16 --target "$host"
+cargo fuzz build -O --debug-assertions --target "$host"
 
 # This program only writes files, so it is built without the flags meant for fuzzers.
 env -u RUSTFLAGS -u CFLAGS -u CXXFLAGS \

@@ -167,14 +167,7 @@ impl Project {
                 if self.dev { "--dev" } else { "--release" },
                 "--debug-assertions",
             ])
-            .args([
-                "--codegen-units",
-                "16",
-                "--sanitizer",
-                self.sanitizer.name(),
-                "--target",
-                &self.host,
-            ])
+            .args(["--sanitizer", self.sanitizer.name(), "--target", &self.host])
             .arg("--fuzz-dir")
             .arg(&self.absolute)
             .args(target)

@@ -1,8 +1,8 @@
-//! Raw bodies.
+//! Raw bodies, verified and decoded.
 
 use wireproof_tdbin::{Code, Position, verify_structure};
 
-use super::{TIGHT, is_limit, laws, note_refusal, published};
+use super::{TIGHT, laws, note_refusal, published};
 use crate::Probe;
 
 pub(super) fn check(input: &[u8], probe: &mut Probe) {
@@ -28,24 +28,8 @@ pub(super) fn check(input: &[u8], probe: &mut Probe) {
         "the typed verifier let a structural fault pass"
     );
 
-    let value = match verified.decode(TIGHT.memory) {
-        Ok(value) => value,
-        Err(error) => return note_refusal(&error, probe),
-    };
-    laws::size_was_foreseen(&value, &verified);
-    match codec.encode(&value) {
-        Ok(again) if again == body => {}
-        Ok(again) => {
-            // The size is foreseen from above, and columns that are written out raise that estimate.
-            let read = codec
-                .verify(&again)
-                .and_then(|again| again.decode(4 * TIGHT.memory));
-            assert_eq!(read, Ok(value), "writing changed the value");
-        }
-        // A null union is written out, which takes one more pointer.
-        Err(error) => assert!(
-            is_limit(&error) || error.code() == Code::DepthExceeded,
-            "cannot write: {error}"
-        ),
+    match verified.decode(TIGHT.memory) {
+        Ok(value) => laws::size_was_foreseen(&value, &verified),
+        Err(error) => note_refusal(&error, probe),
     }
 }

@@ -7,6 +7,7 @@ mod frames;
 mod laws;
 mod packing;
 mod published;
+mod recode;
 mod round_trip;
 mod schema;
 mod spellings;
@@ -18,15 +19,22 @@ use crate::{Bounds, Probe, Target, seeds};
 
 /// Every TDBIN target.
 pub const TARGETS: &[Target] = &[
-    DECODE, BOMBS, FRAMES, PACKING, SCHEMA, ROUND_TRIP, SPELLINGS, EVOLUTION,
+    DECODE, RECODE, BOMBS, FRAMES, PACKING, SCHEMA, ROUND_TRIP, SPELLINGS, EVOLUTION,
 ];
 
 /// Raw bodies under the published schemas: the typed verifier accepts no more than the structural
-/// one, and a value that decodes is written and read back unchanged.
+/// one, and foresees all that decoding allocates.
 pub const DECODE: Target = Target {
     seeds: published::bare_inputs,
     max_len: 1024,
     ..Target::new("tdbin_decode", Format::Tdbin, decode::check)
+};
+
+/// The same bodies: a value that decodes is written and read back unchanged.
+pub const RECODE: Target = Target {
+    name: "tdbin_recode",
+    oracle: recode::check,
+    ..DECODE
 };
 
 /// Built pointer graphs and column counts: depth and budgets are judged as a naive model has them.

@@ -1,0 +1,31 @@
+//! Raw bodies, decoded and written again.
+
+use wireproof_tdbin::Code;
+
+use super::{TIGHT, is_limit, published};
+use crate::Probe;
+
+pub(super) fn check(input: &[u8], probe: &mut Probe) {
+    let Some((codec, body)) = published::choose(input, probe) else {
+        return;
+    };
+    let Ok(value) = codec.decode(body) else {
+        return;
+    };
+    probe.useful();
+    match codec.encode(&value) {
+        Ok(again) if again == body => {}
+        Ok(again) => {
+            // The size is foreseen from above, and columns that are written out raise that estimate.
+            let read = codec
+                .verify(&again)
+                .and_then(|again| again.decode(4 * TIGHT.memory));
+            assert_eq!(read, Ok(value), "writing changed the value");
+        }
+        // A null union is written out, which takes one more pointer.
+        Err(error) => assert!(
+            is_limit(&error) || error.code() == Code::DepthExceeded,
+            "cannot write: {error}"
+        ),
+    }
+}

@@ -1,0 +1,3 @@
+#![no_main]
+
+wireproof_fuzz::target!(tdbin::RECODE);
