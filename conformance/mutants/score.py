@@ -63,7 +63,7 @@ def measure(args: argparse.Namespace) -> list[Result]:
         survivors = {it.key for it in load(args.again) if it.outcome == "survived"}
         queue = [mutant for mutant in queue if mutant.key in survivors]
     queue = sorted(queue, key=lambda mutant: mutant.rank(args.seed))[index - 1 :: shards]
-    trials = Trials(tree, os.environ["WIREPROOF"], args.format)
+    trials = Trials(tree, os.environ["WIREPROOF"], args.format, scope.everything)
     if not trials.passes_unmutated():
         sys.exit("The reference has to pass before it is mutated.")
     results = sample(trials, queue, math.ceil(args.count / shards))

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -43,8 +44,11 @@ def copy_checkout(checkout: Path, tree: Path) -> None:
 
 
 class Trials:
-    def __init__(self, tree: Path, wireproof: str, format_name: str) -> None:
+    def __init__(
+        self, tree: Path, wireproof: str, format_name: str, everything: list[Mutant]
+    ) -> None:
         self.tree = tree
+        self.everything = everything
         self.format_name = format_name
         judge = [sys.executable, str(tree / "conformance/mutants/judge.py"), wireproof]
         judge += [format_name, str(tree / "vectors/cases" / format_name)]
@@ -63,11 +67,15 @@ class Trials:
 
     def run(self, mutants: list[Mutant]) -> list[Result]:
         output = self.tree / "mutants.out"
+        # `--re` lets some kinds of mutant through, but `--iterate` skips all that are listed as done.
+        shutil.rmtree(output, ignore_errors=True)
+        output.mkdir()
+        others = set(self.everything) - set(mutants)
+        (output / "caught.txt").write_text("".join(f"{it.name}\n" for it in others), "utf-8")
         command = ["cargo", "mutants", "--in-place", "--baseline=skip", "--no-shuffle", PROFILE]
         command += [f"--package=wireproof-{self.format_name}", f"--test-package={PACKAGE}"]
-        command += [f"--timeout={STALLED_SECONDS}", "--caught", "--unviable"]
+        command += [f"--timeout={STALLED_SECONDS}", "--iterate", "--caught", "--unviable"]
         command += [f"--cargo-arg={option}" for option in self.cargo_options]
-        command += [f"--re=^{escaped(mutant.name)}$" for mutant in mutants]
         subprocess.run(command, cwd=self.tree, check=False, stdout=sys.stderr)
         outcomes = json.loads((output / "outcomes.json").read_text("utf-8"))["outcomes"]
         by_name = {outcome["scenario"]["Mutant"]["name"]: outcome for outcome in outcomes}
@@ -77,10 +85,6 @@ class Trials:
             log = (output / outcome["log_path"]).read_text("utf-8", "replace")
             results.append(result(mutant, outcome["summary"], log))
         return results
-
-
-def escaped(text: str) -> str:
-    return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text)
 
 
 def result(mutant: Mutant, summary: str, log: str) -> Result:
