@@ -250,10 +250,9 @@ impl<'a> Body<'a> {
     /// How many of the first `count` bits of a bit list are set.
     pub fn ones(self, list: ListAt, count: usize) -> usize {
         let count = count.min(list.len);
-        let ones = |index: usize| {
-            let kept = (count - index * 64).min(64);
-            (self.word(list.start + index) << (64 - kept)).count_ones() as usize
-        };
-        (0..count.div_ceil(64)).map(ones).sum()
+        let words = count / 64;
+        let whole = (0..words).map(|it| self.word(list.start + it).count_ones() as usize);
+        let rest = (words * 64..count).map(|it| self.scalar(list, it) as usize);
+        whole.chain(rest).sum()
     }
 }
