@@ -18,6 +18,11 @@ pub trait Driver: Send + Sync {
     fn is_parallel(&self) -> bool {
         false
     }
+
+    /// Whether a case spends most of its time asleep.
+    fn mostly_waits(&self, _case: &Case) -> bool {
+        false
+    }
 }
 
 /// How subjects are run and judged.

@@ -26,32 +26,35 @@ pub fn run_until(
     progress: &(dyn Fn(&CaseResult) + Sync),
     stop: &AtomicBool,
 ) -> Result<Vec<CaseResult>, Unusable> {
-    let next = AtomicUsize::new(0);
-    let work = || {
+    let threads = if driver.is_parallel() { jobs.max(1) } else { 1 };
+    // Cases that wait get threads of their own, so that no core idles meanwhile.
+    let waits = |&(_, case): &(usize, &&Case)| threads > 1 && driver.mostly_waits(case);
+    let (waiting, busy): (Vec<_>, Vec<_>) = cases.iter().enumerate().partition(waits);
+    let queues = [waiting, busy].map(|queue| (queue, AtomicUsize::new(0)));
+    let unusable = AtomicBool::new(false);
+    let work = |queue: &[(usize, &&Case)], next: &AtomicUsize| {
         let mut results = Vec::new();
-        loop {
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(case) = cases.get(index) else {
-                return Ok(results);
-            };
+        while !unusable.load(Ordering::Relaxed)
+            && let Some(&(index, case)) = queue.get(next.fetch_add(1, Ordering::Relaxed))
+        {
             let verdict = match stop.load(Ordering::Relaxed) {
                 true => Verdict::skip("the run was stopped early"),
                 false => driver
                     .judge(case)
-                    .inspect_err(|_| next.store(cases.len(), Ordering::Relaxed))?,
+                    .inspect_err(|_| unusable.store(true, Ordering::Relaxed))?,
             };
             let result = CaseResult::new(case, verdict);
             progress(&result);
             results.push((index, result));
         }
-    };
-    let threads = if driver.is_parallel() {
-        jobs.min(cases.len()).max(1)
-    } else {
-        1
+        Ok(results)
     };
     let shares: Result<Vec<_>, Unusable> = std::thread::scope(|scope| {
-        let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
+        let mut workers = Vec::new();
+        for (queue, next) in &queues {
+            let start = |_| scope.spawn(|| work(queue, next));
+            workers.extend((0..threads.min(queue.len())).map(start));
+        }
         workers
             .into_iter()
             .map(|worker| {

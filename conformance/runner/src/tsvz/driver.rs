@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use wireproof_report::{Failure, Observation, Outcome, Subject, Verdict};
-use wireproof_vectors::tsvz::{Feature, Scenario};
+use wireproof_vectors::tsvz::{Feature, Scenario, Step};
 use wireproof_vectors::{Body, Case, Class, Draft, Format, Level};
 
 use super::family::{self, Form};
@@ -97,6 +97,11 @@ impl Driver for TsvzDriver {
 
     fn is_parallel(&self) -> bool {
         matches!(self.reach, Reach::Tool(_))
+    }
+
+    fn mostly_waits(&self, case: &Case) -> bool {
+        let waits = |step: &Step| step.lock.is_some() || step.split;
+        matches!(&case.body, Body::Tsvz(scenario) if scenario.steps.iter().any(waits))
     }
 }
 

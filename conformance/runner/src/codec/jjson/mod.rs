@@ -42,6 +42,14 @@ impl Rules for Jjson {
             return Ok(Vec::new());
         }
         let choices = written::check_spelling(written)?;
+        // A copy of the case's own bytes holds its value, and a large value is slow to compare.
+        let is_copy = match read {
+            Some(read) => case.input.is_some() && read == written,
+            None => case.both_ways && case.input.as_ref().is_some_and(|it| it.to_vec() == written),
+        };
+        if is_copy && case.either.is_empty() {
+            return Ok(choices);
+        }
         match (allowed.json(), read) {
             (Some(expected), _) => written::check_value(case, &expected, written)?,
             (None, Some(read)) if case.unprintable => written::check_same_cells(read, written)?,

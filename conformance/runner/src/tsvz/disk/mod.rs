@@ -33,11 +33,12 @@ impl Folder {
     /// Makes both; they go when this is dropped.
     pub fn new() -> Result<Self, Unusable> {
         let root = scratch_dir()?;
+        let failed = |error| Unusable(format!("cannot make a scratch folder: {error}"));
+        let real_root = root.path().canonicalize().map_err(failed)?;
         let make = |name| {
-            let path = root.path().canonicalize()?.join(name);
+            let path = real_root.join(name);
             fs::create_dir(&path).map(|()| path)
         };
-        let failed = |error| Unusable(format!("cannot make a scratch folder: {error}"));
         Ok(Self {
             work: make("w").map_err(failed)?,
             temporary: make("t").map_err(failed)?,
