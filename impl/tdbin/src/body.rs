@@ -130,7 +130,7 @@ impl<'a> Body<'a> {
         }
         // [TDBIN-MSG-BARE]
         if words.is_empty() || !rest.is_empty() {
-            let message = format_args!(
+            let message = format!(
                 "a body is whole words, one at least, not {} bytes",
                 bytes.len()
             );
