@@ -8,12 +8,6 @@ use wireproof_fuzzing::{Harness, Heap, Target};
 #[macro_export]
 macro_rules! target {
     ($format:ident::$target:ident) => {
-        /// Safe Rust cannot use a stack frame after its return, and looking for that slows every call.
-        #[unsafe(no_mangle)]
-        extern "C" fn __asan_default_options() -> *const std::ffi::c_char {
-            c"detect_stack_use_after_return=0".as_ptr()
-        }
-
         libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             $crate::run(&wireproof_fuzzing::oracles::$format::$target, input)
         });
