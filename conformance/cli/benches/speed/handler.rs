@@ -77,6 +77,10 @@ fn socket_path() -> Result<String> {
     }
 }
 
+fn is_status(line: &str) -> bool {
+    line.starts_with('#') && !line.starts_with("#!")
+}
+
 fn converse(socket: &str, seed: u64, requests: usize, keys: usize) -> Result<()> {
     let mut rng = fastrand::Rng::with_seed(seed);
     let stream = UnixStream::connect(socket)?;
@@ -88,7 +92,7 @@ fn converse(socket: &str, seed: u64, requests: usize, keys: usize) -> Result<()>
             false => format!("set\t{key}\tname\t{}\t7\n", rng.u32(..)),
         };
         (&stream).write_all(request.as_bytes())?;
-        let status = lines.find(|line| line.as_ref().map_or(true, |line| line.starts_with('#')));
+        let status = lines.find(|line| line.as_deref().map_or(true, is_status));
         let status = status.context("the handler hung up")??;
         ensure!(status.starts_with("#0"), "the handler answered {status}");
     }
