@@ -2,15 +2,16 @@
 
 use wireproof_tdbin::Code;
 
-use super::{TIGHT, is_limit, published};
+use super::{TIGHT, is_limit, note_refusal, published};
 use crate::Probe;
 
 pub(super) fn check(input: &[u8], probe: &mut Probe) {
     let Some((codec, body)) = published::choose(input, probe) else {
         return;
     };
-    let Ok(value) = codec.decode(body) else {
-        return;
+    let value = match codec.decode(body) {
+        Ok(value) => value,
+        Err(error) => return note_refusal(&error, probe),
     };
     probe.useful();
     match codec.encode(&value) {
