@@ -122,7 +122,7 @@ impl<'a> Body<'a> {
         let (words, rest) = bytes.as_chunks();
         // [TDBIN-WIRE-LIMITS]
         if bytes.len() > MAX_BODY_BYTES {
-            return Err(Error::at_word(
+            return Err(Error::fixed_at_word(
                 Code::LimitExceeded,
                 0,
                 "a body must be under 4 GiB",
@@ -130,11 +130,8 @@ impl<'a> Body<'a> {
         }
         // [TDBIN-MSG-BARE]
         if words.is_empty() || !rest.is_empty() {
-            let message = format!(
-                "a body is whole words, one at least, not {} bytes",
-                bytes.len()
-            );
-            return Err(Error::at_word(Code::BadLength, words.len(), message));
+            let message = "a body is whole words, one at least, and this word is cut short";
+            return Err(Error::fixed_at_word(Code::BadLength, words.len(), message));
         }
         Ok(Self(words))
     }

@@ -1,6 +1,7 @@
 //! Errors: a stable code, a position and the rule that was broken.
 
-use std::fmt;
+use std::borrow::Cow;
+use std::fmt::{self, Write};
 
 /// The result of anything in this crate that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -137,7 +138,7 @@ struct Details {
     code: Code,
     position: Position,
     rule: Option<&'static str>,
-    message: String,
+    message: Cow<'static, str>,
     frame: Option<usize>,
     variant: Option<(String, u16)>,
 }
@@ -146,11 +147,25 @@ impl Error {
     #[cold]
     #[inline(never)]
     pub(crate) fn new(code: Code, position: Position, message: impl fmt::Display) -> Self {
+        // Room for most messages at once: hostile input makes refusal the common case.
+        let mut text = String::with_capacity(96);
+        let _ = write!(text, "{message}");
+        Self::worded(code, position, text.into())
+    }
+
+    /// As [`Self::at_word`], without a copy of the message.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn fixed_at_word(code: Code, word: usize, message: &'static str) -> Self {
+        Self::worded(code, Position::Word(word), message.into())
+    }
+
+    fn worded(code: Code, position: Position, message: Cow<'static, str>) -> Self {
         Self(Box::new(Details {
             code,
             position,
             rule: code.usual_rule(),
-            message: message.to_string(),
+            message,
             frame: None,
             variant: None,
         }))

@@ -1,6 +1,6 @@
 //! How the verifier words a fault, and which word it blames. Nothing here decides on one.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
 use crate::body::{Body, ListAt, StructAt};
 use crate::error::{Code, Error};
@@ -37,12 +37,23 @@ pub(super) fn out_of_bounds(at: usize, start: i64, words: usize, body: usize) ->
     Error::at_word(Code::OutOfBounds, at, message)
 }
 
+/// A list of these elements, or else a struct.
+struct Pointee(Option<Element>);
+
+impl Display for Pointee {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Some(element) => write!(f, "{element} list"),
+            None => f.write_str("struct"),
+        }
+    }
+}
+
 #[cold]
 pub(super) fn wrong_kind(at: usize, word: u64, wanted: Option<Element>) -> Error {
-    let name = |list: Option<Element>| list.map_or("struct".to_owned(), |it| format!("{it} list"));
     let found = match Pointer::from_word(word) {
         Pointer::Reserved(_) => {
-            let message = format!("pointer kind {} is reserved", word & 3);
+            let message = format_args!("pointer kind {} is reserved", word & 3);
             return Error::at_word(Code::ReservedPointer, at, message);
         }
         Pointer::List { element, .. } => Some(element),
@@ -50,8 +61,8 @@ pub(super) fn wrong_kind(at: usize, word: u64, wanted: Option<Element>) -> Error
     };
     let message = format_args!(
         "the schema has a {} here, not a {}",
-        name(wanted),
-        name(found)
+        Pointee(wanted),
+        Pointee(found)
     );
     let error = Error::at_word(Code::KindMismatch, at, message);
     if wanted.is_some() {
@@ -64,7 +75,7 @@ pub(super) fn wrong_kind(at: usize, word: u64, wanted: Option<Element>) -> Error
 pub(super) fn endless_default(body: Body<'_>, near: usize) -> Error {
     let message = "a null or missing pointer stands for a default that contains itself, \
                    or nests over 128 levels";
-    Error::at_word(Code::EndlessDefault, near.min(body.len() - 1), message)
+    Error::fixed_at_word(Code::EndlessDefault, near.min(body.len() - 1), message)
 }
 
 pub(super) fn malformed_column(at: usize, rule: &'static str, message: impl Display) -> Error {

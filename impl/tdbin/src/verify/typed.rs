@@ -105,7 +105,7 @@ impl<'a, O: Observer> Verifier<'a, O> {
             (slots.start + live..extra.start).find(|&at| self.walker.body.word(at) != 0)
         {
             let message = "the active variant does not use this slot, so it must be null";
-            return Err(Error::at_word(Code::DeadSlot, at, message));
+            return Err(Error::fixed_at_word(Code::DeadSlot, at, message));
         }
         // [TDBIN-REC-SHORT] A newer writer's slots are not read, but they are verified.
         self.walker.unknown(extra, depth)
@@ -133,7 +133,7 @@ impl<'a, O: Observer> Verifier<'a, O> {
         }
         if matches!(self.types[field.ty].kind, Kind::Decimal) {
             let message = "a decimal has a scale over 28, or bits set that must be zero";
-            return Err(Error::at_word(Code::InvalidDecimal, at, message));
+            return Err(Error::fixed_at_word(Code::InvalidDecimal, at, message));
         }
         // [TDBIN-UNION-UNKNOWN]
         self.unknown_variant(field.ty, faults::ordinal_in(field, bits), at);

@@ -38,7 +38,7 @@ impl<'a, O: Observer> Walker<'a, O> {
             body.pointer(Slots::one(0)),
             Pointer::Null | Pointer::List { .. }
         ) {
-            return Err(Error::at_word(
+            return Err(Error::fixed_at_word(
                 Code::BadRoot,
                 0,
                 "the root must be a struct pointer",
@@ -106,7 +106,7 @@ impl<'a, O: Observer> Walker<'a, O> {
     fn claim(&mut self, at: usize, offset: i32, words: usize, depth: u32) -> Result<usize> {
         // [TDBIN-SAFE-DEPTH]
         if depth > MAX_DEPTH {
-            return Err(Error::at_word(
+            return Err(Error::fixed_at_word(
                 Code::DepthExceeded,
                 at,
                 "pointers nest more than 64 deep",
@@ -120,7 +120,11 @@ impl<'a, O: Observer> Walker<'a, O> {
         // [TDBIN-SAFE-AMPLIFY]
         if words > self.words_left {
             let message = "pointers reach more words than the body has, so some are shared";
-            return Err(Error::at_word(Code::AmplificationExceeded, at, message));
+            return Err(Error::fixed_at_word(
+                Code::AmplificationExceeded,
+                at,
+                message,
+            ));
         }
         self.words_left -= words;
         Ok(start as usize)
