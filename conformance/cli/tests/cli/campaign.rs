@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::support::{Folder, Ran};
 
-const TARGETS: [(&str, &str); 5] = [
+const TARGETS: [(&str, &str); 6] = [
     (
         "sound",
         "if data.len() == 3 { std::hint::black_box(data); }",
@@ -21,6 +21,11 @@ const TARGETS: [(&str, &str); 5] = [
     (
         "hoards",
         "if data.len() == 2 { std::hint::black_box(vec![1u8; 700 << 20]); }",
+    ),
+    (
+        "overreads",
+        "let copy = Box::<[u8]>::from(data);\n\
+         if data.len() == 2 { std::hint::black_box(unsafe { copy.as_ptr().add(2).read_volatile() }); }",
     ),
     ("unbuilt", "no_such_function(data);"),
 ];
@@ -81,6 +86,10 @@ fn a_campaign_is_red_exactly_when_something_is_wrong() {
 
     campaign(&folder, "hangs --timeout 1").expect(1, "FINDING hangs/fuzz/timeout/limit");
     campaign(&folder, "hoards --memory 600").expect(1, "FINDING hoards/fuzz/memory/limit");
+    if folder.json("report.json")["sanitizer"] == "address" {
+        let finding = "FINDING overreads/fuzz/sanitizer/heap-buffer-overflow";
+        campaign(&folder, "overreads").expect(1, finding);
+    }
     campaign(&folder, "sound unbuilt")
         .expect(1, "BROKEN unbuilt did not build")
         .expect(1, "no_such_function");
@@ -92,6 +101,14 @@ fn a_campaign_is_red_exactly_when_something_is_wrong() {
     campaign(&folder, "sound unbuilt --shard 1/2").expect(0, "No findings.");
     campaign(&folder, "sound --shard 2/2").expect(3, "this shard gets none");
     campaign(&folder, "suond").expect(2, "matches none of");
+
+    let manifest = folder.read("fuzz/Cargo.toml");
+    let flags = "metadata.wireproof.sanitizer-flags = [\"--no-such-flag\"]\n[workspace]";
+    if folder.json("report.json")["sanitizer"] == "address" {
+        folder.write("fuzz/Cargo.toml", manifest.replace("[workspace]", flags));
+        campaign(&folder, "sound").expect(3, "no-such-flag");
+        folder.write("fuzz/Cargo.toml", manifest);
+    }
 
     // Its last good binary is still in the build folder.
     folder.write("fuzz/sound.rs", "not Rust");

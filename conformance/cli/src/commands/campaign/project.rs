@@ -11,6 +11,10 @@ use wireproof_report::visible;
 use super::job;
 use crate::output;
 
+/// rustc adds coverage after the sanitizer's checks, so each inline check would count as an edge and
+/// a comparison of the program. Made as calls, the same checks stay out of the fuzzer's sight.
+const CHECKS_AS_CALLS: &str = "-Cllvm-args=-asan-instrumentation-with-call-threshold=0";
+
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Sanitizer {
     Address,
@@ -41,6 +45,8 @@ pub struct Project {
     toolchain: Option<String>,
     host: String,
     target_folder: PathBuf,
+    /// The project's own flags for rustc under the sanitizer.
+    sanitizer_flags: Vec<String>,
     dev: bool,
 }
 
@@ -108,9 +114,11 @@ impl Project {
         let host = compiler
             .lines()
             .find_map(|line| line.strip_prefix("host: "));
+        let settings = &package["metadata"]["wireproof"];
         Ok(Self {
             targets: strings(binaries.map(|target| &target["name"])),
-            on_request: strings(elements(&package["metadata"]["wireproof"]["on-request"])),
+            on_request: strings(elements(&settings["on-request"])),
+            sanitizer_flags: strings(elements(&settings["sanitizer-flags"])),
             target_folder: metadata["target_directory"]
                 .as_str()
                 .context("cargo names no target folder")?
@@ -173,6 +181,12 @@ impl Project {
             .args(target)
             .env("CARGO_TERM_COLOR", "never")
             .current_dir(&self.home);
+        if self.sanitizer == Sanitizer::Address {
+            // The last flag wins, so the user's own come last.
+            let project = self.sanitizer_flags.join(" ");
+            let user = std::env::var("RUSTFLAGS").unwrap_or_default();
+            command.env("RUSTFLAGS", format!("{CHECKS_AS_CALLS} {project} {user}"));
+        }
         let spinner = output::spinner();
         let ended = job::run(command, None, |line| {
             spinner.set_message(visible::text_line(line.trim()))
