@@ -33,7 +33,9 @@ pub struct Harness {
     probe: Probe,
     stats: Stats,
     stats_file: Option<PathBuf>,
-    next_save: Instant,
+    /// When the latest input ended.
+    latest: Instant,
+    next_review: Instant,
 }
 
 impl Harness {
@@ -45,7 +47,8 @@ impl Harness {
             probe: Probe::default(),
             stats: Stats::default(),
             stats_file: std::env::var_os(STATS_VARIABLE).map(Into::into),
-            next_save: Instant::now(),
+            latest: Instant::now(),
+            next_review: Instant::now(),
         }
     }
 
@@ -55,31 +58,40 @@ impl Harness {
     ///
     /// On a finding: the oracle's, or a broken bound.
     pub fn run(&mut self, input: &[u8]) {
-        let start = Instant::now();
         let heap = (self.meter)(&mut || self.target.judge(input, &mut self.probe));
-        let end = Instant::now();
-
         self.target.bounds.enforce_heap(self.probe.size(), heap);
-        let allowed = self.target.bounds.time_for(self.probe.size());
-        if end - start > allowed {
-            self.enforce_processor_time(input, allowed);
-        }
-
         self.stats.inputs += 1;
         self.stats.useful += u64::from(self.probe.was_useful());
-        if self.probe.rules_seen().len() > self.stats.rules.len() {
-            self.stats.rules = self.probe.rules_seen().map(Into::into).collect();
-            self.next_save = end;
+
+        let start = std::mem::replace(&mut self.latest, Instant::now());
+        if self.latest >= self.next_review || self.probe.rules_seen().len() > self.stats.rules.len()
+        {
+            self.review(input, self.latest - start);
         }
-        if end >= self.next_save {
-            self.next_save = end + SAVE_EVERY;
-            self.save();
-        }
+    }
+
+    /// What the oracle has noted.
+    pub fn probe(&self) -> &Probe {
+        &self.probe
     }
 
     /// The figures so far.
     pub fn stats(&self) -> &Stats {
         &self.stats
+    }
+
+    /// What most inputs can do without. Each branch that they take costs the fuzzer time.
+    #[cold]
+    fn review(&mut self, input: &[u8], elapsed: Duration) {
+        let allowed = self.target.bounds.time_for(self.probe.size());
+        if elapsed > allowed {
+            self.enforce_processor_time(input, allowed);
+        }
+        self.stats.rules = self.probe.rules_seen().map(Into::into).collect();
+        self.save();
+        self.latest = Instant::now();
+        // No input can break the time bound and end before then.
+        self.next_review = self.latest + SAVE_EVERY.min(self.target.bounds.time);
     }
 
     /// The wall clock is cheap to read, but also counts a busy machine, so it only raises suspicion.

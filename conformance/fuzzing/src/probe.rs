@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 const RECENT: usize = 256;
 
-/// The rules exercised by all inputs so far, and two facts about the current one.
+/// The rules exercised by all inputs so far, and some facts about the current one.
 #[derive(Debug)]
 pub struct Probe {
     rules: BTreeSet<String>,
@@ -12,6 +12,7 @@ pub struct Probe {
     /// and fill its table of interesting comparisons with rule IDs.
     recent: [&'static str; RECENT],
     useful: bool,
+    dead_end: bool,
     size: usize,
 }
 
@@ -21,6 +22,7 @@ impl Default for Probe {
             rules: BTreeSet::new(),
             recent: [""; RECENT],
             useful: false,
+            dead_end: false,
             size: 0,
         }
     }
@@ -50,6 +52,12 @@ impl Probe {
         self.useful = true;
     }
 
+    /// Notes that this input failed a check that coverage is no guide through. A fuzzer then need
+    /// not collect its edges, which takes longer than judging it did.
+    pub fn dead_end(&mut self) {
+        self.dead_end = true;
+    }
+
     /// Notes that this input stands for so many bytes, which its bounds then go by. Only a
     /// generator or a model may say so, never the code under test.
     pub fn stands_for(&mut self, bytes: usize) {
@@ -61,13 +69,18 @@ impl Probe {
         self.useful
     }
 
+    /// Whether the latest input was a dead end.
+    pub fn was_dead_end(&self) -> bool {
+        self.dead_end
+    }
+
     /// The rules that any input has exercised.
     pub fn rules_seen(&self) -> impl ExactSizeIterator<Item = &str> {
         self.rules.iter().map(String::as_str)
     }
 
     pub(crate) fn begin(&mut self, size: usize) {
-        (self.useful, self.size) = (false, size);
+        (self.useful, self.dead_end, self.size) = (false, false, size);
     }
 
     pub(crate) fn size(&self) -> usize {

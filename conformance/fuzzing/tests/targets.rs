@@ -5,20 +5,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use libtest_mimic::{Arguments, Trial};
-use wireproof_fuzzing::{Bounds, Harness, Heap, Probe, Target};
+use wireproof_fuzzing::{Bounds, Harness, Probe, Target};
+use wireproof_heap::meter;
 use wireproof_vectors::{Catalogue, Format};
 
 /// How many starting inputs a smoke run takes, and how many damaged copies of each.
 const SMOKE_SEEDS: usize = 60;
 const SMOKE_MUTANTS: usize = 3;
-
-fn meter(work: &mut dyn FnMut()) -> Heap {
-    let heap = allocation_counter::measure(work);
-    Heap {
-        peak: heap.bytes_max,
-        total: heap.bytes_total,
-    }
-}
 
 fn fuzz_folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fuzz")
@@ -112,6 +105,17 @@ fn breaking_a_bound_is_a_finding() {
     );
 }
 
+fn the_meter_counts_what_is_held_and_what_is_allocated() {
+    let block = |bytes| std::hint::black_box(Vec::<u8>::with_capacity(bytes));
+    let _before = block(5000);
+    let heap = meter(&mut || {
+        let _held = block(100);
+        drop(block(1000));
+        drop(block(10));
+    });
+    assert_eq!((heap.peak, heap.total), (1100, 1110));
+}
+
 fn spin() {
     let now = || rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime);
     let start = now();
@@ -129,6 +133,10 @@ fn main() {
         trial(
             "registry".into(),
             Box::new(the_registry_matches_the_fuzz_folder),
+        ),
+        trial(
+            "meter".into(),
+            Box::new(the_meter_counts_what_is_held_and_what_is_allocated),
         ),
         trial("bounds".into(), Box::new(breaking_a_bound_is_a_finding)),
     ];

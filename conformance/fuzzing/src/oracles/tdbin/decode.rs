@@ -2,8 +2,11 @@
 
 use wireproof_tdbin::{Code, Position, verify_structure};
 
-use super::{TIGHT, laws, note_refusal, published};
+use super::{laws, note_refusal, published};
 use crate::Probe;
+
+/// The memory limit. A larger value takes as long as dozens of inputs, and is left to `recode`.
+const SMALL_VALUE: usize = 4 << 10;
 
 pub(super) fn check(input: &[u8], probe: &mut Probe) {
     let Some((codec, body)) = published::choose(input, probe) else {
@@ -13,8 +16,10 @@ pub(super) fn check(input: &[u8], probe: &mut Probe) {
         Ok(verified) => verified,
         Err(error) => {
             note_refusal(&error, probe);
-            if !matches!(error.code(), Code::BadLength | Code::BadRoot) {
-                probe.useful();
+            match error.code() {
+                Code::BadLength => probe.dead_end(),
+                Code::BadRoot => {}
+                _ => probe.useful(),
             }
             let inside = matches!(*error.position(), Position::Word(at) if at <= body.len() / 8);
             return assert!(inside, "the error lies outside the body: {error}");
@@ -28,7 +33,7 @@ pub(super) fn check(input: &[u8], probe: &mut Probe) {
         "the typed verifier let a structural fault pass"
     );
 
-    match verified.decode(TIGHT.memory) {
+    match verified.decode(SMALL_VALUE) {
         Ok(value) => laws::size_was_foreseen(&value, &verified),
         Err(error) => note_refusal(&error, probe),
     }

@@ -30,7 +30,8 @@ pub const DECODE: Target = Target {
     ..Target::new("tdbin_decode", Format::Tdbin, decode::check)
 };
 
-/// The same bodies: a value that decodes is written and read back unchanged.
+/// The same bodies in whole words, with larger values: their size is foreseen too, and they are
+/// written and read back unchanged.
 pub const RECODE: Target = Target {
     name: "tdbin_recode",
     oracle: recode::check,

@@ -49,11 +49,14 @@ impl Published {
 pub(super) fn choose<'a>(input: &'a [u8], probe: &mut Probe) -> Option<(&'static Codec, &'a [u8])> {
     let (&[schema, root], rest) = input.split_first_chunk()?;
     let published = &PUBLISHED[usize::from(schema) % PUBLISHED.len()];
-    if published.roots.get().is_none() {
-        // The first input to choose a schema pays for laying out each of its roots.
-        probe.stands_for(published.source.len() * published.roots().len());
-    }
-    let roots = published.roots();
+    let roots = published.roots.get().map_or_else(
+        || {
+            // The first input to choose a schema pays for laying out each of its roots.
+            probe.stands_for(published.source.len() * published.roots().len());
+            published.roots()
+        },
+        Vec::as_slice,
+    );
     Some((&roots[usize::from(root).checked_rem(roots.len())?].1, rest))
 }
 

@@ -2,14 +2,21 @@
 
 use wireproof_tdbin::Code;
 
-use super::{TIGHT, is_limit, note_refusal, published};
+use super::{TIGHT, is_limit, laws, note_refusal, published};
 use crate::Probe;
 
 pub(super) fn check(input: &[u8], probe: &mut Probe) {
     let Some((codec, body)) = published::choose(input, probe) else {
         return;
     };
-    let value = match codec.decode(body) {
+    // Most mutations leave part of a word, for which alone the body would be refused.
+    let body = body.as_chunks::<8>().0.as_flattened();
+    let decoded = codec.verify(body).and_then(|verified| {
+        let value = verified.decode(TIGHT.memory)?;
+        laws::size_was_foreseen(&value, &verified);
+        Ok(value)
+    });
+    let value = match decoded {
         Ok(value) => value,
         Err(error) => return note_refusal(&error, probe),
     };
