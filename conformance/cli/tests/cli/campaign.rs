@@ -87,8 +87,7 @@ fn a_campaign_is_red_exactly_when_something_is_wrong() {
     campaign(&folder, "hangs --timeout 1").expect(1, "FINDING hangs/fuzz/timeout/limit");
     campaign(&folder, "hoards --memory 600").expect(1, "FINDING hoards/fuzz/memory/limit");
     if folder.json("report.json")["sanitizer"] == "address" {
-        let finding = "FINDING overreads/fuzz/sanitizer/heap-buffer-overflow";
-        campaign(&folder, "overreads").expect(1, finding);
+        the_sanitizer_checks_reads_and_takes_the_projects_flags(&folder);
     }
     campaign(&folder, "sound unbuilt")
         .expect(1, "BROKEN unbuilt did not build")
@@ -101,14 +100,6 @@ fn a_campaign_is_red_exactly_when_something_is_wrong() {
     campaign(&folder, "sound unbuilt --shard 1/2").expect(0, "No findings.");
     campaign(&folder, "sound --shard 2/2").expect(3, "this shard gets none");
     campaign(&folder, "suond").expect(2, "matches none of");
-
-    let manifest = folder.read("fuzz/Cargo.toml");
-    let flags = "metadata.wireproof.sanitizer-flags = [\"--no-such-flag\"]\n[workspace]";
-    if folder.json("report.json")["sanitizer"] == "address" {
-        folder.write("fuzz/Cargo.toml", manifest.replace("[workspace]", flags));
-        campaign(&folder, "sound").expect(3, "no-such-flag");
-        folder.write("fuzz/Cargo.toml", manifest);
-    }
 
     // Its last good binary is still in the build folder.
     folder.write("fuzz/sound.rs", "not Rust");
@@ -146,6 +137,17 @@ fn a_planted_fault_is_found_minimised_and_replayed(folder: &Folder) {
     folder.run(&replay).expect(1, "shallow");
     folder.write(finding["input"].as_str().unwrap(), "harmless");
     folder.run(&replay).expect(0, "Executed");
+}
+
+fn the_sanitizer_checks_reads_and_takes_the_projects_flags(folder: &Folder) {
+    let finding = "FINDING overreads/fuzz/sanitizer/heap-buffer-overflow";
+    campaign(folder, "overreads").expect(1, finding);
+
+    let manifest = folder.read("fuzz/Cargo.toml");
+    let flags = "metadata.wireproof.sanitizer-flags = [\"--no-such-flag\"]\n[workspace]";
+    folder.write("fuzz/Cargo.toml", manifest.replace("[workspace]", flags));
+    campaign(folder, "sound").expect(3, "no-such-flag");
+    folder.write("fuzz/Cargo.toml", manifest);
 }
 
 fn a_known_finding_neither_fails_nor_hides_a_new_one(folder: &Folder) {
