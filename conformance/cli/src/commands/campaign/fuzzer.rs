@@ -118,8 +118,6 @@ impl Fuzzer {
             .arg(format!("-max_total_time={seconds}"))
             .arg(format!("-seed={seed}"))
             .args(["-print_final_stats=1", "-print_funcs=0"])
-            // The budget is time, so a slow input should not be mutated as often as a quick one.
-            .arg("-entropic_scale_per_exec_time=1")
             .args(
                 self.dictionary
                     .iter()
