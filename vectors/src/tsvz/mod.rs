@@ -1,4 +1,4 @@
-//! The body of a TSVZ case: files, steps and what each must give. `docs/cases-tsvz.md` is the reference.
+//! The body of a TSVZ case: files, steps and what each must give. `docs/contributing/cases-tsvz.md` is the reference.
 
 mod expect;
 mod file;

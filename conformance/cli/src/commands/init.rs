@@ -17,7 +17,7 @@ Offer any of these ops; one is enough to begin with.
   recode  returns the input's bytes decoded and encoded again
   decode  returns the input's value, in the protocol's JSON mapping
   encode  returns the bytes for the request's `value`, which is in that mapping
-wireproof's docs/protocol.md gives the mapping.";
+wireproof's docs/implementers/protocol.md gives the mapping.";
 
 const TDBIN_FIELDS: &str = "
 A request also has `source` (the schema's text), `schema` (its name, if it is a published one),
@@ -25,7 +25,7 @@ A request also has `source` (the schema's text), `schema` (its name, if it is a 
 
 const TSVZ_OPS: &str = "\
 Offer any of these ops; one is enough to begin with. Each opens the store at the request's `path`
-and closes it again; there are no input bytes. wireproof's docs/protocol-tsvz.md has the details.
+and closes it again; there are no input bytes. wireproof's docs/implementers/protocol-tsvz.md has the details.
   read          returns the live rows in order, each a list of the key and its values
   get           returns the row of `key`; if it is missing, the defaults row or nothing
   set           appends a row of `key` and `values`

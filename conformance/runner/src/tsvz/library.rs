@@ -1,4 +1,4 @@
-//! A TSVZ library behind an adapter. `docs/protocol-tsvz.md` has the requests.
+//! A TSVZ library behind an adapter. `docs/implementers/protocol-tsvz.md` has the requests.
 
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
