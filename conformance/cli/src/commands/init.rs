@@ -44,6 +44,11 @@ enum Language {
     Node,
     /// Writes a package in adapter/
     Rust,
+    /// Writes main.c and wireproof.h in adapter/
+    C,
+    /// Writes a module in adapter/
+    #[value(alias = "golang")]
+    Go,
 }
 
 #[derive(clap::Args)]
@@ -77,6 +82,24 @@ impl Language {
                     include_str!("../../templates/rust/manifest.toml"),
                 ),
             ],
+            Self::C => &[
+                ("adapter/main.c", include_str!("../../templates/c/main.c")),
+                (
+                    "adapter/wireproof.h",
+                    include_str!("../../templates/c/wireproof.h"),
+                ),
+            ],
+            Self::Go => &[
+                (
+                    "adapter/main.go",
+                    include_str!("../../templates/go/main.go"),
+                ),
+                ("adapter/go.mod", include_str!("../../templates/go/go.mod")),
+                (
+                    "adapter/replies/replies.go",
+                    include_str!("../../templates/go/replies/replies.go"),
+                ),
+            ],
         }
     }
 
@@ -95,6 +118,16 @@ impl Language {
                 "cargo build --release --manifest-path {}\n  wireproof run {run} -- {}",
                 path("adapter/Cargo.toml"),
                 path("adapter/target/release/adapter")
+            ),
+            Self::C => format!(
+                "cc -O2 -o {0} {1}\n  wireproof run {run} -- {0}",
+                path("adapter/adapter"),
+                path("adapter/main.c")
+            ),
+            Self::Go => format!(
+                "go build -C {}\n  wireproof run {run} -- {}",
+                path("adapter"),
+                path("adapter/adapter")
             ),
         }
     }
@@ -145,17 +178,21 @@ fn fill(template: &str, language: Language, format: Format) -> String {
         (Format::Tsvz, Language::Python) => r#"request["path"]"#,
         (Format::Tsvz, Language::Node) => "request.path",
         (Format::Tsvz, Language::Rust) => r#"request["path"].as_str().unwrap()"#,
+        (Format::Tsvz, Language::C) => r#"wp_get(request->json, "path")->text"#,
+        (Format::Tsvz, Language::Go) => r#"request["path"].(string)"#,
+        (_, Language::C) => "request->data, request->size",
         _ => "data",
     };
-    let line_break = if template.contains("# @OPS@") {
-        "\n# "
-    } else {
-        "\n// "
+    let ops = match language {
+        Language::Python => ops.replace('\n', "\n# "),
+        // gofmt would rewrite indented lines.
+        Language::Go => ops.replace("\n  ", "\n").replace('\n', "\n// "),
+        _ => ops.replace('\n', "\n// "),
     };
     template
         .replace("@FORMAT@", format.name())
         .replace("@RUN@", run_words(format))
-        .replace("@OPS@", &ops.replace('\n', line_break))
+        .replace("@OPS@", &ops)
         .replace("@OP@", first_op)
         .replace("@INPUT@", input)
 }

@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::process::Command;
 
+use serde_json::{Value, json};
+
 use crate::support::Folder;
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
@@ -30,6 +32,8 @@ fn every_starter_has_one_marked_place_and_no_blank_left() {
         ("python", "adapter.py"),
         ("node", "adapter.mjs"),
         ("rust", "adapter/src/main.rs"),
+        ("c", "adapter/main.c"),
+        ("go", "adapter/main.go"),
     ] {
         for (format, words) in [
             ("jjson", "run jjson --"),
@@ -189,4 +193,143 @@ fn the_rust_starter_reaches_a_verdict() {
     fill_in(&folder, "adapter/src/main.rs", "my_library", recode);
     cargo(&["build", "--quiet"]);
     folder.run(&command).expect(0, "PASS: 18 passed");
+}
+
+/// Runs a shell command in the folder, which has to succeed, and returns what it printed.
+fn shell(folder: &Folder, command: &str) -> String {
+    let output = Command::new("sh")
+        .args(["-c", command])
+        .current_dir(folder.path(""))
+        .output()
+        .unwrap();
+    let log = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{command}: {log}");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// Holds a built adapter to the protocol. Its library prints as it starts and in `recode`, which
+/// returns its input; `check` refuses with its input as the text; `encode` returns its `value`.
+fn assert_keeps_the_protocol(folder: &Folder) {
+    let long = "ab".repeat(100_000);
+    let value = json!({"": [null, true, false, [], {}], "a\0\"\\/\n": ["é€😀", 0.1, -2.5e-300]});
+    let exchanges = [
+        (json!({"op": "recode", "hex": long}), json!({"ok": long})),
+        (json!({"op": "recode", "hex": ""}), json!({"ok": ""})),
+        (
+            json!({"op": "check", "hex": "ff220a5cc3a9c3"}),
+            json!({"reject": "\u{fffd}\"\n\\é\u{fffd}"}),
+        ),
+        (json!({"op": "check", "hex": ""}), json!({"reject": ""})),
+        (
+            json!({"op": "encode", "value": value}),
+            json!({"ok": value}),
+        ),
+        (json!({"op": "hash"}), json!({"unsupported": "no such op"})),
+    ];
+    let (mut requests, mut expected) = (String::new(), Vec::new());
+    for (id, (mut request, mut reply)) in exchanges.into_iter().enumerate() {
+        request["id"] = json!(id);
+        reply["id"] = json!(id);
+        requests += &format!("{request}\n");
+        expected.push(reply);
+    }
+    folder.write("requests", requests.replace("€😀", r"\u20ac\ud83d\ude00"));
+    let replies: Vec<Value> = shell(folder, "adapter/adapter <requests 2>log")
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    assert_eq!(replies, expected);
+    assert_eq!(folder.read("log"), "starting\nnoise\nnoise\n");
+}
+
+#[test]
+fn the_c_starter_keeps_the_protocol() {
+    const BUILD: &str = "cc -std=c99 -Wall -Wextra -Werror -o adapter/adapter adapter/main.c";
+    const LIBRARY: &str = r#"
+__attribute__((constructor)) static void start(void) { puts("starting"); fflush(stdout); }
+static void recode(const wp_request *request, wp_reply *reply) {
+    if (write(1, "noise\n", 6) == 6) wp_hex(reply, request->data, request->size);
+}
+static void check(const wp_request *request, wp_reply *reply) {
+    char why[16] = "";
+    memcpy(why, request->data, request->size < 15 ? request->size : 15);
+    wp_begin_array(reply);
+    wp_reject(reply, why);
+    wp_end_array(reply);
+}
+static void copy(const wp_json *value, wp_reply *reply) {
+    if (value->kind == WP_NULL) wp_null(reply);
+    if (value->kind == WP_TRUE || value->kind == WP_FALSE) wp_bool(reply, value->kind == WP_TRUE);
+    if (value->kind == WP_NUMBER) wp_double(reply, wp_as_double(value));
+    if (value->kind == WP_STRING) wp_string(reply, value->text, value->size);
+    if (value->kind == WP_ARRAY) wp_begin_array(reply);
+    if (value->kind == WP_OBJECT) wp_begin_object(reply);
+    for (const wp_json *member = value->first; member; member = member->next) {
+        if (member->key) wp_key_sized(reply, member->key, member->key_size);
+        copy(member, reply);
+    }
+    if (value->kind == WP_ARRAY) wp_end_array(reply);
+    if (value->kind == WP_OBJECT) wp_end_object(reply);
+}
+static void encode(const wp_request *request, wp_reply *reply) {
+    copy(wp_get(request->json, "value"), reply);
+}
+static const wp_op OPS[] = {
+    {"recode", recode}, {"check", check}, {"encode", encode},"#;
+    let folder = Folder::new();
+    folder.run(&["init", "--lang", "c", "jjson"]);
+    shell(&folder, BUILD);
+    let command = run(&["--case", "jjson/limits/long-*"], &["adapter/adapter"]);
+    folder.run(&command).expect(3, "under YOUR CODE BEGINS");
+    fill_in(&folder, "adapter/main.c", "wp_op OPS[]", LIBRARY);
+    shell(&folder, BUILD);
+    assert_keeps_the_protocol(&folder);
+    let others = r#"{"check", check}, {"encode", encode},"#;
+    fill_in(&folder, "adapter/main.c", others, r#"{"recode", recode},"#);
+    shell(&folder, &format!("{BUILD} -Wno-unused-function"));
+    folder.run(&command).expect(0, "PASS");
+}
+
+#[test]
+#[ignore = "needs go"]
+fn the_go_starter_keeps_the_protocol() {
+    const BUILD: &str = "go build -C adapter";
+    const LIBRARY: &str = r#"package mylibrary
+import "os"
+func init() { os.Stdout.WriteString("starting\n") }
+func Recode(data []byte) ([]byte, error) { _, err := os.Stdout.WriteString("noise\n"); return data, err }
+"#;
+    const RECODE: &str =
+        r#""recode": func(data []byte, _ Request) (any, error) { return mylibrary.Recode(data) },"#;
+    const OTHERS: &str = r#"
+"check": func(data []byte, _ Request) (any, error) { return nil, errors.New(string(data)) },
+"encode": func(_ []byte, request Request) (any, error) { return request["value"], nil },"#;
+    let folder = Folder::new();
+    folder.run(&["init", "--lang", "go", "jjson"]);
+    assert_eq!(
+        shell(&folder, "gofmt -l adapter && go vet -C adapter ./..."),
+        ""
+    );
+    shell(&folder, BUILD);
+    let command = run(&["--case", "jjson/limits/long-*"], &["adapter/adapter"]);
+    folder.run(&command).expect(3, "under YOUR CODE BEGINS");
+    folder.write("go.mod", "module example.com/mylibrary\n");
+    folder.write("library.go", LIBRARY);
+    let manifest = folder.read("adapter/go.mod").replace("// re", "re");
+    folder.write("adapter/go.mod", manifest);
+    let source = folder
+        .read("adapter/main.go")
+        .replace("// import", "import");
+    folder.write("adapter/main.go", source);
+    fill_in(&folder, "adapter/main.go", "mylibrary.Read", RECODE);
+    shell(&folder, BUILD);
+    folder.run(&command).expect(0, "PASS");
+    fill_in(
+        &folder,
+        "adapter/main.go",
+        RECODE,
+        &[RECODE, OTHERS].concat(),
+    );
+    shell(&folder, BUILD);
+    assert_keeps_the_protocol(&folder);
 }
