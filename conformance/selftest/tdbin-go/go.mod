@@ -1,0 +1,3 @@
+module tdbin-go
+
+go 1.22
