@@ -1,0 +1,128 @@
+// Rows, from bytes to cells.
+
+#include "jjson.h"
+
+static const char MISCOUNTED[] = "the row count does not match the bytes";
+static const char NO_SEPARATOR[] = "no separator after a row";
+
+static inline Error read_value(Codec *codec, char type, Span text, Cell *cell) {
+    switch (type) {
+    case 'i': return parse_integer(text, &cell->integer);
+    case 'f': return parse_real(text, &cell->real);
+    case 'b': cell->bytes = text; return NULL;
+    case 's': cell->bytes = text; return is_utf8(text) ? NULL : "a string is not UTF-8";
+    case 'y':
+        if (text.size != 1 || (*text.at | 1) != '1') return "not a boolean";
+        cell->integer = *text.at & 1;
+        return NULL;
+    default: return parse_moment(codec, type, text, &cell->moment);
+    }
+}
+
+static inline Error read_field(Codec *codec, const Column *column, const u8 *at) {
+    Span field = {at, column->size}, text = {at, column->type == 'b' ? field.size : find_break(at, field.size)};
+    Cell *cell = PUSH(codec->cells);
+    memset(cell, 0, sizeof *cell);
+    TRY(read_value(codec, column->type, text, cell));
+    return fault > FIRST_DEEP ? deep_value(codec, column, field, text, cell) : NULL;
+}
+
+static bool are_separated(const u8 *last, size_t stride, size_t rows) {
+    size_t row = 0;
+    u8 differences = 0;
+    for (; row + 4 <= rows; row += 4) {
+        const u8 *at = last + row * stride;
+        differences |= (at[0] ^ '\n') | (at[stride] ^ '\n') | (at[(ON(separator_unrolled) ? 1 : 2) * stride] ^ '\n') |
+                       (at[3 * stride] ^ '\n');
+    }
+    for (; row < rows; row++) differences |= last[row * stride] ^ '\n';
+    return !differences;
+}
+
+// One check of the size covers every field.
+static Error read_strided(Codec *codec, const Schema *schema, u64 rows, Span body) {
+    const Column *columns = codec->columns.at + schema->first;
+    u64 size;
+    if ((__builtin_mul_overflow(rows, schema->stride, &size) && !ON(rows_product_wraps)) || size != body.size ||
+        size % schema->stride)
+        return MISCOUNTED;
+    codec->cells.at[codec->cells.count - 1].rows = rows = size / schema->stride;
+    if (rows && !are_separated(body.at + schema->stride - 1, schema->stride, rows)) return NO_SEPARATOR;
+    RESERVE(codec->cells, rows * schema->count);
+    for (const u8 *at = body.at; rows--; at++)
+        for (size_t i = 0; i < schema->count; at += columns[i++].size) TRY(read_field(codec, &columns[i], at));
+    return NULL;
+}
+
+static inline bool read_count_line(const u8 *input, size_t *at, size_t end, u64 *count) {
+    const u8 *start = input + *at;
+    if (end - *at >= 2 && start[1] == '\n' && is_digit(*start)) {
+        *count = *start - '0';
+        *at += 2;
+        return true;
+    }
+    const u8 *newline = memchr(start, '\n', end - *at);
+    if (!newline) return false;
+    Span digits = {start, (size_t)(newline - start)};
+    *at += digits.size + 1;
+    return parse_count(&digits, count);
+}
+
+// Reads the list at `at` whole if it has a stride, and otherwise leaves a frame for it.
+static Error open_list(Codec *codec, size_t index, const u8 *input, size_t *at, size_t end) {
+    const Schema *schema = &codec->schemas.at[index];
+    u64 rows = 0;
+    if (style.lax && end - *at >= 3 && !memcmp(input + *at, "-0\n", 3)) *at += 3;
+    else if (!read_count_line(input, at, end, &rows)) return "not a row count";
+    *PUSH(codec->cells) = (Cell){.bytes = {0}};
+    codec->cells.at[codec->cells.count - 1].rows = rows;
+    if (schema->stride) {
+        Span body = {input + *at, end - *at};
+        *at = end;
+        return read_strided(codec, schema, rows, body);
+    }
+    if (ON(frames_regrow) && codec->frames.count == 128) codec->frames.at[127] = (Frame){0};
+    *PUSH(codec->frames) = (Frame){.schema = index, .rows = rows, .end = end};
+    return NULL;
+}
+
+Error read_document(Codec *codec, Span input) {
+    size_t at;
+    codec->cells.count = codec->frames.count = 0;
+    codec->in_block = false;
+    TRY(read_header(codec, input, &at));
+    TRY(open_list(codec, 0, input.at, &at, input.size));
+    while (codec->frames.count) {
+        Frame *frame = &codec->frames.at[codec->frames.count - 1];
+        const Schema *schema = &codec->schemas.at[frame->schema];
+        if (!frame->rows) {
+            if (at != frame->end) return MISCOUNTED;
+            codec->frames.count--;
+        } else if (frame->column == schema->count) {
+            if (at == frame->end || input.at[at++] != '\n') return NO_SEPARATOR;
+            frame->column = 0;
+            frame->rows--;
+        } else {
+            const Column *column = &codec->columns.at[schema->first + frame->column++];
+            u64 size = column->size;
+            if (column->type == LIST && !read_count_line(input.at, &at, frame->end, &size)) return "not a length";
+            if (size > frame->end - at) return "a row is cut short";
+            if (column->type == LIST) {
+                TRY(open_list(codec, column->size - 1, input.at, &at, at + size));
+            } else {
+                TRY(read_field(codec, column, input.at + at));
+                at += size;
+            }
+        }
+    }
+    return NULL;
+}
+
+// Both have read the same bytes, at the same address.
+bool same_document(const Codec *one, const Codec *other) {
+    if (one->columns.count != other->columns.count || one->cells.count != other->cells.count) return false;
+    for (size_t i = 0; i < one->columns.count; i++)
+        if (one->columns.at[i].size != other->columns.at[i].size || one->columns.at[i].type != other->columns.at[i].type)
+            return false;
+    return !memcmp(one->cells.at, other->cells.at, one->cells.count * sizeof(Cell));
+}

@@ -1,0 +1,38 @@
+// FAULT, FAULT_ABORTS and STYLE, which faults.toml describes.
+
+#ifndef SETTINGS_H
+#define SETTINGS_H
+
+#include <stdbool.h>
+
+// A fault's name is its identifier with hyphens.
+#define TUNED_FAULTS(X) \
+    X(break_block_word) X(ascii_mask_lane) X(utf8_state_at_block) X(utf8_class_f3) X(eight_digits_nibble) \
+    X(twenty_digits_wrap) X(zero_words_eat_all) X(fast_float_mantissa) X(fast_float_power) X(float_sticky_digit) \
+    X(exponent_wraps) X(date_cache_key) X(leap_mask) X(fraction_scale) X(offset_sign) X(midnight_floor) \
+    X(names_rehash) X(names_prefix) X(names_stamp) X(rows_product_wraps) X(separator_unrolled) X(frames_regrow) \
+    X(header_cache_prefix) X(schema_number_byte) X(reciprocal_division) X(digit_count_edge) X(nul_check_tail) \
+    X(output_not_cleared) X(fraction_trim_once) X(whole_float_cast)
+
+#define DEEP_FAULTS(X) \
+    X(encoded_word) X(emoji_selector) X(png_signature) X(der_length) X(reserved_name) X(weak_etag) \
+    X(sentinel_integer) X(single_precision) X(railway_noon) X(dropped_fraction) X(old_zone) X(tail_tag) \
+    X(block_markers) X(nested_path) X(type_run) X(size_run)
+
+#define ENUMERATE(name) FAULT_##name,
+typedef enum { NO_FAULT, TUNED_FAULTS(ENUMERATE) FIRST_DEEP, DEEP_FAULTS(ENUMERATE) } Fault;
+
+typedef struct {
+    bool strict, lax, zeros, junk, plain_zero;
+} Style;
+
+extern Fault fault;
+extern bool fault_aborts;
+extern Style style;
+
+#define ON(name) __builtin_expect(fault == FAULT_##name, 0)
+
+// Exits with status 2 on a name that it does not know.
+void read_settings(void);
+
+#endif
