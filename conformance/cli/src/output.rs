@@ -65,10 +65,3 @@ pub fn progress_bar(prefix: impl ToString, length: u64) -> ProgressBar {
         .with_style(style.progress_chars("=> "))
         .with_prefix(prefix.to_string())
 }
-
-/// Like [`progress_bar`], for work of unknown length: one line that shows its latest message.
-pub fn spinner() -> ProgressBar {
-    let style =
-        ProgressStyle::with_template("{elapsed:>4} {wide_msg}").expect("the template is valid");
-    ProgressBar::no_length().with_style(style)
-}

@@ -4,30 +4,20 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
-use serde_json::Value;
+use cargo_metadata::MetadataCommand;
+use serde::Deserialize;
 use wireproof_report::campaign::Problem;
 use wireproof_report::visible;
 
 use super::job;
-use crate::output;
+use crate::{Sanitizer, output};
 
-/// rustc adds coverage after the sanitizer's checks, so each inline check would count as an edge and
-/// a comparison of the program. Made as calls, the same checks stay out of the fuzzer's sight.
-const CHECKS_AS_CALLS: &str = "-Cllvm-args=-asan-instrumentation-with-call-threshold=0";
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Sanitizer {
-    Address,
-    None,
-}
-
-impl Sanitizer {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Address => "address",
-            Self::None => "none",
-        }
-    }
+/// `[package.metadata.wireproof]`
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+struct Options {
+    on_request: Vec<String>,
+    sanitizer_flags: Vec<String>,
 }
 
 pub struct Project {
@@ -71,22 +61,20 @@ impl Project {
         ask(&["cargo", "fuzz", "--version"])
             .ok()
             .context("cargo-fuzz is not installed; run: cargo install --locked cargo-fuzz")?;
-        let manifest = absolute.join("Cargo.toml").to_string_lossy().into_owned();
-        let metadata = [
-            "cargo",
-            "metadata",
-            "--no-deps",
-            "--format-version=1",
-            "--manifest-path",
-            &manifest,
-        ];
-        let metadata: Value = serde_json::from_str(&ask(&metadata)?)?;
-        let package = elements(&metadata["packages"])
+        let manifest = absolute.join("Cargo.toml");
+        let metadata = MetadataCommand::new()
+            .no_deps()
+            .manifest_path(&manifest)
+            .current_dir(&home)
+            .exec()?;
+        let package = metadata
+            .packages
+            .iter()
             .find(|package| {
-                package["manifest_path"] == *manifest && package["metadata"]["cargo-fuzz"] == true
+                package.manifest_path == manifest && package.metadata["cargo-fuzz"] == true
             })
             .with_context(missing)?;
-        let binaries = elements(&package["targets"]).filter(|target| target["kind"][0] == "bin");
+        let binaries = package.targets.iter().filter(|target| target.is_bin());
 
         let mut compiler = ask(&["rustc", "-vV"])?;
         let mut toolchain = None;
@@ -114,15 +102,14 @@ impl Project {
         let host = compiler
             .lines()
             .find_map(|line| line.strip_prefix("host: "));
-        let settings = &package["metadata"]["wireproof"];
+        let options = Option::<Options>::deserialize(&package.metadata["wireproof"])
+            .context("cannot read [package.metadata.wireproof]")?
+            .unwrap_or_default();
         Ok(Self {
-            targets: strings(binaries.map(|target| &target["name"])),
-            on_request: strings(elements(&settings["on-request"])),
-            sanitizer_flags: strings(elements(&settings["sanitizer-flags"])),
-            target_folder: metadata["target_directory"]
-                .as_str()
-                .context("cargo names no target folder")?
-                .into(),
+            targets: binaries.map(|target| target.name.clone()).collect(),
+            on_request: options.on_request,
+            sanitizer_flags: options.sanitizer_flags,
+            target_folder: metadata.target_directory.clone().into(),
             host: host.context("rustc names no host")?.to_owned(),
             compiler: compiler.lines().next().unwrap_or_default().to_owned(),
             folder,
@@ -185,7 +172,7 @@ impl Project {
             // The last flag wins, so the user's own come last.
             let project = self.sanitizer_flags.join(" ");
             let user = std::env::var("RUSTFLAGS").unwrap_or_default();
-            command.env("RUSTFLAGS", format!("{CHECKS_AS_CALLS} {project} {user}"));
+            command.env("RUSTFLAGS", format!("{project} {user}"));
         }
         let spinner = output::spinner();
         let ended = job::run(command, None, |line| {
@@ -225,12 +212,4 @@ fn ask(folder: &Path, words: &[&str]) -> Result<String> {
         errors.trim_end()
     );
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
-}
-
-fn elements(array: &Value) -> impl Iterator<Item = &Value> {
-    array.as_array().into_iter().flatten()
-}
-
-fn strings<'a>(values: impl Iterator<Item = &'a Value>) -> Vec<String> {
-    values.filter_map(Value::as_str).map(String::from).collect()
 }

@@ -15,6 +15,7 @@ const TICK: Duration = Duration::from_millis(100);
 pub struct Ended {
     /// How it ended, unless with status 0.
     pub failure: Option<String>,
+    /// The end of what it printed.
     pub log: String,
 }
 

@@ -10,13 +10,13 @@ use wireproof_fuzzing::Target;
 use wireproof_report::baseline::Baseline;
 use wireproof_report::campaign::{Finding, Problem, TargetReport};
 
-use super::Args;
+use super::Settings;
 use super::cause::Cause;
 use super::corpus::Corpus;
 use super::fuzzer::{Attempt, Fuzzer};
 use super::minimise::minimise;
 use super::project::Project;
-use crate::{options, output};
+use crate::output;
 
 /// How many starting inputs may fail after a turn's time is up, before the target counts as broken.
 const MOST_LATE_STARTS: usize = 50;
@@ -25,7 +25,7 @@ const MOST_LATE_STARTS: usize = 50;
 const MINIMISING: Duration = Duration::from_secs(20);
 
 pub struct Session<'a> {
-    args: &'a Args,
+    settings: &'a Settings,
     project: &'a Project,
     baseline: Option<&'a Baseline>,
     fuzzer: Fuzzer,
@@ -52,7 +52,7 @@ struct Group {
 impl<'a> Session<'a> {
     /// Gathers the starting inputs: the kept corpus, past findings, and seeds.
     pub fn start(
-        args: &'a Args,
+        settings: &'a Settings,
         project: &'a Project,
         fuzzer: Fuzzer,
         baseline: Option<&'a Baseline>,
@@ -63,7 +63,7 @@ impl<'a> Session<'a> {
                 .unwrap_or_else(|| project.folder.join(usual))
                 .join(&fuzzer.name)
         };
-        let findings_folder = place(args.findings.as_ref(), "artifacts");
+        let findings_folder = place(settings.findings.as_ref(), "artifacts");
         let others = [
             place(None, "seeds"),
             place(None, "regressions"),
@@ -73,9 +73,9 @@ impl<'a> Session<'a> {
             .map(Target::starting_inputs)
             .unwrap_or_default();
         Ok(Self {
-            corpus: Corpus::open(place(args.corpus.as_ref(), "corpus"), &others, &seeds)?,
+            corpus: Corpus::open(place(settings.corpus.as_ref(), "corpus"), &others, &seeds)?,
             tally: Mutex::default(),
-            args,
+            settings,
             project,
             baseline,
             fuzzer,
@@ -209,25 +209,30 @@ impl<'a> Session<'a> {
     }
 
     fn replay_command(&self, input: &Path) -> Result<String> {
-        let Args {
+        let Settings {
             dir,
             dev,
             timeout,
             memory,
             ..
-        } = self.args;
+        } = self.settings;
         let mut words = Vec::from(["wireproof", "campaign", &self.fuzzer.name].map(String::from));
-        let unless = |usual: &str, value: String| (value != usual).then_some(value);
-        words.extend(options::words([
-            ("--replay", Some(input.display().to_string())),
-            (
-                "--sanitizer",
-                Some(self.project.sanitizer.name().to_owned()),
-            ),
-            ("--dir", unless(".", dir.display().to_string())),
-            ("--timeout", unless(super::TIMEOUT, timeout.to_string())),
-            ("--memory", unless(super::MEMORY, memory.to_string())),
-        ]));
+        let mut add = |option: &str, value: String, is_wanted: bool| {
+            words.extend([option.to_owned(), value].into_iter().filter(|_| is_wanted));
+        };
+        add("--replay", input.display().to_string(), true);
+        add(
+            "--sanitizer",
+            self.project.sanitizer.name().to_owned(),
+            true,
+        );
+        add("--dir", dir.display().to_string(), dir != Path::new("."));
+        add(
+            "--timeout",
+            timeout.to_string(),
+            *timeout != Settings::TIMEOUT,
+        );
+        add("--memory", memory.to_string(), *memory != Settings::MEMORY);
         words.extend(dev.then(|| "--dev".to_owned()));
         Ok(shlex::try_join(words.iter().map(String::as_str))?)
     }

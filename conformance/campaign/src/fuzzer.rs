@@ -10,7 +10,7 @@ use wireproof_runner::process::scratch_dir;
 
 use super::job::{self, Ended};
 use super::project::Project;
-use super::{Args, corpus};
+use super::{Settings, corpus};
 
 /// How long a process may overstay. libFuzzer runs its whole corpus before it looks at the clock.
 const GRACE: Duration = Duration::from_secs(600);
@@ -69,14 +69,14 @@ impl Progress {
 }
 
 impl Fuzzer {
-    pub fn new(args: &Args, project: &Project, name: &str, binary: PathBuf) -> Self {
+    pub fn new(settings: &Settings, project: &Project, name: &str, binary: PathBuf) -> Self {
         Self {
             name: name.to_owned(),
             binary,
             home: project.home.clone(),
             dictionary: project.dictionary(name),
-            timeout: args.timeout.get(),
-            memory: args.memory.get(),
+            timeout: settings.timeout.get(),
+            memory: settings.memory.get(),
         }
     }
 

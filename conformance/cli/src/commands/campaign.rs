@@ -1,0 +1,144 @@
+//! `wireproof campaign`
+
+use std::num::{NonZeroU32, NonZeroUsize};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use globset::Glob;
+use wireproof_campaign::{Campaign, Mistake, Sanitizer, Settings};
+use wireproof_report::campaign::CampaignReport;
+use wireproof_report::{html, visible};
+use wireproof_runner::Shard;
+use wireproof_runner::process::Janitor;
+
+use crate::baseline::BaselineArgs;
+use crate::exit::{Exit, usage};
+use crate::reports::{PageArgs, ReportArgs};
+use crate::{options, output};
+
+const EXAMPLES: &str = "\
+Examples:
+  wireproof campaign --time 600 --junit fuzz.xml
+  wireproof campaign 'tdbin_*' --shard 1/2 --baseline known.txt
+  wireproof campaign jjson_header --replay fuzz/artifacts/jjson_header/panic-header-5d41402a";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Only these targets, by name or glob
+    #[arg(value_name = "TARGET")]
+    targets: Vec<Glob>,
+    /// The cargo-fuzz folder, or the project above it
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    dir: PathBuf,
+    /// How long to fuzz, shared among the targets; building, minimising and pruning come on top
+    #[arg(long, value_name = "SECONDS", default_value = "60")]
+    time: NonZeroU32,
+    /// Fuzz one share of the targets; I counts from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// How many fuzzers to run at once [default: the number of cores]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Where each target's corpus is kept [default: corpus in the fuzz folder]
+    #[arg(long, value_name = "DIR")]
+    corpus: Option<PathBuf>,
+    /// Where findings are saved [default: artifacts in the fuzz folder]
+    #[arg(long, value_name = "DIR")]
+    findings: Option<PathBuf>,
+    /// What to build with [default: address if a nightly compiler is installed, else none]
+    #[arg(long, short, value_parser = sanitizers())]
+    sanitizer: Option<Sanitizer>,
+    /// Build without optimisation: a quicker start, and much slower fuzzing
+    #[arg(long)]
+    dev: bool,
+    /// What the fuzzers' seeds derive from [default: random]
+    #[arg(long, value_name = "N")]
+    seed: Option<u32>,
+    /// An input that takes longer is a finding
+    #[arg(long, value_name = "SECONDS", default_value_t = Settings::TIMEOUT)]
+    timeout: NonZeroU32,
+    /// A fuzzer that holds more memory is a finding
+    #[arg(long, value_name = "MIB", default_value_t = Settings::MEMORY)]
+    memory: NonZeroU32,
+    /// Run one target on one input, and nothing else
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["time", "shard", "baseline", "json", "junit", "html"])]
+    replay: Option<PathBuf>,
+    #[command(flatten)]
+    baseline: BaselineArgs,
+    #[command(flatten)]
+    reports: ReportArgs,
+    #[command(flatten)]
+    page: PageArgs,
+}
+
+fn sanitizers() -> impl TypedValueParser<Value = Sanitizer> {
+    PossibleValuesParser::new(["address", "none"]).map(|name| match name.as_str() {
+        "address" => Sanitizer::Address,
+        _ => Sanitizer::None,
+    })
+}
+
+impl Args {
+    fn settings(&self) -> Result<Settings> {
+        Ok(Settings {
+            targets: self.targets.clone(),
+            shard: self.shard,
+            dir: self.dir.clone(),
+            corpus: self.corpus.clone(),
+            findings: self.findings.clone(),
+            sanitizer: self.sanitizer,
+            dev: self.dev,
+            time: self.time,
+            jobs: options::jobs(self.jobs)?,
+            seed: options::seed(self.seed),
+            timeout: self.timeout,
+            memory: self.memory,
+        })
+    }
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    conduct(args).map_err(|error| {
+        error
+            .downcast::<Mistake>()
+            .map_or_else(|other| other, usage)
+    })
+}
+
+fn conduct(args: &Args) -> Result<Exit> {
+    let baseline = args.baseline.load()?;
+    let _janitor = Janitor::start()?;
+    let campaign = Campaign::open(args.settings()?)?;
+    if let Some(input) = &args.replay {
+        let ended = campaign.replay(input)?;
+        output::print(&visible::text(&ended.log))?;
+        return Ok(Exit::of(true, ended.failure.is_none()));
+    }
+
+    let mut report = campaign.run(baseline.as_ref())?;
+    if let Some(mut baseline) = baseline.filter(|_| args.baseline.update_baseline) {
+        baseline.add(report.findings().map(|finding| finding.id.as_str()));
+        args.baseline.save(&baseline)?;
+        let findings = report
+            .targets
+            .iter_mut()
+            .flat_map(|target| &mut target.findings);
+        findings.for_each(|finding| finding.known = true);
+    }
+    publish(args, &report)
+}
+
+fn publish(args: &Args, report: &CampaignReport) -> Result<Exit> {
+    args.reports.publish(
+        &report.text(),
+        report,
+        || report.annotations(),
+        || report.junit(),
+    )?;
+    output::write_if_asked(args.page.html.as_deref(), || {
+        html::campaign(report, |finding| std::fs::read(&finding.input).ok())
+    })?;
+    Ok(Exit::of(report.judged_anything(), report.succeeded()))
+}
