@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use wireproof_tdbin::{Code, Codec, Error, Layout, Wire, json};
+use wireproof_tdbin::{Code, Codec, Error, Layout, Limits, Wire};
 use wireproof_vectors::{Format, schemas};
 
 use crate::LONGEST_ANSWER;
@@ -36,8 +36,7 @@ impl Speaker for Tdbin {
             .ok_or_else(|| Refusal::unsupported(format!("there is no wire `{wire}`")))?;
         let messages = match op {
             "check" => return ok(codec.check(wire, &request.bytes()?).map_err(reject)?),
-            "encode" => json::parse(request.text("value")?.as_bytes())
-                .and_then(|value| codec.messages_from_json(wire, &value)),
+            "encode" => codec.parse_json(wire, request.text("value")?.as_bytes()),
             _ => codec.read(wire, &request.bytes()?),
         };
         let messages = messages.map_err(reject)?;
@@ -71,7 +70,9 @@ impl Tdbin {
         };
         let codec = match self.last.take() {
             Some((last, codec)) if last == choice => codec,
-            _ => Codec::new(&choice.source, &choice.root, choice.layout).map_err(reject)?,
+            _ => Codec::new(&choice.source, &choice.root, choice.layout)
+                .map_err(reject)?
+                .with_limits(Limits::SMALL),
         };
         Ok(&self.last.insert((choice, codec)).1)
     }

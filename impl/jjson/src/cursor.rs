@@ -74,7 +74,8 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub(crate) fn count(&mut self) -> Result<usize> {
-        self.number_line(Code::Count) // [JJSON-COUNT]
+        // [JJSON-COUNT]
+        self.number_line(Code::Count)
     }
 
     /// Steps over a list, and returns a cursor confined to its value.
@@ -96,8 +97,9 @@ impl<'a> Cursor<'a> {
     pub(crate) fn value(&mut self, ty: Type, size: &Size) -> Result<(&'a [u8], Value<'a>)> {
         let start = self.position();
         // [JJSON-FIELD] [JJSON-UNESCAPED] The size alone ends a field, whatever bytes it holds.
+        // [JJSON-ROW-COMPLETE]
         let Some(field) = self.take(size.bytes()) else {
-            return Err(self.short_field()); // [JJSON-ROW-COMPLETE]
+            return Err(self.short_field());
         };
         match Value::parse(ty, ty.spelling(field)) {
             Ok(value) => Ok((field, value)),
@@ -135,6 +137,7 @@ impl<'a> Cursor<'a> {
             return Ok(());
         }
         let detail = format!("{} follows the rows counted", quote(self.rest));
-        Err(Error::new(Code::CountMismatch, detail).at(self.position())) // [JJSON-COUNT-MATCH]
+        // [JJSON-COUNT-MATCH]
+        Err(Error::new(Code::CountMismatch, detail).at(self.position()))
     }
 }

@@ -60,7 +60,8 @@ impl Date {
             2 => 28,
             _ => return None,
         };
-        let exists = (1..=days).contains(&day); // [JJSON-DATE]
+        // [JJSON-DATE]
+        let exists = (1..=days).contains(&day);
         exists.then_some((Self { year, month, day }, rest))
     }
 }
@@ -78,11 +79,13 @@ impl Time {
             return Err(Code::Time);
         };
         let clock = (two_digits(h0, h1), two_digits(m0, m1), two_digits(s0, s1));
+        // [JJSON-TIME]
         let (Some(hour @ ..24), Some(minute @ ..60), Some(second)) = clock else {
-            return Err(Code::Time); // [JJSON-TIME]
+            return Err(Code::Time);
         };
+        // [JJSON-LEAP-SECOND]
         if second > 59 {
-            return Err(Code::LeapSecond); // [JJSON-LEAP-SECOND]
+            return Err(Code::LeapSecond);
         }
         let (microsecond, rest) = match rest {
             [b'.', rest @ ..] => split_fraction(rest)?,
@@ -100,8 +103,9 @@ impl Time {
 
 fn split_fraction(text: &[u8]) -> Result<(u32, &[u8]), Code> {
     let (digits, rest) = split_digits(text);
+    // [JJSON-FRACTION]
     if !(1..=FRACTION_DIGITS).contains(&digits.len()) {
-        return Err(Code::Fraction); // [JJSON-FRACTION]
+        return Err(Code::Fraction);
     }
     let padded = digits.iter().chain(b"00000").take(FRACTION_DIGITS);
     let microsecond = padded.fold(0, |sum, byte| sum * 10 + u32::from(byte - b'0'));
@@ -152,14 +156,16 @@ pub(crate) fn time(text: &[u8]) -> Result<Time, Code> {
 pub(crate) fn naive(text: &[u8]) -> Result<(Date, Time), Code> {
     match split_date_time(text, Code::Naive)? {
         (date, time, []) => Ok((date, time)),
-        _ => Err(Code::Naive), // [JJSON-NAIVE]
+        // [JJSON-NAIVE]
+        _ => Err(Code::Naive),
     }
 }
 
 #[inline]
 pub(crate) fn zoned(text: &[u8]) -> Result<(Date, Time, Zone), Code> {
     let (date, time, rest) = split_date_time(text, Code::Zoned)?;
-    let zone = Zone::parse(rest).ok_or(Code::Zoned)?; // [JJSON-ZONED]
+    // [JJSON-ZONED]
+    let zone = Zone::parse(rest).ok_or(Code::Zoned)?;
     Ok((date, time, zone))
 }
 
@@ -183,7 +189,8 @@ impl fmt::Display for Time {
             return Ok(());
         }
         let fraction = format!(".{:06}", self.microsecond);
-        f.write_str(fraction.trim_end_matches('0')) // [JJSON-FRACTION-TRIM]
+        // [JJSON-FRACTION-TRIM]
+        f.write_str(fraction.trim_end_matches('0'))
     }
 }
 

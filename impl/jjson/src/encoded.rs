@@ -3,6 +3,7 @@
 
 use std::io::{self, Read, Write};
 
+use crate::value::BREAK;
 use crate::{Code, Error, Result};
 
 /// Padding longer than this is recorded instead of stored.
@@ -38,7 +39,9 @@ impl Encoded {
             out.write_all(&self.stored[written..offset])?;
             written = offset;
             match insert {
-                Insert::Padding(n) => drop(io::copy(&mut io::repeat(0).take(n as u64), &mut out)?),
+                Insert::Padding(n) => {
+                    io::copy(&mut io::repeat(BREAK).take(n as u64), &mut out)?;
+                }
                 Insert::Lines(Some(length), count) => writeln!(out, "{length}\n{count}")?,
                 Insert::Lines(None, count) => writeln!(out, "{count}")?,
             }
@@ -69,7 +72,7 @@ impl Encoded {
         self.push(value);
         let padding = size - value.len();
         match padding {
-            ..=INLINE_PADDING => self.stored.resize(self.stored.len() + padding, 0),
+            ..=INLINE_PADDING => self.stored.resize(self.stored.len() + padding, BREAK),
             _ => self
                 .inserts
                 .push((self.stored.len(), Insert::Padding(padding))),
@@ -89,7 +92,8 @@ impl Encoded {
 
     pub(crate) fn end_rows(&mut self, start: RowsStart, count: usize, nested: bool) {
         self.length += line_length(count);
-        let length = nested.then_some(self.length - start.length); // [JJSON-LIST-LENGTH]
+        // [JJSON-LIST-LENGTH]
+        let length = nested.then_some(self.length - start.length);
         self.length += length.map_or(0, line_length);
         self.inserts[start.insert].1 = Insert::Lines(length, count);
     }

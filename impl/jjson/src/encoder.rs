@@ -3,6 +3,7 @@
 use std::mem;
 
 use crate::encoded::RowsStart;
+use crate::value::BREAK;
 use crate::{Code, Column, Encoded, Error, Header, Kind, Result, Schema, Size, Value};
 
 /// Takes the values of each row in column order. A call that fails changes nothing.
@@ -89,10 +90,10 @@ impl<'h> Encoder<'h> {
         let bytes = match value {
             // [JJSON-BYTES-EXACT]
             Value::Bytes(bytes) if bytes.len() != size.bytes() => {
-                return Err(misfit(Code::BytesLength, bytes, size));
+                return Err(wrong_length(Code::BytesLength, bytes, size));
             }
             // [JJSON-BREAK-IN-VALUE]
-            Value::Text(text) if text.contains('\0') => {
+            Value::Text(text) if text.as_bytes().contains(&BREAK) => {
                 return Err(Error::found(Code::BreakInValue, text));
             }
             // [JJSON-FLOAT-FINITE]
@@ -104,8 +105,9 @@ impl<'h> Encoder<'h> {
                 spelled.as_bytes()
             }
         };
+        // [JJSON-TOO-LONG]
         if bytes.len() > size.bytes() {
-            return Err(misfit(Code::TooLong, bytes, size)); // [JJSON-TOO-LONG]
+            return Err(wrong_length(Code::TooLong, bytes, size));
         }
         self.out.push_field(bytes, size.bytes())
     }
@@ -118,7 +120,8 @@ impl<'h> Encoder<'h> {
             None => return Err(self.in_cell(Code::ExtraValue.into())),
         };
         let inner = List::begin(schema, &mut self.out);
-        self.outer.push(mem::replace(&mut self.list, inner)); // [JJSON-DEPTH]
+        // [JJSON-DEPTH]
+        self.outer.push(mem::replace(&mut self.list, inner));
         Ok(())
     }
 
@@ -134,10 +137,12 @@ impl<'h> Encoder<'h> {
 
     /// Ends a row, every column of which must have been written.
     pub fn end_row(&mut self) -> Result<()> {
+        // [JJSON-MISSING-VALUE]
         if self.next_column().is_some() {
-            return Err(self.in_cell(Code::MissingValue.into())); // [JJSON-MISSING-VALUE]
+            return Err(self.in_cell(Code::MissingValue.into()));
         }
-        self.out.push(b"\n"); // [JJSON-SEPARATOR]
+        // [JJSON-SEPARATOR]
+        self.out.push(b"\n");
         self.list.row += 1;
         self.list.column = 0;
         Ok(())
@@ -177,6 +182,6 @@ impl<'h> Encoder<'h> {
     }
 }
 
-fn misfit(code: Code, value: &[u8], size: &Size) -> Error {
+fn wrong_length(code: Code, value: &[u8], size: &Size) -> Error {
     Error::new(code, format!("{} bytes in a column of {size}", value.len()))
 }

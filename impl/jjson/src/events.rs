@@ -128,9 +128,11 @@ impl<'d> Events<'d> {
     fn enter(&mut self, column: &'d Column<'d>, schema: usize) -> Result<Event<'d>> {
         let mut cursor = self.list.cursor.list()?;
         let count = cursor.count()?;
-        let inner = List::new(self.header.numbered(schema), count, cursor); // [JJSON-LIST]
+        // [JJSON-LIST]
+        let inner = List::new(self.header.numbered(schema), count, cursor);
         let outer = mem::replace(&mut self.list, inner);
-        self.outer.push((outer, column)); // [JJSON-DEPTH]
+        // [JJSON-DEPTH]
+        self.outer.push((outer, column));
         Ok(Event::ListStart { column })
     }
 

@@ -20,8 +20,9 @@ impl<'a> Header<'a> {
 
     /// Checks the references between schemas. `locate` is given the index of a schema at fault.
     fn link(schemas: Vec<Schema<'a>>, locate: impl Fn(usize, Error) -> Error) -> Result<Self> {
+        // [JJSON-SCHEMAS]
         if schemas.is_empty() {
-            return Err(Code::NoSchema.into()); // [JJSON-SCHEMAS]
+            return Err(Code::NoSchema.into());
         }
         for (index, schema) in schemas.iter().enumerate() {
             for column in schema.columns() {
@@ -64,7 +65,8 @@ impl<'a> Header<'a> {
 fn read_version(cursor: &mut Cursor<'_>) -> Result<()> {
     let input = cursor.rest();
     match cursor.line() {
-        Some(line) if line == VERSION.as_bytes() => Ok(()), // [JJSON-VERSION]
+        // [JJSON-VERSION]
+        Some(line) if line == VERSION.as_bytes() => Ok(()),
         line => Err(bad_version(line.unwrap_or(input), input).at(0)),
     }
 }
@@ -74,8 +76,10 @@ fn bad_version(line: &[u8], input: &[u8]) -> Error {
     let detail = match line {
         _ if input.is_empty() => "the input is empty",
         [0xef, 0xbb, 0xbf, ..] => "the input starts with a byte-order mark",
-        b"0.6\r" => "the line ends in CRLF, where the format has a line feed alone",
-        b"0.6" => return Code::Layout.into(),
+        [version @ .., b'\r'] if version == VERSION.as_bytes() => {
+            "the line ends in CRLF, where the format has a line feed alone"
+        }
+        _ if line == VERSION.as_bytes() => return Code::Layout.into(),
         _ => return Error::found(Code::Version, line),
     };
     Error::new(Code::Version, detail)
@@ -97,8 +101,9 @@ fn read_schema<'a>(cursor: &mut Cursor<'a>) -> Result<Schema<'a>> {
 
 fn read_column(declaration: &[u8]) -> Result<Column<'_>> {
     let mut parts = declaration.splitn(3, |&byte| byte == b':');
+    // [JJSON-SCHEMA-LINE]
     let (Some([b'#', name @ ..]), Some(ty)) = (parts.next(), parts.next()) else {
-        return Err(Error::found(Code::SchemaLine, declaration)); // [JJSON-SCHEMA-LINE]
+        return Err(Error::found(Code::SchemaLine, declaration));
     };
     // [JJSON-NAME-UTF8]
     let name = str::from_utf8(name).map_err(|_| Error::found(Code::NameUtf8, name))?;
@@ -110,10 +115,13 @@ fn read_column(declaration: &[u8]) -> Result<Column<'_>> {
 pub(crate) fn read_kind(ty: &[u8], size: Option<&[u8]>) -> Result<Kind> {
     match (Type::from_letter(ty), number::natural(ty), size) {
         (Some(ty), _, Some(size)) => Ok(Kind::Sized(ty, Size::parse(size)?)),
-        (Some(_), _, None) => Err(Code::SizeMissing.into()), // [JJSON-SIZE-REQUIRED]
+        // [JJSON-SIZE-REQUIRED]
+        (Some(_), _, None) => Err(Code::SizeMissing.into()),
         (_, Some(schema), None) => Ok(Kind::List(schema)),
-        (_, Some(_), Some(_)) => Err(Code::ListSize.into()), // [JJSON-LIST-NO-SIZE]
-        (None, None, _) => Err(Error::found(Code::Type, ty)), // [JJSON-TYPE]
+        // [JJSON-LIST-NO-SIZE]
+        (_, Some(_), Some(_)) => Err(Code::ListSize.into()),
+        // [JJSON-TYPE]
+        (None, None, _) => Err(Error::found(Code::Type, ty)),
     }
 }
 

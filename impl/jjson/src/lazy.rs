@@ -82,7 +82,8 @@ impl<'d> Rows<'d> {
         check_index(index, self.count)?;
         let mut rows = self.iter();
         if let Some(stride) = self.schema.stride() {
-            rows.cursor.skip(index * stride)?; // [JJSON-STRIDE]
+            // [JJSON-STRIDE]
+            rows.cursor.skip(index * stride)?;
             rows.index = index;
         }
         while rows.index < index {
@@ -149,7 +150,8 @@ fn skip_columns(cursor: &mut Cursor<'_>, columns: &[Column<'_>]) -> Result<()> {
     columns.iter().try_for_each(|column| {
         match column.kind() {
             Kind::Sized(_, size) => cursor.skip(size.bytes()),
-            Kind::List(_) => cursor.list().map(drop), // [JJSON-LIST-SKIP]
+            // [JJSON-LIST-SKIP]
+            Kind::List(_) => cursor.list().map(drop),
         }
         .map_err(|error| error.in_column(column.name()))
     })
@@ -213,7 +215,8 @@ impl<'d> Row<'d> {
         let column = column.ok_or_else(|| self.no_column(&index.to_string()))?;
         let (fixed, offset) = self.schema.layout.fixed_offset(index);
         let mut row = *self;
-        row.cursor.skip(offset)?; // [JJSON-STRIDE]
+        // [JJSON-STRIDE]
+        row.cursor.skip(offset)?;
         skip_columns(&mut row.cursor, &columns[fixed..index])?;
         row.read(column)
     }

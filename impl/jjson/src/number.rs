@@ -49,7 +49,8 @@ pub(crate) fn int(text: &[u8]) -> Result<i64, Code> {
     }
     let mut magnitude = 0u64;
     for &byte in digits {
-        let digit = digit(byte).ok_or(Code::Int)?; // [JJSON-INT]
+        // [JJSON-INT]
+        let digit = digit(byte).ok_or(Code::Int)?;
         // [JJSON-NUMBER-ZEROS] Leading zeros leave the magnitude at zero, however many.
         magnitude = magnitude.saturating_mul(10).saturating_add(digit.into());
     }
@@ -57,13 +58,15 @@ pub(crate) fn int(text: &[u8]) -> Result<i64, Code> {
         true => 0i64.checked_sub_unsigned(magnitude),
         false => 0i64.checked_add_unsigned(magnitude),
     };
-    value.ok_or(Code::IntRange) // [JJSON-INT-RANGE]
+    // [JJSON-INT-RANGE]
+    value.ok_or(Code::IntRange)
 }
 
 #[inline]
 pub(crate) fn float(text: &[u8]) -> Result<f64, Code> {
     let (negative, unsigned) = split_minus(text);
-    let (whole, fraction, exponent) = float_parts(unsigned).ok_or(Code::Float)?; // [JJSON-FLOAT]
+    // [JJSON-FLOAT]
+    let (whole, fraction, exponent) = float_parts(unsigned).ok_or(Code::Float)?;
     let magnitude = if exponent.is_empty() && whole.len() + fraction.len() < POWERS_OF_TEN.len() {
         // Both operands are exact, so the division rounds once, to the nearest double.
         let append = |sum: u64, byte: &u8| sum * 10 + u64::from(byte - b'0');
@@ -97,9 +100,10 @@ fn float_parts(text: &[u8]) -> Option<(&[u8], &[u8], &[u8])> {
 
 fn nearest_double(text: &[u8]) -> Result<f64, Code> {
     let value = str::from_utf8(text).ok().and_then(|text| text.parse().ok());
+    // [JJSON-FLOAT-FINITE]
     value
         .filter(|v: &f64| v.is_finite())
-        .ok_or(Code::FloatRange) // [JJSON-FLOAT-FINITE]
+        .ok_or(Code::FloatRange)
 }
 
 /// Respells a float as `0.DIGITSeN` with no zero after the point, so that N is its true scale.

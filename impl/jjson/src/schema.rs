@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use crate::layout::Layout;
+use crate::row_layout::RowLayout;
 use crate::{Code, Error, Result, Type, number};
 
 /// A column's size in bytes: at least 1, with no upper bound.
@@ -17,8 +17,9 @@ pub struct Size {
 impl Size {
     /// Reads a run of ASCII digits.
     pub fn parse(digits: &[u8]) -> Result<Self> {
+        // [JJSON-SIZE]
         let Some(bytes @ 1..) = number::natural(digits) else {
-            return Err(Error::found(Code::Size, digits)); // [JJSON-SIZE]
+            return Err(Error::found(Code::Size, digits));
         };
         // [JJSON-HUGE-SIZE] A size of any length is valid, even if no row of it will fit.
         let digits = String::from_utf8_lossy(digits)
@@ -60,8 +61,9 @@ impl<'a> Column<'a> {
     /// Fails if the name holds a character that a header cannot carry.
     pub fn new(name: impl Into<Cow<'a, str>>, kind: Kind) -> Result<Self> {
         let name = name.into();
+        // [JJSON-NAME]
         if name.contains([':', ' ', '\n', '\0']) {
-            return Err(Error::found(Code::Name, &*name)); // [JJSON-NAME]
+            return Err(Error::found(Code::Name, &*name));
         }
         Ok(Self { name, kind })
     }
@@ -99,7 +101,7 @@ pub struct Schema<'a> {
     columns: Vec<Column<'a>>,
     /// Column indexes in the order of their names.
     by_name: Vec<usize>,
-    pub(crate) layout: Layout,
+    pub(crate) layout: RowLayout,
 }
 
 impl<'a> Schema<'a> {
@@ -118,7 +120,7 @@ impl<'a> Schema<'a> {
             return Err(Error::from(Code::DuplicateName).in_column(name(pair[0])));
         }
         Ok(Self {
-            layout: Layout::of(&columns),
+            layout: RowLayout::of(&columns),
             columns,
             by_name,
         })

@@ -37,7 +37,8 @@ impl Document<'_> {
         schema.layout.check_fit(self.count, first..length)?;
         check_index(index, self.count)?;
 
-        let start = first + index * stride; // [JJSON-STRIDE]
+        // [JJSON-STRIDE]
+        let start = first + index * stride;
         source.seek(SeekFrom::Start(start as u64))?;
         buffer.resize(stride, 0);
         source.read_exact(buffer)?;

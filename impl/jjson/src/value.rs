@@ -4,7 +4,8 @@ use std::fmt;
 
 use crate::{Code, Date, Error, Result, Time, Zone, date, number};
 
-const BREAK: u8 = 0;
+/// The byte that ends a value before its field does.
+pub(crate) const BREAK: u8 = 0;
 
 /// The type of a sized column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,10 +59,13 @@ impl Type {
     #[inline]
     pub fn spelling(self, field: &[u8]) -> &[u8] {
         if self == Self::Bytes {
-            return field; // [JJSON-BYTES]
+            // [JJSON-BYTES]
+            return field;
         }
-        let end = find_break(field).unwrap_or(field.len()); // [JJSON-BREAK]
-        &field[..end] // [JJSON-BREAK-TAIL]
+        // [JJSON-BREAK]
+        let end = find_break(field).unwrap_or(field.len());
+        // [JJSON-BREAK-TAIL]
+        &field[..end]
     }
 }
 
@@ -115,7 +119,8 @@ impl<'a> Value<'a> {
             Type::Bool => match text {
                 b"1" => Ok(Self::Bool(true)),
                 b"0" => Ok(Self::Bool(false)),
-                _ => Err(Code::Bool), // [JJSON-BOOL]
+                // [JJSON-BOOL]
+                _ => Err(Code::Bool),
             },
             Type::Date => date::date(text).map(Self::Date),
             Type::Time => date::time(text).map(Self::Time),

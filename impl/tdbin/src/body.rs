@@ -1,6 +1,6 @@
 //! Reading a body's words. Positions here come from pointers that the verifier has checked.
 
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Position, Result};
 use crate::limits::MAX_BODY_BYTES;
 use crate::pointer::{Element, Pointer, Size};
 
@@ -122,11 +122,7 @@ impl<'a> Body<'a> {
         let (words, rest) = bytes.as_chunks();
         // [TDBIN-WIRE-LIMITS]
         if bytes.len() > MAX_BODY_BYTES {
-            return Err(Error::fixed_at_word(
-                Code::LimitExceeded,
-                0,
-                "a body must be under 4 GiB",
-            ));
+            return Err(Error::body_too_long(Position::Word(0)));
         }
         // [TDBIN-MSG-BARE]
         if words.is_empty() || !rest.is_empty() {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::arena::{Arena, Cell};
 use crate::error::{Code, Error, Result};
 use crate::frame;
 use crate::layout::{Layout, Types};
@@ -75,7 +76,7 @@ impl Codec {
 
     /// Encodes a value as a bare body.
     pub fn encode(&self, value: &Value) -> Result<Vec<u8>> {
-        encode::encode(&self.types, value, self.limits.output)
+        self.write(Wire::Bare, std::slice::from_ref(value))
     }
 
     /// Proves a bare body safe to read. An unknown variant passes here, and fails in decoding.
@@ -86,31 +87,24 @@ impl Codec {
     /// Verifies and decodes a bare body.
     pub fn decode(&self, body: &[u8]) -> Result<Value> {
         // [TDBIN-SAFE] There is no way to a value but through the verifier.
-        self.verify(body)?.decode(self.limits.memory)
+        self.verify(body)?
+            .decode(self.limits.memory_for(body.len()))
     }
 
     /// Encodes `messages`, of which there must be exactly one unless `wire` is a stream.
     pub fn write(&self, wire: Wire, messages: &[Value]) -> Result<Vec<u8>> {
-        match (wire, messages) {
-            (Wire::Bare, [message]) => return self.encode(message),
-            (Wire::Bare | Wire::Framed | Wire::Packed, [] | [_, _, ..]) => {
-                return Err(Error::at_path(
-                    Code::BadValue,
-                    "$",
-                    "only a stream takes other than one message",
-                ));
-            }
-            _ => {}
+        if messages.len() != 1 && !wire.is_stream() {
+            let message = "only a stream takes other than one message";
+            return Err(Error::at_path(Code::BadValue, "$", message));
         }
-        let packed = matches!(wire, Wire::Packed | Wire::PackedStream);
-        let (mut out, mut room) = (Vec::new(), self.limits.output);
+        let (mut writer, mut arena) = (Writer::new(self, wire), Arena::default());
         for (index, message) in messages.iter().enumerate() {
-            let body = encode::encode(&self.types, message, room).map_err(wire.locate(index))?;
-            room -= body.len();
-            // [TDBIN-MSG-STREAM] The hash is sent once.
-            frame::write_frame(&mut out, &body, packed, (index == 0).then_some(self.hash))?;
+            arena.clear();
+            let root = arena.add(&self.types, self.types.root(), message);
+            root.and_then(|root| writer.add(&arena, root))
+                .map_err(wire.locate(index))?;
         }
-        Ok(out)
+        Ok(writer.finish())
     }
 
     /// Decodes the messages of `input`: exactly one, unless `wire` is a stream.
@@ -132,7 +126,7 @@ impl Codec {
         wire: Wire,
         input: &'a [u8],
     ) -> impl Iterator<Item = Result<Cow<'a, [u8]>>> + use<'a> {
-        wire.bodies(input, Some(self.hash), self.limits.output)
+        wire.bodies(input, Some(self.hash), self.limits.output_for(input.len()))
     }
 
     fn each_message<T>(
@@ -141,11 +135,11 @@ impl Codec {
         input: &[u8],
         take: impl Fn(&Verified<'_>, usize) -> Result<T>,
     ) -> Result<Vec<T>> {
-        let mut memory = self.limits.memory;
+        let mut memory = self.limits.memory_for(input.len());
         wire.each_body(
             input,
             Some(self.hash),
-            self.limits.output,
+            self.limits.output_for(input.len()),
             |body: &[u8]| {
                 let verified = self.verify(body)?;
                 let taken = take(&verified, memory)?;
@@ -153,5 +147,46 @@ impl Codec {
                 Ok(taken)
             },
         )
+    }
+}
+
+/// Puts messages on a wire, one after another. They share the output limit.
+pub(crate) struct Writer<'a> {
+    codec: &'a Codec,
+    wire: Wire,
+    out: Vec<u8>,
+    /// The size of the values so far, and that of their bodies.
+    taken: usize,
+    encoded: usize,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(codec: &'a Codec, wire: Wire) -> Self {
+        Self {
+            codec,
+            wire,
+            out: Vec::new(),
+            taken: 0,
+            encoded: 0,
+        }
+    }
+
+    pub fn add(&mut self, arena: &Arena, root: Cell) -> Result<()> {
+        self.taken += 1 + arena.size();
+        let room = self.codec.limits.output_for(self.taken) - self.encoded;
+        let body = encode::encode(&self.codec.types, arena, root, room)?;
+        self.encoded += body.len();
+        if self.wire == Wire::Bare {
+            self.out = body;
+            return Ok(());
+        }
+        let packed = matches!(self.wire, Wire::Packed | Wire::PackedStream);
+        // [TDBIN-MSG-STREAM] The hash is sent once.
+        let hash = self.out.is_empty().then_some(self.codec.hash);
+        frame::write_frame(&mut self.out, &body, packed, hash)
+    }
+
+    pub fn finish(self) -> Vec<u8> {
+        self.out
     }
 }

@@ -28,7 +28,7 @@ impl ColumnBudget {
         self.joins += 1;
         if self.joins > MAX_FREE_NESTING {
             let message = format_args!("lists in groups nest more than {MAX_FREE_NESTING} deep");
-            return Err(Error::at_word(Code::DepthExceeded, at, message));
+            return Err(Error::at_word(Code::NestingLimit, at, message));
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use crate::error::{Code, Error, Result};
 use crate::layout::{TypeId, Types};
-use crate::limits::VALUE_COST;
+use crate::limits::{MAX_FREE_NESTING, VALUE_COST};
 
 /// An allocator's overhead on one string.
 const STRING_COST: u64 = 16;
@@ -12,6 +12,9 @@ const STRING_COST: u64 = 16;
 pub(crate) struct Cost(pub u64);
 
 impl Cost {
+    /// The cost of a value that is too large to count, or whose defaults nest too deep to build.
+    pub const PAST_ANY_LIMIT: u64 = u64::MAX;
+
     #[inline]
     pub fn add(&mut self, count: usize, each: u64) {
         self.0 = self.0.saturating_add(each.saturating_mul(count as u64));
@@ -24,6 +27,12 @@ impl Cost {
     }
 
     pub fn check(self, memory: usize) -> Result<()> {
+        if self.0 == Self::PAST_ANY_LIMIT {
+            let message = format_args!(
+                "null pointers stand for defaults of over {MAX_FREE_NESTING} levels, or past counting"
+            );
+            return Err(Error::at_word(Code::NestingLimit, 0, message));
+        }
         if self.0 > memory as u64 {
             let message = format_args!(
                 "the value would take {} bytes, and the memory limit leaves {memory}",

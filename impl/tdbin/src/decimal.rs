@@ -5,6 +5,8 @@ use std::fmt;
 pub(crate) const MAX_SCALE: u8 = 28;
 const MANTISSA: u128 = (1 << 96) - 1;
 const SIGN: u128 = 0x80 << 104;
+/// Of the bits above the mantissa, all but the sign.
+pub(crate) const SCALE_AND_SPARE_BITS: u64 = (!SIGN >> 96) as u64;
 
 /// A 96-bit mantissa with a sign and 0 to 28 decimal places. `1.5` and `1.50` are different values.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -54,7 +56,8 @@ impl Decimal {
 
     pub(crate) fn from_bits(bits: u128) -> Option<Self> {
         // [TDBIN-PRIM-MAP] Above the mantissa, only the scale and the sign may be set.
-        ((bits & !SIGN) >> 96 <= MAX_SCALE.into()).then_some(Self(bits.to_le_bytes()))
+        ((bits >> 96) as u64 & SCALE_AND_SPARE_BITS <= MAX_SCALE.into())
+            .then_some(Self(bits.to_le_bytes()))
     }
 
     pub(crate) fn to_bits(self) -> u128 {

@@ -1,44 +1,107 @@
-//! Copies a view into a [`Value`]. The verifier has ruled out every way for that to fail.
+//! Reads a verified message from start to end, each value in constant time. The verifier has ruled
+//! out every way for that to fail.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 use crate::Value;
 use crate::layout::{Field, Kind, TypeId, Types};
-use crate::view::column::{Column, Lane};
+use crate::view::column::{Column, ColumnPosition};
 use crate::view::{Fields, ListView, View};
 
-pub(crate) fn value(types: &Types, ty: TypeId, view: View<'_>) -> Value {
-    Nested::default().value(types, ty, view)
+/// A value whose parts are yet to be read: once each, and in order.
+#[derive(Clone)]
+pub(crate) struct Unread<'a> {
+    pub view: View<'a>,
+    /// The cursor that gave it, if it is a row of a column.
+    cursor: Option<Rc<Cursor<'a>>>,
 }
 
 /// Reads one column from top to bottom, so that no row sums those before it again.
 struct Cursor<'a> {
     column: Column<'a>,
-    lane: Lane,
-    nested: Nested<'a>,
+    position: Cell<ColumnPosition>,
+    /// The cursors of the columns within this one, by slot, made when first needed.
+    nested: RefCell<Vec<Option<Rc<Cursor<'a>>>>>,
 }
 
 impl<'a> Cursor<'a> {
-    fn new(column: Column<'a>) -> Box<Self> {
-        Box::new(Self {
+    fn new(column: Column<'a>) -> Rc<Self> {
+        Rc::new(Self {
             column,
-            lane: Lane::default(),
-            nested: Nested::default(),
+            position: Cell::default(),
+            nested: RefCell::default(),
         })
     }
 
-    fn next(&mut self) -> Value {
-        let view = self.column.step(&mut self.lane);
-        self.nested
-            .value(self.column.source.types, self.column.ty, view)
+    fn next(self: Rc<Self>) -> Unread<'a> {
+        let mut position = self.position.get();
+        let view = self.column.step(&mut position);
+        self.position.set(position);
+        Unread {
+            view,
+            cursor: Some(self),
+        }
     }
 }
 
-/// The cursors for the columns that lie within one column, by slot, made when first needed.
-#[derive(Default)]
-struct Nested<'a>(Vec<Option<Box<Cursor<'a>>>>);
+impl<'a> Unread<'a> {
+    pub fn new(view: View<'a>) -> Self {
+        Self { view, cursor: None }
+    }
 
-impl<'a> Nested<'a> {
-    fn value(&mut self, types: &Types, ty: TypeId, view: View<'a>) -> Value {
-        let value = match view {
+    pub fn items(&self, list: ListView<'a>) -> impl ExactSizeIterator<Item = Self> {
+        let cursor = list.as_column().map(|(column, start)| {
+            let cursor = self.nested(0, column);
+            // An absent row should have no elements; if it has some, they are passed over.
+            while cursor.position.get().row < start {
+                cursor.clone().next().pass_over();
+            }
+            cursor
+        });
+        (0..list.len()).map(move |index| match &cursor {
+            Some(cursor) => cursor.clone().next(),
+            None => Self::new(list.flat_item(index)),
+        })
+    }
+
+    pub fn fields(&self, fields: Fields<'a>) -> impl ExactSizeIterator<Item = Self> {
+        let read = move |field: &Field| match fields.column(field) {
+            Some(column) if column.is_stored() => self.nested(field.column, column).next(),
+            // Columns that are not there hold only defaults, whichever row is read.
+            Some(column) => Self::new(column.step(&mut ColumnPosition::default())),
+            None => Self::new(fields.read(field)),
+        };
+        fields.layout().fields.iter().map(read)
+    }
+
+    fn nested(&self, slot: usize, column: Column<'a>) -> Rc<Cursor<'a>> {
+        let Some(cursor) = &self.cursor else {
+            return Cursor::new(column);
+        };
+        let mut nested = cursor.nested.borrow_mut();
+        if nested.len() <= slot {
+            nested.resize(slot + 1, None);
+        }
+        let cursor = nested[slot].get_or_insert_with(|| Cursor::new(column));
+        cursor.clone()
+    }
+
+    fn pass_over(self) {
+        match self.view {
+            View::List(list) => self.items(list).for_each(Self::pass_over),
+            View::Record(it) | View::Variant(it) => self.fields(it).for_each(Self::pass_over),
+            _ => {}
+        }
+    }
+
+    /// Copies the value out. It is of type `ty`.
+    pub fn into_value(self, types: &Types, ty: TypeId) -> Value {
+        let values = |fields: Fields<'a>| {
+            let typed = self.fields(fields).zip(&fields.layout().fields);
+            Vec::from_iter(typed.map(|(it, field)| it.into_value(types, field.ty)))
+        };
+        let value = match self.view {
             View::None => return Value::Option(None),
             View::Unit => Value::Unit,
             View::Bool(flag) => Value::Bool(flag),
@@ -49,48 +112,17 @@ impl<'a> Nested<'a> {
             View::Decimal(decimal) => Value::Decimal(decimal),
             View::String(text) => Value::String(text.to_owned()),
             View::Bytes(bytes) => Value::Bytes(bytes.to_vec()),
-            View::List(list) => Value::List(self.items(types, list)),
-            View::Record(fields) => Value::Record(self.fields(types, fields)),
-            View::Variant(fields) => Value::Variant(fields.ordinal(), self.fields(types, fields)),
+            View::List(list) => {
+                let items = self.items(list).map(|it| it.into_value(types, list.item()));
+                Value::List(items.collect())
+            }
+            View::Record(fields) => Value::Record(values(fields)),
+            View::Variant(fields) => Value::Variant(fields.ordinal(), values(fields)),
             View::UnknownVariant(ordinal) => Value::Variant(ordinal, Vec::new()),
         };
         match types[ty].kind {
             Kind::Option(_) => Value::Option(Some(Box::new(value))),
             _ => value,
         }
-    }
-
-    fn items(&mut self, types: &Types, list: ListView<'a>) -> Vec<Value> {
-        let Some((column, start)) = list.as_column() else {
-            // Collecting would round a short list's capacity up, past what the verifier charged.
-            let mut items = Vec::with_capacity(list.len());
-            items.extend(list.iter().map(|view| value(types, list.item(), view)));
-            return items;
-        };
-        let cursor = self.cursor(0, column);
-        // An absent row should have no elements; if it has some, they are passed over.
-        while cursor.lane.row < start {
-            cursor.next();
-        }
-        (0..list.len()).map(|_| cursor.next()).collect()
-    }
-
-    fn fields(&mut self, types: &Types, fields: Fields<'a>) -> Vec<Value> {
-        let read = |field: &Field| match fields.column(field) {
-            Some(column) if column.slots.len > 0 && types[field.ty].columns > 0 => {
-                self.cursor(field.column, column).next()
-            }
-            // Columns that are not there hold only defaults, whichever row is read.
-            Some(column) => value(types, field.ty, column.step(&mut Lane::default())),
-            None => value(types, field.ty, fields.read(field)),
-        };
-        fields.layout().fields.iter().map(read).collect()
-    }
-
-    fn cursor(&mut self, slot: usize, column: Column<'a>) -> &mut Cursor<'a> {
-        if self.0.len() <= slot {
-            self.0.resize_with(slot + 1, || None);
-        }
-        self.0[slot].get_or_insert_with(|| Cursor::new(column))
     }
 }

@@ -65,9 +65,10 @@ fn entry_bytes(count: usize, width: u8) -> u64 {
 }
 
 /// Encodes at least one value, and fewer than 2^32.
-pub(crate) fn encode(values: &[i64]) -> Vec<u8> {
-    let zigzags = values.windows(2).map(|pair| {
-        let delta = pair[1].wrapping_sub(pair[0]);
+pub(crate) fn encode(values: impl ExactSizeIterator<Item = i64> + Clone) -> Vec<u8> {
+    let pairs = values.clone().zip(values.clone().skip(1));
+    let zigzags = pairs.map(|(previous, next)| {
+        let delta = next.wrapping_sub(previous);
         (delta << 1 ^ delta >> 63) as u64
     });
     // [TDBIN-COL-INTBLOCK] The floor is the least delta, and the width the least that will do.
@@ -76,7 +77,7 @@ pub(crate) fn encode(values: &[i64]) -> Vec<u8> {
     let length = HEADER + entry_bytes(values.len(), width as u8) as usize;
     let mut bytes = Vec::with_capacity(length + 8);
     bytes.extend((values.len() as u32).to_le_bytes());
-    bytes.extend(values[0].to_le_bytes());
+    bytes.extend(values.clone().next().unwrap_or(0).to_le_bytes());
     bytes.extend(floor.to_le_bytes());
     bytes.push(width as u8);
     let (mut pending, mut filled) = (0u128, 0);

@@ -62,6 +62,8 @@ codes! {
     OutputLimit None,
     /// Decoding would pass [`Limits::memory`](crate::Limits::memory).
     MemoryLimit None,
+    /// Defaults, or lists in groups, nest past [`MAX_FREE_NESTING`](crate::limits::MAX_FREE_NESTING).
+    NestingLimit None,
     /// A body is empty or ends inside a word.
     BadLength Some("TDBIN-MSG-BARE"),
     /// Word 0 is null or points to a list.
@@ -92,6 +94,16 @@ codes! {
     MalformedColumn Some("TDBIN-COL-SAFE"),
     /// A value does not fit its type, or has no encoding.
     BadValue None,
+}
+
+impl Code {
+    /// Whether a limit of this library was passed, which says nothing against the input.
+    pub fn is_own_limit(self) -> bool {
+        matches!(
+            self,
+            Self::OutputLimit | Self::MemoryLimit | Self::NestingLimit
+        )
+    }
 }
 
 impl fmt::Display for Code {
@@ -150,17 +162,17 @@ impl Error {
         // Room for most messages at once: hostile input makes refusal the common case.
         let mut text = String::with_capacity(96);
         let _ = write!(text, "{message}");
-        Self::worded(code, position, text.into())
+        Self::with_message(code, position, text.into())
     }
 
     /// As [`Self::at_word`], without a copy of the message.
     #[cold]
     #[inline(never)]
     pub(crate) fn fixed_at_word(code: Code, word: usize, message: &'static str) -> Self {
-        Self::worded(code, Position::Word(word), message.into())
+        Self::with_message(code, Position::Word(word), message.into())
     }
 
-    fn worded(code: Code, position: Position, message: Cow<'static, str>) -> Self {
+    fn with_message(code: Code, position: Position, message: Cow<'static, str>) -> Self {
         Self(Box::new(Details {
             code,
             position,
@@ -183,6 +195,10 @@ impl Error {
 
     pub(crate) fn at_path(code: Code, path: &str, message: impl fmt::Display) -> Self {
         Self::new(code, Position::Path(path.to_owned()), message)
+    }
+
+    pub(crate) fn body_too_long(position: Position) -> Self {
+        Self::new(Code::LimitExceeded, position, "a body must be under 4 GiB")
     }
 
     pub(crate) fn unknown_variant_at(word: usize, type_name: &str, ordinal: u16) -> Self {

@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::error::{Code, Error, Result};
-use crate::limits::MAX_BODY_BYTES;
+use crate::error::{Code, Error, Position, Result};
 use crate::pack;
 
 /// The first bytes of every frame.
@@ -144,7 +143,7 @@ impl<'a> Frame<'a> {
     pub fn body(&self, limit: usize) -> Result<Cow<'a, [u8]>> {
         // [TDBIN-PACK]
         if self.packed {
-            return pack::unpack(self.payload, limit.min(MAX_BODY_BYTES))
+            return pack::unpack(self.payload, limit)
                 .map(Cow::Owned)
                 .map_err(|error| error.after(self.payload_offset()));
         }
@@ -172,9 +171,8 @@ pub fn write_frame(out: &mut Vec<u8>, body: &[u8], packed: bool, hash: Option<u6
         Cow::Borrowed(body)
     };
     // [TDBIN-WIRE-LIMITS]
-    let length = u32::try_from(payload.len()).map_err(|_| {
-        Error::at_byte(Code::LimitExceeded, out.len(), "a body must be under 4 GiB")
-    })?;
+    let length = u32::try_from(payload.len())
+        .map_err(|_| Error::body_too_long(Position::Byte(out.len())))?;
     let flags = if packed { PACKED } else { 0 } | if hash.is_some() { HASH } else { 0 };
     // [TDBIN-MSG-FRAME]
     out.extend(MAGIC);

@@ -32,6 +32,7 @@
 //! | Work without a schema | [`frame`], [`pack`], [`verify_structure`] |
 //! | Evolve a schema | [`compat`], [`manifest`], [`Codec::with_manifest`] |
 
+mod arena;
 mod body;
 mod codec;
 mod column_budget;

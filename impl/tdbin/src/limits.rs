@@ -35,20 +35,56 @@ pub fn max_expansion_steps(source_bytes: usize) -> usize {
 /// What one decoded value is charged: its own size and an allocator's overhead.
 pub const VALUE_COST: u64 = size_of::<crate::Value>() as u64 + 16;
 
-/// How much a small input may make this library allocate.
+/// How much an input may make this library allocate: so much, and so much more for each byte of it.
+///
+/// The default admits large messages and refuses small ones that ask for much.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
-    /// The most bytes that unpacking or encoding may produce.
+    /// The bytes that unpacking or encoding may produce.
     pub output: usize,
-    /// The most bytes that decoded values may take.
+    /// What each packed byte, or each value to be encoded, adds to `output`.
+    pub output_per_byte: usize,
+    /// The bytes that decoded values may take.
     pub memory: usize,
+    /// What each byte of the input adds to `memory`.
+    pub memory_per_byte: usize,
+}
+
+impl Limits {
+    /// What the default allows the smallest input, for any input.
+    pub const SMALL: Self = Self::fixed(32 << 20, 96 << 20);
+
+    /// Limits that do not grow with the input.
+    pub const fn fixed(output: usize, memory: usize) -> Self {
+        Self {
+            output,
+            output_per_byte: 0,
+            memory,
+            memory_per_byte: 0,
+        }
+    }
+
+    /// The output limit for an input of this size.
+    pub fn output_for(self, size: usize) -> usize {
+        self.output
+            .saturating_add(self.output_per_byte.saturating_mul(size))
+    }
+
+    /// The memory limit for an input of this size.
+    pub fn memory_for(self, size: usize) -> usize {
+        self.memory
+            .saturating_add(self.memory_per_byte.saturating_mul(size))
+    }
 }
 
 impl Default for Limits {
     fn default() -> Self {
+        // Packing shrinks a body by this much at most. A byte of optional booleans decodes to less.
+        const GROWTH: usize = 1024;
         Self {
-            output: 32 << 20,
-            memory: 96 << 20,
+            output_per_byte: GROWTH,
+            memory_per_byte: GROWTH,
+            ..Self::SMALL
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Packing, which drops zero bytes. It is Cap'n Proto's scheme.
 
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Position, Result};
+use crate::limits::MAX_BODY_BYTES;
 
 const LONGEST_RUN: usize = 255;
 
@@ -87,7 +88,7 @@ pub fn pack(body: &[u8]) -> Result<Vec<u8>> {
 /// # Errors
 /// If the input ends inside a word or a run, or the output would pass `limit`.
 pub fn unpack(packed: &[u8], limit: usize) -> Result<Vec<u8>> {
-    let most = limit / 8;
+    let most = limit.min(MAX_BODY_BYTES) / 8;
     let mut words: Vec<[u8; 8]> = Vec::with_capacity(most.min(packed.len() / 3));
     let mut at = 0;
     while at < packed.len() {
@@ -116,9 +117,7 @@ pub fn unpack(packed: &[u8], limit: usize) -> Result<Vec<u8>> {
         }
         // [TDBIN-PACK-RUNS]
         if words.len() + run >= most {
-            let message =
-                format!("the body unpacks to more than the output limit of {limit} bytes");
-            return Err(Error::at_byte(Code::OutputLimit, at, message).under("TDBIN-PACK-RUNS"));
+            return Err(too_long(at, limit));
         }
         words.push(word);
         match tag {
@@ -129,6 +128,16 @@ pub fn unpack(packed: &[u8], limit: usize) -> Result<Vec<u8>> {
         at = next;
     }
     Ok(words.into_flattened())
+}
+
+#[cold]
+fn too_long(at: usize, limit: usize) -> Error {
+    // [TDBIN-WIRE-LIMITS]
+    if limit >= MAX_BODY_BYTES {
+        return Error::body_too_long(Position::Byte(at));
+    }
+    let message = format_args!("the body unpacks to more than the output limit of {limit} bytes");
+    Error::at_byte(Code::OutputLimit, at, message)
 }
 
 /// Puts the kept bytes back where `tag` marks them, and says how many there were.

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use wireproof_jjson::json::{self, Printer};
-use wireproof_jjson::{Cell, Document, Error, Row, Value};
+use wireproof_jjson::{Cell, Code, Document, Error, Row, Value};
 use wireproof_report::visible;
 
-use super::tool::{self, STANDARD, name, print, read};
+use super::tool::{self, STANDARD, name, print, print_json, read};
 use crate::exit::{Exit, usage};
 use crate::output;
 
@@ -82,7 +82,10 @@ pub fn run(args: &Args) -> Result<Exit> {
             let answer = get(file, *row, &query);
             conclude(
                 file,
-                answer.and_then(|text| print(|out| out.write_all(&text))),
+                answer.and_then(|text| match raw {
+                    true => print(|out| out.write_all(&text)),
+                    false => print_json(|out| out.write_all(&text)),
+                }),
             )
         }
     }
@@ -90,9 +93,10 @@ pub fn run(args: &Args) -> Result<Exit> {
 
 /// Reports a refusal under the name of its file.
 fn conclude(file: &Path, result: Result<()>) -> Result<Exit> {
-    let named = |error: anyhow::Error| match error.is::<Error>() {
-        true => error.context(name(file)),
-        false => error,
+    let named = |error: anyhow::Error| match error.downcast_ref().map(Error::code) {
+        Some(Code::TooLarge) => tool::past_limit(file, error),
+        Some(_) => error.context(name(file)),
+        None => error,
     };
     tool::conclude::<Error>(result.map(|()| Exit::Success).map_err(named))
 }
@@ -118,7 +122,7 @@ fn decode(file: &Path, plain: bool) -> Result<()> {
     let bytes = read(file)?;
     let document = Document::open(&bytes)?;
     document.validate()?;
-    print(|out| {
+    print_json(|out| {
         Printer::new(&mut *out)
             .plain(plain)
             .lines(true)

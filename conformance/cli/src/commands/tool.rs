@@ -31,9 +31,56 @@ pub fn read(file: &Path) -> Result<Vec<u8>> {
 }
 
 pub fn print(write: impl FnOnce(&mut BufWriter<io::Stdout>) -> io::Result<()>) -> Result<()> {
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout());
+    print_to(io::stdout(), write)
+}
+
+/// As [`print`], for JSON whose strings come from the input.
+pub fn print_json(
+    write: impl FnOnce(&mut BufWriter<EscapeControls>) -> io::Result<()>,
+) -> Result<()> {
+    print_to(EscapeControls(io::stdout()), write)
+}
+
+fn print_to<W: Write>(
+    out: W,
+    write: impl FnOnce(&mut BufWriter<W>) -> io::Result<()>,
+) -> Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, out);
     let written = write(&mut out).and_then(|()| out.flush());
     output::written_to_stdout(written)
+}
+
+/// Escapes the control characters that JSON lets stand and a terminal may obey.
+pub struct EscapeControls(io::Stdout);
+
+impl Write for EscapeControls {
+    fn write(&mut self, text: &[u8]) -> io::Result<usize> {
+        // Neither a serializer nor a buffer splits a character between two writes.
+        let is_control = |at: &usize| matches!(text[*at..], [0x7f, ..] | [0xc2, 0x80..=0x9f, ..]);
+        match (
+            memchr::memchr2_iter(0x7f, 0xc2, text).find(is_control),
+            text,
+        ) {
+            (Some(0), [0xc2, code, ..]) => write!(self.0, "\\u{code:04x}").map(|()| 2),
+            (Some(0), _) => self.0.write_all(b"\\u007f").map(|()| 1),
+            (end, _) => {
+                let plain = &text[..end.unwrap_or(text.len())];
+                self.0.write_all(plain).map(|()| plain.len())
+            }
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+/// An error that says nothing against the input, and so is no finding.
+pub fn past_limit(file: &Path, limit: impl std::fmt::Display) -> anyhow::Error {
+    anyhow::anyhow!(
+        "{} was not judged, since it passes a limit of this tool: {limit}",
+        name(file)
+    )
 }
 
 /// Reports a `Refusal`, which is a finding. Any other error means that nothing was judged.

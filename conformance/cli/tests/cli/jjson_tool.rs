@@ -113,3 +113,48 @@ fn get_seeks_to_a_strided_row_and_still_checks_the_length() {
     file.write_all(b"\n").unwrap();
     get(ROWS - 1).expect(1, "JJSON-COUNT-MATCH");
 }
+
+#[test]
+fn a_float_never_becomes_zero_or_another_integer() {
+    let folder = Folder::new();
+    let encode = |number: &str| {
+        let (schemas, rows) = (
+            r#"[[{"name":"a","type":"f","size":30}]]"#,
+            format!(r#"[{{"a":0.5}},{{"a":{number}}}]"#),
+        );
+        [format!(r#"{{"schemas":{schemas},"rows":{rows}}}"#), rows]
+            .map(|json| folder.run_with_input(&["jjson", "encode"], json.as_bytes()))
+    };
+    for (number, status, said) in [
+        ("9007199254740992", 0, "9007199254740992"),
+        ("18446744073709552000", 0, "18446744073709552e3"),
+        ("9007199254740993", 1, "an integer that no double holds"),
+        ("-9007199254740993.0", 1, "an integer that no double holds"),
+        ("1e-999", 1, "would become zero"),
+    ] {
+        for ran in encode(number) {
+            ran.expect(status, said);
+        }
+    }
+}
+
+#[test]
+fn a_document_too_large_for_memory_is_no_fault_of_the_input() {
+    let json =
+        r#"{"schemas":[[{"name":"a","type":"i","size":"4611686018427387904"}]],"rows":[{"a":1}]}"#;
+    let ran = Folder::new().run_with_input(&["jjson", "encode"], json.as_bytes());
+    ran.expect(3, "was not judged");
+}
+
+#[test]
+fn control_characters_in_a_value_never_reach_the_terminal() {
+    let (folder, text) = (Folder::new(), r"\u001b[2J \u009b2J \u007f é");
+    folder.write("o.json", format!(r#"[{{"a":"{text}"}}]"#));
+    folder
+        .run(&["jjson", "encode", "o.json", "-o", "o.jjson"])
+        .expect(0, "");
+    folder.run(&["jjson", "decode", "o.jjson"]).expect(0, text);
+    folder
+        .run(&["jjson", "get", "o.jjson", "0"])
+        .expect(0, text);
+}

@@ -105,7 +105,7 @@ fn bombs_on_either_side_of_each_limit_take_under_256_mib() {
         }
         .to_word()
     };
-    let Limits { output, memory } = Limits::default();
+    let Limits { output, memory, .. } = Limits::SMALL;
     let (values, root) = ((memory as u64 / VALUE_COST) as u32 - 16, structure(0, 0, 1));
     let (bytes, long_name) = (output as u32 - 64, "n".repeat(4000));
     let mut bombs = Vec::new();

@@ -118,7 +118,9 @@ fn a_frozen_manifest_carries_the_hash_through_compatible_releases() {
     tdbin(&folder, "encode -s user.td ada.json -o ada.tdb").expect(0, "");
     tdbin(&folder, "decode -s longer.td ada.tdb --manifest v1").expect(0, r#""email": null"#);
     tdbin(&folder, "decode -s wider.td ada.tdb --manifest v1").expect(1, "BreakingChange");
-    tdbin(&folder, "compat v1 user.td").expect(0, "the same");
+    tdbin(&folder, "compat v1 user.td")
+        .expect(0, "the same")
+        .expect(0, "A manifest has no names");
     tdbin(&folder, "compat v1 longer.td")
         .expect(0, "compatible: User.email: the field was appended");
     tdbin(&folder, "compat user.td wider.td").expect(1, "[TDBIN-EVOLVE-WIDTH]");
@@ -158,7 +160,7 @@ fn mistakes_are_named() {
         .expect(1, "bad.td: SchemaSyntax at line 2, column 5: expected `:`");
     tdbin(&folder, "decode ada.json").expect(2, "--schema");
     tdbin(&folder, "encode -s user.td twice.json").expect(1, r#"the key "id" is repeated"#);
-    tdbin(&folder, "encode -s user.td deep.json").expect(1, "nests deeper");
+    tdbin(&folder, "encode -s user.td deep.json").expect(1, "EOF while parsing a list");
 }
 
 #[test]
@@ -183,13 +185,58 @@ fn the_deepest_message_goes_through_json_and_back() {
 }
 
 #[test]
-fn a_limit_names_the_option_that_raises_it() {
+fn passing_a_limit_is_no_fault_and_names_the_option_that_raises_it() {
     let folder = folder();
     folder.write("units.td", "type Units { all: List<Unit> }");
-    // 2^22 elements of no width.
-    folder.write("units.hex", "0000000000000100 0100000000000002");
-    tdbin(&folder, "verify -s units.td -x units.hex").expect(1, "--max-memory");
-    tdbin(&folder, "verify -s units.td -x units.hex --max-memory 200").expect(0, "ok");
+    // 2^28 elements of no width.
+    folder.write("units.hex", "0000000000000100 0100000000000080");
+    for command in ["verify", "decode", "explain"] {
+        tdbin(&folder, &format!("{command} -s units.td -x units.hex"))
+            .expect(3, "was not judged")
+            .expect(3, "--max-memory");
+    }
+    tdbin(
+        &folder,
+        "verify -s units.td -x units.hex --max-memory 20000",
+    )
+    .expect(0, "ok");
+
+    folder.write("blob.td", "type Blob { data: Bytes }");
+    folder.write(
+        "blob.json",
+        json!({"data": "00".repeat(2 << 20)}).to_string(),
+    );
+    let encode = "encode -s blob.td blob.json -w packed -o blob.tdb";
+    tdbin(&folder, &format!("{encode} --max-output 1")).expect(3, "--max-output");
+    tdbin(&folder, encode).expect(0, "");
+    tdbin(&folder, "verify blob.tdb --max-output 1").expect(3, "--max-output");
+}
+
+#[test]
+fn a_large_message_that_encode_wrote_is_sound() {
+    let folder = folder();
+    folder.write("ints.td", "type Ints { all: List<Int> }");
+    // 34 MB as rows, which pack into 33 KB.
+    folder.write(
+        "ints.json",
+        format!("{{\"all\":[{}7]}}", "0,".repeat(4_300_000)),
+    );
+    for options in ["-l 1 -w packed", "-l 2"] {
+        tdbin(
+            &folder,
+            &format!("encode -s ints.td ints.json -o ints.tdb {options}"),
+        )
+        .expect(0, "");
+        tdbin(&folder, &format!("verify -s ints.td ints.tdb {options}")).expect(0, "ok");
+    }
+}
+
+#[test]
+fn an_integer_that_no_double_holds_is_refused() {
+    let folder = folder();
+    folder.write("float.td", "type R { v: Float }");
+    folder.write("v.json", r#"{"v": 9007199254740993}"#);
+    tdbin(&folder, "encode -s float.td v.json").expect(1, "an integer that no double holds");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! From JSON to the encoder, with an explicit list of work in place of recursion.
 
 use super::tape::{Children, Node, Shape};
+use crate::error::quote;
 use crate::header::read_kind;
 use crate::{Code, Column, Encoded, Encoder, Error, Header, Kind, Result, Schema, Type, Value};
 
@@ -158,7 +159,8 @@ fn write_cell<'t>(encoder: &mut Encoder<'_>, cell: Node<'t>) -> Result<Option<Ch
             bytes = hex::decode(&*text).map_err(not_hex)?;
             Value::Bytes(&bytes)
         }
-        (Type::Int | Type::Float, Shape::Number, _)
+        (Type::Float, Shape::Number, _) => Value::Float(float(&text)?),
+        (Type::Int, Shape::Number, _)
         | (Type::Int | Type::Text, Shape::String, _)
         | (Type::Date | Type::Time | Type::Naive | Type::Zoned, Shape::String, _) => {
             Value::parse(ty, text.as_bytes())?
@@ -166,4 +168,31 @@ fn write_cell<'t>(encoder: &mut Encoder<'_>, cell: Node<'t>) -> Result<Option<Ch
         _ => return Err(wrong_type()),
     };
     encoder.value(value).map(|()| None)
+}
+
+/// The double nearest to a JSON number, unless that is zero or another integer than was meant.
+pub(super) fn float(number: &str) -> Result<f64> {
+    const ALL_INTEGERS_BELOW: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+    let x = crate::number::float(number.as_bytes()).map_err(|code| Error::found(code, number))?;
+    let refuse = |why| {
+        Err(Error::new(
+            Code::WrongType,
+            format!("{} {why}", quote(number.as_bytes())),
+        ))
+    };
+    if x == 0.0 {
+        let mut mantissa = number.bytes().take_while(|it| !b"eE".contains(it));
+        if mantissa.any(|digit| digit > b'0') {
+            return refuse("is too small for a double, and would become zero");
+        }
+    }
+    if x.abs() >= ALL_INTEGERS_BELOW && !number.contains(['e', 'E']) {
+        let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+        // JavaScript prints a large double as its shortest digits, filled out with zeros.
+        let kept = || format!("{x:.0}") == whole || x.to_string() == whole;
+        if fraction.bytes().all(|digit| digit == b'0') && !kept() {
+            return refuse("is an integer that no double holds");
+        }
+    }
+    Ok(x)
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use super::import::{ROW, ROWS};
+use super::import::{ROW, ROWS, float};
 use super::tape::{Node, Shape};
 use crate::{Code, Column, Error, Header, Kind, Result, Type, Value};
 
@@ -95,30 +95,23 @@ fn number_column(cells: &Cells<'_>) -> Result<(Type, usize)> {
     let ty = if all_whole { Type::Int } else { Type::Float };
     let lengths = each(cells, |cell| {
         let text = cell.text()?;
-        match Value::parse(ty, text.as_bytes())? {
-            Value::Float(float) if is_whole(&text) && !spells(float, &text) => {
-                let detail = "this integer is among floats, and no double holds it";
-                Err(Error::new(Code::WrongType, detail))
-            }
-            value => Ok(value.to_string().len()),
-        }
+        let value = match ty {
+            Type::Int => Value::parse(ty, text.as_bytes())?,
+            _ => Value::Float(float(&text)?),
+        };
+        Ok(value.to_string().len())
     })?;
     Ok((ty, lengths.into_iter().fold(1, usize::max)))
 }
 
-/// Whether an integer is the exact value of a double, or its usual rounded spelling.
-fn spells(float: f64, integer: &str) -> bool {
-    format!("{float:.0}") == integer || float.to_string() == integer
-}
-
 fn string_column(cells: &Cells<'_>) -> Result<(Type, usize)> {
     let texts = each(cells, Node::text)?;
-    let survives = |ty, text: &str| {
+    let reads_back = |ty, text: &str| {
         Value::parse(ty, text.as_bytes()).is_ok_and(|value| value.to_string() == text)
     };
     let ty = DATE_TYPES
         .into_iter()
-        .find(|&ty| texts.iter().all(|text| survives(ty, text)));
+        .find(|&ty| texts.iter().all(|text| reads_back(ty, text)));
     let size = texts.iter().map(|text| text.len()).fold(1, usize::max);
     Ok((ty.unwrap_or(Type::Text), size))
 }

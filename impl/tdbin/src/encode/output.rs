@@ -1,6 +1,6 @@
 //! The growing body: allocates objects, and links the pointers to them.
 
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Position, Result};
 use crate::limits::{MAX_BODY_BYTES, MAX_DEPTH, list_length};
 use crate::pointer::{Element, Pointer, Size};
 
@@ -88,13 +88,19 @@ impl Output {
         Ok(tag + 1)
     }
 
+    #[inline]
+    pub fn bytes(&mut self, slot: Slot, bytes: &[u8]) -> Result<()> {
+        self.joined_bytes(slot, std::iter::once(bytes))
+    }
+
     /// Writes one byte list that holds all of `parts`.
-    pub fn bytes(&mut self, slot: Slot, parts: &[&[u8]]) -> Result<()> {
-        let start = self.list(
-            slot,
-            Element::Byte,
-            parts.iter().map(|part| part.len()).sum(),
-        )?;
+    #[inline]
+    pub fn joined_bytes<'p>(
+        &mut self,
+        slot: Slot,
+        parts: impl Iterator<Item = &'p [u8]> + Clone,
+    ) -> Result<()> {
+        let start = self.list(slot, Element::Byte, parts.clone().map(<[u8]>::len).sum())?;
         let mut free = self.words[start..].as_flattened_mut();
         for part in parts {
             let (taken, rest) = free.split_at_mut(part.len());
@@ -104,7 +110,16 @@ impl Output {
         Ok(())
     }
 
+    /// Sets the elements of the list at word `start`.
+    #[inline]
+    pub fn set_each(&mut self, start: usize, width: u32, elements: impl Iterator<Item = u128>) {
+        for (index, bits) in (0u64..).zip(elements) {
+            self.set(start, index * u64::from(width), width, bits);
+        }
+    }
+
     /// Sets `width` bits that are still zero, `offset` bits into the object at word `start`.
+    #[inline]
     pub fn set(&mut self, start: usize, offset: u64, width: u32, bits: u128) {
         let at = start + (offset / 64) as usize;
         // [TDBIN-REC-XOR] Every default is zero, so the value is stored as it is.
@@ -140,11 +155,7 @@ impl Output {
         let bytes = (self.words.len() as u64 + words) * 8;
         // [TDBIN-WIRE-LIMITS]
         if bytes > MAX_BODY_BYTES as u64 {
-            return Err(Error::at_word(
-                Code::LimitExceeded,
-                slot.word,
-                "a body must be under 4 GiB",
-            ));
+            return Err(Error::body_too_long(Position::Word(slot.word)));
         }
         if bytes > self.limit as u64 {
             let message = format_args!(

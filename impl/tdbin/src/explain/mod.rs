@@ -27,7 +27,7 @@ pub struct Explanation {
 /// At most `max_words` words are shown, and besides them those around a fault.
 pub fn explain(codec: Option<&Codec>, wire: Wire, input: &[u8], max_words: usize) -> Explanation {
     explain_within(
-        codec.map_or_else(Limits::default, Codec::limits),
+        codec.map_or(Limits::SMALL, Codec::limits),
         codec,
         wire,
         input,
@@ -62,7 +62,12 @@ pub fn explain_within(
         }
     };
     if let Err(fault) = &outcome {
-        page.line(format_args!("fault: {fault}"));
+        let verdict = if fault.code().is_own_limit() {
+            "not judged"
+        } else {
+            "fault"
+        };
+        page.line(format_args!("{verdict}: {fault}"));
     }
     Explanation {
         text: page.text,
@@ -102,7 +107,7 @@ impl Page<'_> {
             payload.len()
         ));
         let body = frame
-            .body(self.limits.output)
+            .body(self.limits.output_for(payload.len()))
             .inspect_err(|fault| self.bytes_around(input, fault));
         let shown = body.and_then(|body| self.body(&body));
         // A wrong hash is the first fault, but the words may show whose message this is.
@@ -138,11 +143,15 @@ impl Page<'_> {
         let outcome = match self.codec {
             Some(codec) => codec
                 .verify(bytes)
-                .and_then(|it| it.check(self.limits.memory)),
+                .and_then(|it| it.check(self.limits.memory_for(bytes.len()))),
             None => crate::verify_structure(bytes),
         };
-        let faulty = match outcome.as_ref().map_err(Error::position) {
-            Err(&Position::Word(at)) => Some(at),
+        let fault = outcome
+            .as_ref()
+            .err()
+            .filter(|it| !it.code().is_own_limit());
+        let faulty = match fault.map(Error::position) {
+            Some(&Position::Word(at)) => Some(at),
             _ => None,
         };
         let words = bytes.len().div_ceil(8);

@@ -1,40 +1,55 @@
 //! A codec's root values as JSON.
 
-use super::Json;
-use super::read::read;
-use crate::error::{Code, Error, Result};
+use serde::Serialize;
+
+use super::{Json, read};
+use crate::arena::mismatch;
+use crate::codec::Writer;
+use crate::error::Result;
 use crate::{Codec, Value, Wire};
 
 impl Codec {
-    /// Reads a root value from its JSON form.
-    pub fn from_json(&self, json: &serde_json::Value) -> Result<Value> {
-        read(self.types(), json)
+    /// Encodes JSON text: for a stream an array of messages, otherwise one message.
+    ///
+    /// Nothing is dropped or altered to fit: an unknown or repeated key is refused, and so is a
+    /// `Float` that would become zero or another integer.
+    pub fn write_json(&self, wire: Wire, text: &[u8]) -> Result<Vec<u8>> {
+        let mut writer = Writer::new(self, wire);
+        read::messages(self.types(), wire, text, &mut |arena, root| {
+            writer.add(arena, root)
+        })?;
+        Ok(writer.finish())
     }
 
-    /// Reads what [`Self::write`] takes: for a stream an array of messages, otherwise one message.
+    /// Reads the text that [`Self::write_json`] takes into the values that [`Self::write`] takes.
+    pub fn parse_json(&self, wire: Wire, text: &[u8]) -> Result<Vec<Value>> {
+        let (types, mut messages) = (self.types(), Vec::new());
+        read::messages(types, wire, text, &mut |arena, root| {
+            messages.push(arena.value(types, types.root(), root));
+            Ok(())
+        })?;
+        Ok(messages)
+    }
+
+    /// As [`Self::parse_json`], from a JSON tree.
     pub fn messages_from_json(&self, wire: Wire, json: &serde_json::Value) -> Result<Vec<Value>> {
-        match json.as_array() {
-            _ if !wire.is_stream() => Ok(vec![self.from_json(json)?]),
-            Some(messages) => (messages.iter().enumerate())
-                .map(|(index, it)| self.from_json(it).map_err(wire.locate(index)))
-                .collect(),
-            None => Err(Error::at_path(
-                Code::BadValue,
-                "$",
-                "a stream is an array of messages",
-            )),
-        }
+        self.parse_json(wire, json.to_string().as_bytes())
+    }
+
+    /// Reads one root value from a JSON tree.
+    pub fn from_json(&self, json: &serde_json::Value) -> Result<Value> {
+        Ok(self.messages_from_json(Wire::Bare, json)?.remove(0))
     }
 
     /// A root value in its JSON form, for any serde serializer to write without a copy.
-    pub fn json<'a>(&'a self, value: &'a Value) -> Json<'a> {
-        Json::new(self.types(), value)
+    pub fn json<'a>(&'a self, value: &'a Value) -> impl Serialize + 'a {
+        Json::root(self.types(), value)
     }
 
     /// A root value as a JSON tree.
     pub fn to_json(&self, value: &Value) -> Result<serde_json::Value> {
-        serde_json::to_value(self.json(value))
-            .map_err(|_| self.types().mismatch(self.types().root()))
+        let types = self.types();
+        serde_json::to_value(self.json(value)).map_err(|_| mismatch(types, types.root()))
     }
 
     /// What [`Self::read`] returns, as JSON: for a stream an array of messages, otherwise one.

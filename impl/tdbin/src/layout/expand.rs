@@ -2,23 +2,27 @@
 
 use std::collections::HashMap;
 
-use super::effort::Effort;
+use super::expansion_budget::ExpansionBudget;
 use super::{Field, Kind, Layout, ListForm, Place, Struct, Type, TypeId, Types, Variant};
 use crate::error::{Code, Error, Result};
-use crate::syntax::{self, Declaration, Definition, FieldSyntax, Name, Schema, Spot, TypeName};
+use crate::syntax::{self, Declaration, Definition, FieldSyntax, Location, Name, Schema, TypeName};
 
 /// Generic arguments can double a name's length at each level.
 const LONGEST_NAME: usize = 120;
 
 /// Returns the types, not yet placed, and where each was declared or first named.
-pub(super) fn expand(schema: &Schema, root: &str, layout: Layout) -> Result<(Types, Vec<Spot>)> {
+pub(super) fn expand(
+    schema: &Schema,
+    root: &str,
+    layout: Layout,
+) -> Result<(Types, Vec<Location>)> {
     let mut expander = Expander {
         schema,
         types: Vec::new(),
-        spots: Vec::new(),
+        locations: Vec::new(),
         known: HashMap::new(),
         unfilled: Vec::new(),
-        effort: Effort::new(schema.bytes),
+        budget: ExpansionBudget::new(schema.bytes),
     };
     let root = expander.resolve(&syntax::parse_type(root)?, Scope::default())?;
     // A queue, so that a long chain of declarations costs no stack.
@@ -29,12 +33,14 @@ pub(super) fn expand(schema: &Schema, root: &str, layout: Layout) -> Result<(Typ
         };
         expander.types[id.index()].kind = expander.define(declaration, scope)?;
     }
-    let Expander { types, spots, .. } = expander;
+    let Expander {
+        types, locations, ..
+    } = expander;
     let Type { name, .. } = &types[root.index()];
     // [TDBIN-MSG-BARE]
     if types[root.index()].as_struct().is_none() {
         let message = format_args!("`{name}` is neither a record nor a union");
-        return Err(Spot::ROOT
+        return Err(Location::ROOT
             .error(Code::NoWireForm, message)
             .under("TDBIN-MSG-BARE"));
     }
@@ -44,7 +50,7 @@ pub(super) fn expand(schema: &Schema, root: &str, layout: Layout) -> Result<(Typ
             root,
             layout,
         },
-        spots,
+        locations,
     ))
 }
 
@@ -65,17 +71,17 @@ struct Scope<'a> {
 struct Expander<'a> {
     schema: &'a Schema,
     types: Vec<Type>,
-    spots: Vec<Spot>,
+    locations: Vec<Location>,
     known: HashMap<(Head<'static>, Vec<TypeId>), TypeId>,
     unfilled: Vec<(TypeId, &'a Declaration, Vec<TypeId>)>,
-    effort: Effort,
+    budget: ExpansionBudget,
 }
 
 impl Expander<'_> {
     fn resolve(&mut self, ty: &TypeName, scope: Scope<'_>) -> Result<TypeId> {
-        self.effort.enter(&ty.name)?;
+        self.budget.enter(&ty.name)?;
         let id = self.look_up(ty, scope)?;
-        self.effort.leave();
+        self.budget.leave();
         Ok(id)
     }
 
@@ -169,7 +175,7 @@ impl Expander<'_> {
             Kind::Union(union) if union.is_option => {
                 let name = Name {
                     text: "Option".to_owned(),
-                    spot: self.spots[id.index()],
+                    location: self.locations[id.index()],
                 };
                 self.wrap(&name, union.variants[0].fields[0].ty)
             }
@@ -188,16 +194,16 @@ impl Expander<'_> {
         if let Some(&id) = self.known.get(&key) {
             return Ok(id);
         }
-        self.effort.add_type(name, arguments)?;
+        self.budget.add_type(name, arguments)?;
         let id = TypeId(self.types.len() as u32);
         let full_name = self.full_name(&name.text, arguments);
         self.types.push(Type {
             name: full_name,
             kind,
             columns: 0,
-            link: Default::default(),
+            pointer_plan: Default::default(),
         });
-        self.spots.push(name.spot);
+        self.locations.push(name.location);
         self.known.insert(key, id);
         Ok(id)
     }
@@ -227,7 +233,7 @@ impl Expander<'_> {
             Definition::Union(declared) => {
                 let mut variants = Vec::new();
                 for it in declared {
-                    self.effort.step(&it.name)?;
+                    self.budget.step(&it.name)?;
                     variants.push(variant(
                         &it.name.text,
                         it.tuple,
@@ -246,7 +252,7 @@ impl Expander<'_> {
 
     fn fields(&mut self, fields: &[FieldSyntax], scope: Scope<'_>) -> Result<Vec<Field>> {
         let resolve = |it: &FieldSyntax| {
-            self.effort.copy(&it.name);
+            self.budget.copy(&it.name);
             Ok(field(&it.name.text, self.resolve(&it.ty, scope)?))
         };
         fields.iter().map(resolve).collect()
@@ -272,15 +278,15 @@ fn variant(name: &str, tuple: bool, fields: Vec<Field>) -> Variant {
 }
 
 fn check_arity(ty: &TypeName, wanted: usize) -> Result<()> {
-    let (Name { text, spot }, given) = (&ty.name, ty.arguments.len());
+    let (Name { text, location }, given) = (&ty.name, ty.arguments.len());
     if given == wanted {
         return Ok(());
     }
     let message = format_args!("`{text}` takes {wanted} type argument(s), not {given}");
-    Err(spot.error(Code::WrongArity, message))
+    Err(location.error(Code::WrongArity, message))
 }
 
-fn no_wire_form(Name { text, spot }: &Name) -> Error {
+fn no_wire_form(Name { text, location }: &Name) -> Error {
     let reason = match text.as_str() {
         "Map" | "Any" => "has no wire form",
         _ if text.starts_with(|c: char| c.is_ascii_lowercase()) => {
@@ -288,5 +294,5 @@ fn no_wire_form(Name { text, spot }: &Name) -> Error {
         }
         _ => "is not declared",
     };
-    spot.error(Code::NoWireForm, format_args!("`{text}` {reason}"))
+    location.error(Code::NoWireForm, format_args!("`{text}` {reason}"))
 }

@@ -2,13 +2,15 @@
 
 mod allocate;
 mod describe;
-mod effort;
 mod expand;
+mod expansion_budget;
 mod place;
 pub(crate) mod plan;
 
-use std::collections::HashMap;
 use std::ops::Index;
+use std::sync::OnceLock;
+
+use fnv::FnvHashMap;
 
 use crate::error::Result;
 use crate::pointer::{Element, Size};
@@ -62,8 +64,8 @@ pub struct Types {
 impl Types {
     /// Expands `root`, which may have arguments (`Pair<Int, String>`), and lays out all it reaches.
     pub fn new(schema: &Schema, root: &str, layout: Layout) -> Result<Self> {
-        let (mut types, spots) = expand::expand(schema, root, layout)?;
-        place::place_all(&mut types, &spots)?;
+        let (mut types, locations) = expand::expand(schema, root, layout)?;
+        place::place_all(&mut types, &locations)?;
         plan::plan_all(&mut types);
         Ok(types)
     }
@@ -121,7 +123,7 @@ pub struct Type {
     pub kind: Kind,
     /// The slots that its columns claim in a group.
     pub columns: usize,
-    pub(crate) link: plan::Link,
+    pub(crate) pointer_plan: plan::PointerPlan,
 }
 
 impl Type {
@@ -221,26 +223,32 @@ pub struct Struct {
     pub group_slots: usize,
     /// Whether this is an `Option` inside an `Option`: `Some(T)`, then `None`.
     pub is_option: bool,
-    ordinals: HashMap<String, u16>,
+    ordinals: Ordinals,
 }
 
 impl Struct {
     fn new(variants: Vec<Variant>) -> Self {
-        let ordinals = variants
-            .iter()
-            .map(|it| it.name.clone())
-            .zip(0..=u16::MAX)
-            .collect();
         Self {
             variants,
-            ordinals,
             ..Self::default()
         }
     }
 
     /// The ordinal of the variant with this name.
     pub fn ordinal_of(&self, name: &str) -> Option<u16> {
-        self.ordinals.get(name).copied()
+        let names = self.variants.iter().map(|it| &it.name);
+        self.ordinals.find(name, names).map(|it| it as u16)
+    }
+}
+
+/// Fields or variants by name. Only JSON needs them, so the map is made when first asked.
+#[derive(Clone, Debug, Default)]
+struct Ordinals(OnceLock<FnvHashMap<String, usize>>);
+
+impl Ordinals {
+    fn find<'a>(&self, name: &str, names: impl Iterator<Item = &'a String>) -> Option<usize> {
+        let map = self.0.get_or_init(|| names.cloned().zip(0..).collect());
+        map.get(name).copied()
     }
 }
 
@@ -256,6 +264,15 @@ pub struct Variant {
     /// How many pointer slots it uses, from slot 0 on.
     pub slots: usize,
     pub(crate) plan: plan::Plan,
+    ordinals: Ordinals,
+}
+
+impl Variant {
+    /// The ordinal of the field with this name.
+    pub fn ordinal_of(&self, name: &str) -> Option<usize> {
+        self.ordinals
+            .find(name, self.fields.iter().map(|it| &it.name))
+    }
 }
 
 /// One field.

@@ -8,11 +8,12 @@ use super::{Kind, Layout, ListForm, Place, Struct, Type, TypeId, Types};
 use crate::error::{Code, Error, Result};
 use crate::limits::{MAX_BYTE_VARIANTS, MAX_VARIANTS};
 use crate::pointer::{Element, Size};
-use crate::syntax::Spot;
+use crate::syntax::Location;
 
-pub(super) fn place_all(types: &mut Types, spots: &[Spot]) -> Result<()> {
-    let ids = || (0..spots.len() as u32).map(TypeId);
-    let refuse = |types: &Types, id: TypeId, why: Refusal| why.of(&types[id], spots[id.index()]);
+pub(super) fn place_all(types: &mut Types, locations: &[Location]) -> Result<()> {
+    let ids = || (0..locations.len() as u32).map(TypeId);
+    let refuse =
+        |types: &Types, id: TypeId, why: Refusal| why.of(&types[id], locations[id.index()]);
     // What a parent needs to know comes first: a list or an option follows the type that it holds.
     for id in ids() {
         classify(types, id).map_err(|refusal| refuse(types, id, refusal))?;
@@ -30,13 +31,14 @@ pub(super) fn place_all(types: &mut Types, spots: &[Spot]) -> Result<()> {
 struct Refusal(&'static str, &'static str);
 
 impl Refusal {
-    fn of(self, ty: &Type, spot: Spot) -> Error {
+    fn of(self, ty: &Type, location: Location) -> Error {
         let Self(rule, reason) = self;
         let code = match rule {
             "TDBIN-WIRE-LIMITS" => Code::LimitExceeded,
             _ => Code::NoWireForm,
         };
-        spot.error(code, format_args!("`{}` {reason}", ty.name))
+        location
+            .error(code, format_args!("`{}` {reason}", ty.name))
             .under(rule)
     }
 }

@@ -1,7 +1,8 @@
 //! What the verifier needs to know of each type, worked out once so that its loops stay short.
 
 use super::{Field, Kind, Place, TypeId, Types, Variant};
-use crate::decimal::MAX_SCALE;
+use crate::cost::Cost;
+use crate::decimal::{MAX_SCALE, SCALE_AND_SPARE_BITS};
 use crate::limits::MAX_FREE_NESTING;
 
 /// What lies behind a pointer.
@@ -18,7 +19,7 @@ pub(crate) enum Target {
 
 /// How to verify a pointer to some type.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Link {
+pub(crate) struct PointerPlan {
     pub target: Target,
     /// What decoding a null pointer allocates; `None` if that default has no end.
     pub default_cost: Option<u64>,
@@ -26,7 +27,7 @@ pub(crate) struct Link {
 
 /// A field that takes pointer slots, in a struct or in a group.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Slotted<T> {
+pub(crate) struct SlotField<T> {
     /// Its first slot.
     pub slot: usize,
     pub holds: T,
@@ -36,7 +37,7 @@ pub(crate) struct Slotted<T> {
 
 /// An enum or a decimal, which is sound if the `mask`ed bits of one data word are below `bound`.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Checked {
+pub(crate) struct RangeCheck {
     pub ty: TypeId,
     /// The presence bit of an option.
     pub presence: Option<u32>,
@@ -49,18 +50,18 @@ pub(crate) struct Checked {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Plan {
     /// The pointer fields, in slot order.
-    pub pointers: Vec<Slotted<Link>>,
+    pub pointers: Vec<SlotField<PointerPlan>>,
     /// The fields that have columns in a group, in slot order.
-    pub columns: Vec<Slotted<TypeId>>,
+    pub columns: Vec<SlotField<TypeId>>,
     /// The fields that not every bit pattern suits, by word.
-    pub checked: Vec<Checked>,
+    pub range_checks: Vec<RangeCheck>,
     /// What decoding allocates for the fields, without what lies behind their pointers.
     pub cost: u64,
 }
 
 impl Types {
     /// The check for a scalar, or an option of one, unless every bit pattern is a value.
-    pub(crate) fn checked(&self, ty: TypeId, place: Place) -> Option<Checked> {
+    pub(crate) fn range_check(&self, ty: TypeId, place: Place) -> Option<RangeCheck> {
         let Place::Data {
             presence,
             offset,
@@ -72,12 +73,12 @@ impl Types {
         let ty = self.required(ty);
         let (offset, mask, bound) = match &self[ty].kind {
             // [TDBIN-PRIM-MAP] Above the mantissa, only the scale and the sign may be set.
-            Kind::Decimal => (offset + 96, 0xffff_7fff, u64::from(MAX_SCALE) + 1),
+            Kind::Decimal => (offset + 96, SCALE_AND_SPARE_BITS, u64::from(MAX_SCALE) + 1),
             Kind::Enum(union) => (offset, (1 << width) - 1, union.variants.len() as u64),
             _ => return None,
         };
         let (word, shift) = (offset as usize / 64, offset % 64);
-        (bound <= mask).then(|| Checked {
+        (bound <= mask).then(|| RangeCheck {
             ty,
             presence,
             word,
@@ -96,7 +97,7 @@ pub(super) fn plan_all(types: &mut Types) {
             Kind::List(..) => Target::List(id),
             _ => Target::Struct(id),
         };
-        types.types[index].link = Link {
+        types.types[index].pointer_plan = PointerPlan {
             target,
             default_cost,
         };
@@ -121,14 +122,14 @@ pub(super) fn plan_all(types: &mut Types) {
 
 fn plan(types: &Types, variant: &Variant) -> Plan {
     let fields = &variant.fields;
-    let mut checked = Vec::from_iter(
+    let mut range_checks = Vec::from_iter(
         fields
             .iter()
-            .filter_map(|it| types.checked(it.ty, it.place)),
+            .filter_map(|it| types.range_check(it.ty, it.place)),
     );
-    checked.sort_by_key(|it| it.word);
+    range_checks.sort_by_key(|it| it.word);
     let pointer = |field: &Field| {
-        let mut link = types[field.ty].link;
+        let mut link = types[field.ty].pointer_plan;
         match (field.place, &types[field.ty].kind) {
             (Place::VarColumn(slot), &Kind::List(item, _)) => {
                 link.target = Target::VarColumn(item);
@@ -140,34 +141,34 @@ fn plan(types: &Types, variant: &Variant) -> Plan {
     };
     let column = |field: &Field| (types[field.ty].columns > 0).then_some((field.column, field.ty));
     Plan {
-        pointers: slotted(types, fields, pointer),
-        columns: slotted(types, fields, column),
-        checked,
+        pointers: slot_fields(types, fields, pointer),
+        columns: slot_fields(types, fields, column),
+        range_checks,
         cost: fields.iter().map(|it| types.own_cost(it.ty)).sum(),
     }
 }
 
 /// The fields for which `slot_of` gives a slot, and what that holds.
-fn slotted<T>(
+fn slot_fields<T>(
     types: &Types,
     fields: &[Field],
     slot_of: impl Fn(&Field) -> Option<(usize, T)>,
-) -> Vec<Slotted<T>> {
+) -> Vec<SlotField<T>> {
     let mut rest_cost = Some(0u64);
     let place = |field: &Field| {
         let (slot, holds) = slot_of(field)?;
         rest_cost = rest_cost
-            .zip(types[field.ty].link.default_cost)
+            .zip(types[field.ty].pointer_plan.default_cost)
             .map(|(rest, own)| rest.saturating_add(own));
-        Some(Slotted {
+        Some(SlotField {
             slot,
             holds,
             rest_cost,
         })
     };
-    let mut slotted = Vec::from_iter(fields.iter().rev().filter_map(place));
-    slotted.reverse();
-    slotted
+    let mut slot_fields = Vec::from_iter(fields.iter().rev().filter_map(place));
+    slot_fields.reverse();
+    slot_fields
 }
 
 /// Works upward from the defaults that hold no struct. Those never reached contain themselves.
@@ -189,9 +190,16 @@ fn default_costs(types: &Types) -> Vec<Option<u64>> {
         .map(|(id, _)| id)
         .filter(|id| waiting_for[id.index()] == 0);
     let mut level: Vec<TypeId> = leaves.collect();
-    for _ in 0..=MAX_FREE_NESTING {
+    let mut nesting = 0;
+    while !level.is_empty() {
+        let least = if nesting > MAX_FREE_NESTING {
+            Cost::PAST_ANY_LIMIT
+        } else {
+            0
+        };
+        nesting += 1;
         for id in std::mem::take(&mut level) {
-            costs[id.index()] = fields(id).iter().try_fold(0u64, |sum, field| {
+            costs[id.index()] = fields(id).iter().try_fold(least, |sum, field| {
                 let inner: u64 = costs[field.ty.index()]?;
                 Some(
                     sum.saturating_add(inner)

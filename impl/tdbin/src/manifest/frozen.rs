@@ -8,7 +8,7 @@ use crate::syntax::Schema;
 
 /// The manifest in a file, if it is in our syntax. A byte-order mark and blank space around it,
 /// which editors add, are no part of it.
-pub fn ours(file: &[u8]) -> Option<&str> {
+pub fn in_our_syntax(file: &[u8]) -> Option<&str> {
     let text = str::from_utf8(file)
         .ok()?
         .trim_start_matches('\u{feff}')
@@ -61,7 +61,7 @@ fn declaration(entry: &str) -> Option<String> {
 
 /// The hash of a frozen manifest, once `current` is known to keep all its facts.
 pub(crate) fn frozen_hash(file: &[u8], current: &Types) -> Result<u64> {
-    let Some(manifest) = ours(file) else {
+    let Some(manifest) = in_our_syntax(file) else {
         return match mistaken_for_a_manifest(file) {
             Some(reason) => Err(refuse(reason)),
             None => Ok(fnv1a(file)),

@@ -16,7 +16,7 @@ use fnv::FnvHasher;
 
 use crate::layout::{Field, Kind, ListForm, Place, Struct, TypeId, Types, Variant};
 pub(crate) use frozen::frozen_hash;
-pub use frozen::{ours, parse};
+pub use frozen::{in_our_syntax, parse};
 
 const FAMILY: &str = "wireproof-tdbin/";
 const VERSION: &str = "1";

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Spot;
+use super::Location;
 use crate::error::{Code, Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,21 +26,21 @@ impl fmt::Display for Token<'_> {
 /// Holds one token of look-ahead.
 pub(super) struct Lexer<'a> {
     rest: &'a str,
-    rest_spot: Spot,
+    rest_location: Location,
     pub token: Token<'a>,
-    pub spot: Spot,
+    pub location: Location,
     /// Whether a line break comes before the token; it separates as a comma does.
     pub starts_line: bool,
 }
 
 impl<'a> Lexer<'a> {
-    pub fn new(source: &'a str, spot: Spot) -> Result<Self> {
+    pub fn new(source: &'a str, location: Location) -> Result<Self> {
         let rest = source.strip_prefix('\u{feff}').unwrap_or(source);
         let mut lexer = Self {
             rest,
-            rest_spot: spot,
+            rest_location: location,
             token: Token::End,
-            spot,
+            location,
             starts_line: false,
         };
         lexer.advance()?;
@@ -49,7 +49,7 @@ impl<'a> Lexer<'a> {
 
     pub fn advance(&mut self) -> Result<()> {
         self.skip_blanks();
-        self.spot = self.rest_spot;
+        self.location = self.rest_location;
         self.token = match self.rest.as_bytes() {
             [] => Token::End,
             [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => {
@@ -61,7 +61,7 @@ impl<'a> Lexer<'a> {
                 Token::Number
             }
             [b'-', b'>', ..] => Token::Symbol(self.take(2)),
-            [first, ..] if b"{}()<>,:=".contains(first) => Token::Symbol(self.take(1)),
+            [first, ..] if b"{}()<>,:=@".contains(first) => Token::Symbol(self.take(1)),
             _ => return Err(self.unexpected()),
         };
         Ok(())
@@ -79,7 +79,7 @@ impl<'a> Lexer<'a> {
             _ => "",
         };
         let message = format_args!("unexpected character {found:?}{hint}");
-        self.spot.error(Code::SchemaSyntax, message)
+        self.location.error(Code::SchemaSyntax, message)
     }
 
     fn skip_blanks(&mut self) {
@@ -90,8 +90,8 @@ impl<'a> Lexer<'a> {
                 [b'#', ..] => _ = self.take_while(|c| c != '\n' && c != '\r'),
                 [b'\n' | b'\r', ..] => {
                     self.take(1);
-                    self.rest_spot = Spot {
-                        line: self.rest_spot.line.saturating_add(1),
+                    self.rest_location = Location {
+                        line: self.rest_location.line.saturating_add(1),
                         column: 1,
                     };
                     self.starts_line = true;
@@ -108,8 +108,8 @@ impl<'a> Lexer<'a> {
     fn take(&mut self, bytes: usize) -> &'a str {
         let (taken, rest) = self.rest.split_at(bytes);
         self.rest = rest;
-        self.rest_spot.column = self
-            .rest_spot
+        self.rest_location.column = self
+            .rest_location
             .column
             .saturating_add(taken.chars().count() as u32);
         taken

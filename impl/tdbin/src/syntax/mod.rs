@@ -69,12 +69,12 @@ impl Schema {
 
 /// A line and column. Line 0 stands for the root's name, which is not in the file.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Spot {
+pub(crate) struct Location {
     line: u32,
     column: u32,
 }
 
-impl Spot {
+impl Location {
     pub(crate) const ROOT: Self = Self { line: 0, column: 0 };
 
     pub(crate) fn error(self, code: Code, message: impl fmt::Display) -> Error {
@@ -88,7 +88,7 @@ impl Spot {
 #[derive(Clone, Debug)]
 pub(crate) struct Name {
     pub text: String,
-    pub spot: Spot,
+    pub location: Location,
 }
 
 #[derive(Clone, Debug)]

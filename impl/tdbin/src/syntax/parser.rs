@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use super::lexer::{Lexer, Token};
-use super::{Declaration, Definition, FieldSyntax, Name, Spot, TypeName, VariantSyntax};
+use super::{Declaration, Definition, FieldSyntax, Location, Name, TypeName, VariantSyntax};
 use crate::error::{Code, Error, Result};
 use crate::limits::MAX_TYPE_NESTING;
 
 pub(super) fn parse_file(source: &str) -> Result<Vec<Declaration>> {
-    let mut parser = Parser(Lexer::new(source, Spot { line: 1, column: 1 })?);
+    let mut parser = Parser(Lexer::new(source, Location { line: 1, column: 1 })?);
     parser.eat(Token::Name("typeDiagram"))?;
     let mut declarations = Vec::new();
     while parser.0.token != Token::End {
@@ -20,7 +20,7 @@ pub(super) fn parse_file(source: &str) -> Result<Vec<Declaration>> {
 
 /// Parses a root's name, such as `Order` or `Pair<Int, String>`.
 pub(crate) fn parse_type(text: &str) -> Result<TypeName> {
-    let mut parser = Parser(Lexer::new(text.trim(), Spot::ROOT)?);
+    let mut parser = Parser(Lexer::new(text.trim(), Location::ROOT)?);
     let ty = parser.type_name(0)?;
     parser.expect(Token::End)?;
     Ok(ty)
@@ -29,7 +29,7 @@ pub(crate) fn parse_type(text: &str) -> Result<TypeName> {
 fn all_distinct<'a>(mut names: impl Iterator<Item = &'a Name>, what: &str) -> Result<()> {
     let mut seen = HashSet::new();
     match names.find(|name| !seen.insert(&name.text)) {
-        Some(Name { text, spot }) => Err(spot.error(
+        Some(Name { text, location }) => Err(location.error(
             Code::DuplicateName,
             format_args!("{what} `{text}` is declared twice"),
         )),
@@ -42,6 +42,13 @@ struct Parser<'a>(Lexer<'a>);
 impl Parser<'_> {
     /// Parses one declaration; a function yields none.
     fn declaration(&mut self) -> Result<Option<Declaration>> {
+        while self.eat(Token::Symbol("@"))? {
+            self.annotation()?;
+        }
+        // It changes how generated code writes JSON, and nothing on the wire.
+        if self.eat(Token::Name("untagged"))? && self.0.token != Token::Name("union") {
+            return Err(self.expected(Token::Name("union")));
+        }
         let keyword = match self.0.token {
             Token::Name(keyword @ ("type" | "union" | "alias")) => keyword,
             Token::Name("function" | "async") => return self.function().map(|()| None),
@@ -67,6 +74,14 @@ impl Parser<'_> {
             parameters,
             body,
         }))
+    }
+
+    /// Passes over the languages that a declaration is generated for.
+    fn annotation(&mut self) -> Result<()> {
+        if !self.eat(Token::Name("targets"))? && !self.eat(Token::Name("skipTargets"))? {
+            return Err(self.expected("`targets` or `skipTargets`"));
+        }
+        self.separated("(", ")", Self::name).map(drop)
     }
 
     fn function(&mut self) -> Result<()> {
@@ -124,7 +139,7 @@ impl Parser<'_> {
                 let positional = |(index, ty): (usize, TypeName)| FieldSyntax {
                     name: Name {
                         text: index.to_string(),
-                        spot: ty.name.spot,
+                        location: ty.name.location,
                     },
                     ty,
                 };
@@ -154,7 +169,7 @@ impl Parser<'_> {
     fn type_name(&mut self, nesting: u32) -> Result<TypeName> {
         if nesting > MAX_TYPE_NESTING {
             let message = format_args!("a type nests more than {MAX_TYPE_NESTING} levels deep");
-            return Err(self.0.spot.error(Code::EndlessSchema, message));
+            return Err(self.0.location.error(Code::EndlessSchema, message));
         }
         let name = self.name()?;
         let arguments = match self.0.token {
@@ -192,7 +207,7 @@ impl Parser<'_> {
         };
         let name = Name {
             text: text.to_owned(),
-            spot: self.0.spot,
+            location: self.0.location,
         };
         self.0.advance()?;
         Ok(name)
@@ -215,9 +230,11 @@ impl Parser<'_> {
     }
 
     fn expected(&self, what: impl std::fmt::Display) -> Error {
-        let Lexer { token, spot, .. } = &self.0;
+        let Lexer {
+            token, location, ..
+        } = &self.0;
         // [TDBIN-SCHEMA]
-        spot.error(
+        location.error(
             Code::SchemaSyntax,
             format_args!("expected {what}, found {token}"),
         )

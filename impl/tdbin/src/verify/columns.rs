@@ -26,7 +26,7 @@ impl<O: Observer> Verifier<'_, O> {
         let word = self.walker.body.pointer(slots).to_word();
         if word == 0 {
             // [TDBIN-COL-EVOLVE]
-            self.charge_defaults(types[ty].link.default_cost, rows.unwrap_or(0), at);
+            self.charge_defaults(types[ty].pointer_plan.default_cost, rows.unwrap_or(0), at);
             return Ok(());
         }
         // [TDBIN-COL-SAFE] A group is one level of depth.
@@ -160,7 +160,14 @@ impl<O: Observer> Verifier<'_, O> {
         };
         self.budget.enter_lists(lengths.start)?;
         self.cost.add(total, self.types.own_cost(item));
-        self.column(item, slots.skip(1), total, depth)?;
+        let (joined, held) = (slots.skip(1), &self.types[item]);
+        // [TDBIN-COL-SAFE] Rows that only these lengths claim count as if they were written out.
+        if self.walker.body.pointer(joined) == Pointer::Null
+            && (held.is_compound() || matches!(held.kind, Kind::Int))
+        {
+            self.budget.spend(total, lengths.start)?;
+        }
+        self.column(item, joined, total, depth)?;
         self.budget.leave_lists();
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use crate::body::{Body, ListAt, StructAt};
 use crate::error::{Code, Error};
-use crate::layout::plan::Checked;
+use crate::layout::plan::RangeCheck;
 use crate::pointer::{Element, Pointer};
 
 /// The word that holds this byte of a byte list.
@@ -27,7 +27,7 @@ pub(super) fn word_of_column(column: ListAt, at: usize) -> usize {
 }
 
 /// The ordinal that the masked `bits` of an enum field stand for.
-pub(super) fn ordinal_in(field: &Checked, bits: u64) -> u16 {
+pub(super) fn ordinal_in(field: &RangeCheck, bits: u64) -> u16 {
     (bits >> field.mask.trailing_zeros()) as u16
 }
 
@@ -73,8 +73,7 @@ pub(super) fn wrong_kind(at: usize, word: u64, wanted: Option<Element>) -> Error
 }
 
 pub(super) fn endless_default(body: Body<'_>, near: usize) -> Error {
-    let message = "a null or missing pointer stands for a default that contains itself, \
-                   or nests over 128 levels";
+    let message = "a null or missing pointer stands for a default that contains itself";
     Error::fixed_at_word(Code::EndlessDefault, near.min(body.len() - 1), message)
 }
 

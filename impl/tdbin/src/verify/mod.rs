@@ -5,12 +5,16 @@ mod faults;
 mod typed;
 mod walk;
 
+use serde::Serialize;
+
+use crate::Value;
 use crate::body::{Body, Slots};
 use crate::cost::Cost;
+use crate::decode::Unread;
 use crate::error::{Error, Result};
+use crate::json::Json;
 use crate::layout::{TypeId, Types};
-use crate::view::{Source, View};
-use crate::{Value, decode};
+use crate::view::{Message, View};
 use walk::{Observer, Walker};
 
 /// A struct or a list that the verifier reached.
@@ -58,7 +62,7 @@ pub enum Role {
 /// A body that is safe to read.
 #[derive(Clone, Debug)]
 pub struct Verified<'a> {
-    source: Source<'a>,
+    message: Message<'a>,
     cost: Cost,
     unreached: usize,
     undecodable: Option<Error>,
@@ -67,7 +71,7 @@ pub struct Verified<'a> {
 impl<'a> Verified<'a> {
     /// The root, read in place. Nothing is allocated.
     pub fn root(&self) -> View<'a> {
-        self.source.root()
+        self.message.root()
     }
 
     /// An upper bound on the bytes that decoding allocates.
@@ -93,11 +97,15 @@ impl<'a> Verified<'a> {
     /// Copies the whole value out, if it takes at most `memory` bytes.
     pub fn decode(&self, memory: usize) -> Result<Value> {
         self.check(memory)?;
-        Ok(decode::value(
-            self.source.types,
-            self.source.types.root(),
-            self.root(),
-        ))
+        let types = self.message.types;
+        Ok(Unread::new(self.root()).into_value(types, types.root()))
+    }
+
+    /// The value in its JSON form, for a serde serializer to write straight from the body. It
+    /// fails where [`decode`](Self::decode) would, although it builds no value.
+    pub fn json(&self, memory: usize) -> Result<impl Serialize + use<'a>> {
+        self.check(memory)?;
+        Ok(Json::root(self.message.types, Unread::new(self.root())))
     }
 }
 
@@ -111,7 +119,7 @@ pub(crate) fn verify<'a>(
     verifier.root()?;
     let body: Body<'a> = verifier.walker.body;
     Ok(Verified {
-        source: Source { types, body },
+        message: Message { types, body },
         cost: verifier.cost,
         unreached: verifier.walker.words_left,
         undecodable: verifier.undecodable,

@@ -6,7 +6,7 @@ use crate::body::{ListAt, Slots, StructAt};
 use crate::column_budget::ColumnBudget;
 use crate::cost::Cost;
 use crate::error::{Code, Error, Result};
-use crate::layout::plan::{Checked, Link, Target};
+use crate::layout::plan::{PointerPlan, RangeCheck, Target};
 use crate::layout::{Kind, ListForm, Place, Struct, TypeId, Types};
 use crate::limits::VALUE_COST;
 use crate::pointer::Element;
@@ -79,11 +79,11 @@ impl<'a, O: Observer> Verifier<'a, O> {
         };
         self.cost.add(1, variant.plan.cost);
         // [TDBIN-SAFE] Both loops end with the struct, so a short one costs little under any schema.
-        for checked in &variant.plan.checked {
-            if checked.word >= found.size.data.into() {
+        for check in &variant.plan.range_checks {
+            if check.word >= found.size.data.into() {
                 break;
             }
-            self.checked(checked, found)?;
+            self.check_range(check, found)?;
         }
         for field in &variant.plan.pointers {
             if field.slot >= slots.len {
@@ -112,18 +112,24 @@ impl<'a, O: Observer> Verifier<'a, O> {
     }
 
     #[inline(always)]
-    fn checked(&mut self, checked: &Checked, of: StructAt) -> Result<()> {
-        let at = of.start + checked.word;
-        let bits = self.walker.body.word(at) & checked.mask;
-        if bits < checked.bound {
+    fn check_range(&mut self, check: &RangeCheck, of: StructAt) -> Result<()> {
+        let at = of.start + check.word;
+        let bits = self.walker.body.word(at) & check.mask;
+        if bits < check.bound {
             Ok(())
         } else {
-            self.out_of_range(checked, of, at, bits)
+            self.out_of_range(check, of, at, bits)
         }
     }
 
     #[cold]
-    fn out_of_range(&mut self, field: &Checked, of: StructAt, at: usize, bits: u64) -> Result<()> {
+    fn out_of_range(
+        &mut self,
+        field: &RangeCheck,
+        of: StructAt,
+        at: usize,
+        bits: u64,
+    ) -> Result<()> {
         // The bits of an absent option are never read.
         if field
             .presence
@@ -154,17 +160,17 @@ impl<'a, O: Observer> Verifier<'a, O> {
 
     /// Verifies a composite list with one scalar at `place` in each element, and no known slots.
     pub fn cells(&mut self, ty: TypeId, place: Place, list: ListAt, depth: u32) -> Result<()> {
-        if let Some(checked) = self.types.checked(ty, place)
-            && checked.word < list.stride.data.into()
+        if let Some(check) = self.types.range_check(ty, place)
+            && check.word < list.stride.data.into()
         {
-            (0..list.len).try_for_each(|it| self.checked(&checked, list.structure(it)))?;
+            (0..list.len).try_for_each(|it| self.check_range(&check, list.structure(it)))?;
         }
         self.walker.unknown_elements(list, depth)
     }
 
     /// Verifies the value behind the first of `slots`, of which there is one at least.
     #[inline(always)]
-    fn pointer(&mut self, link: &Link, slots: Slots, depth: u32) -> Result<()> {
+    fn pointer(&mut self, link: &PointerPlan, slots: Slots, depth: u32) -> Result<()> {
         let at = slots.start;
         let word = self.walker.body.word(at);
         match link.target {
@@ -233,12 +239,12 @@ impl<'a, O: Observer> Verifier<'a, O> {
         match form {
             ListForm::Pointers => {
                 for at in list.slots().words() {
-                    self.pointer(&types[item].link, Slots::one(at), depth)?;
+                    self.pointer(&types[item].pointer_plan, Slots::one(at), depth)?;
                 }
             }
             // Elements of no size are all alike, and there may be 2^29 of them.
             ListForm::Structs if list.stride.words() == 0 => {
-                self.charge_defaults(types[item].link.default_cost, list.len, at);
+                self.charge_defaults(types[item].pointer_plan.default_cost, list.len, at);
             }
             ListForm::Structs => {
                 let layout = types.structure(item);

@@ -1,6 +1,6 @@
 //! Reads the columns of layout 2, row after row.
 
-use super::{Source, Storage, View};
+use super::{Message, Storage, View};
 use crate::body::{Slots, StructAt};
 use crate::delta::Block;
 use crate::layout::{Kind, TypeId};
@@ -9,14 +9,14 @@ use crate::pointer::Element;
 /// Values of one type, in the columns that start at the first of `slots`.
 #[derive(Clone, Copy)]
 pub(crate) struct Column<'a> {
-    pub source: Source<'a>,
+    pub message: Message<'a>,
     pub ty: TypeId,
     pub slots: Slots,
 }
 
 /// A place in a column: a row, and what the rows before it add up to.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Lane {
+pub(crate) struct ColumnPosition {
     pub row: usize,
     /// The bytes, joined elements or dense rows that they used.
     pub(super) used: usize,
@@ -24,10 +24,10 @@ pub(crate) struct Lane {
     pub(super) previous: i64,
 }
 
-impl<'a> Source<'a> {
+impl<'a> Message<'a> {
     pub(super) fn column(self, ty: TypeId, slots: Slots) -> Column<'a> {
         Column {
-            source: self,
+            message: self,
             ty,
             slots,
         }
@@ -46,65 +46,73 @@ impl<'a> Source<'a> {
 }
 
 impl<'a> Column<'a> {
-    /// Reads the row that `lane` is at, and moves it on.
-    pub fn step(&self, lane: &mut Lane) -> View<'a> {
-        let Self { source, ty, slots } = *self;
-        let (body, row, used) = (source.body, lane.row, lane.used);
+    /// Whether its type has columns, and the writer's group had a slot for them.
+    pub fn is_stored(&self) -> bool {
+        self.slots.len > 0 && self.message.types[self.ty].columns > 0
+    }
+
+    /// Reads the row that `position` is at, and moves it on.
+    pub fn step(&self, position: &mut ColumnPosition) -> View<'a> {
+        let Self { message, ty, slots } = *self;
+        let (body, row, used) = (message.body, position.row, position.used);
         // Where a column starts with a list, this is the row's entry in it.
         let entry = || body.scalar(body.list(slots), row);
-        let view = match source.types[ty].kind {
+        let view = match message.types[ty].kind {
             Kind::Unit => View::Unit,
-            Kind::Int => match source.block(slots) {
+            Kind::Int => match message.block(slots) {
                 block if row < block.count => {
-                    lane.previous = block.value(row, lane.previous);
-                    View::Int(lane.previous)
+                    position.previous = block.value(row, position.previous);
+                    View::Int(position.previous)
                 }
                 _ => View::Int(entry() as i64),
             },
             Kind::String | Kind::Bytes => {
-                lane.used += entry() as usize;
-                source.blob(ty, &body.bytes(body.list(slots.skip(1)))[used..lane.used])
+                position.used += entry() as usize;
+                message.blob(
+                    ty,
+                    &body.bytes(body.list(slots.skip(1)))[used..position.used],
+                )
             }
             Kind::List(item, _) => {
-                lane.used += entry() as usize;
+                position.used += entry() as usize;
                 View::List(
-                    source
+                    message
                         .column(item, slots.skip(1))
-                        .rows(used, lane.used - used),
+                        .rows(used, position.used - used),
                 )
             }
             Kind::Record(_) | Kind::Union(_) => self.group_row(row),
             // [TDBIN-COL-VALIDITY]
             Kind::Option(inner) => {
-                let (present, inner) = (entry() == 1, source.column(inner, slots.skip(1)));
-                let view = if source.types[inner.ty].is_compound() {
-                    lane.used += usize::from(present);
+                let (present, inner) = (entry() == 1, message.column(inner, slots.skip(1)));
+                let view = if message.types[inner.ty].is_compound() {
+                    position.used += usize::from(present);
                     inner.group_row(used)
                 } else {
-                    inner.step(lane)
+                    inner.step(position)
                 };
                 if present { view } else { View::None }
             }
-            _ => source.scalar(ty, entry()),
+            _ => message.scalar(ty, entry()),
         };
-        lane.row = row + 1;
+        position.row = row + 1;
         view
     }
 
     fn group_row(&self, row: usize) -> View<'a> {
-        let Self { source, ty, slots } = *self;
-        let columns = source.body.structure(slots).slots();
+        let Self { message, ty, slots } = *self;
+        let columns = message.body.structure(slots).slots();
         if columns.len == 0 {
             // [TDBIN-COL-EVOLVE]
-            return source.structure(ty, StructAt::default());
+            return message.structure(ty, StructAt::default());
         }
-        let tagged = matches!(source.types[ty].kind, Kind::Union(_));
+        let tagged = matches!(message.types[ty].kind, Kind::Union(_));
         let ordinal = if tagged {
-            source.body.scalar(source.body.list(columns), row)
+            message.body.scalar(message.body.list(columns), row)
         } else {
             0
         };
-        source.fields(
+        message.fields(
             ty,
             ordinal as u16,
             Storage::Row {

@@ -2,15 +2,15 @@
 
 use std::fmt;
 
-use super::column::{Column, Lane};
-use super::{Source, View};
+use super::column::{Column, ColumnPosition};
+use super::{Message, View};
 use crate::body::{ListAt, Slots};
 use crate::layout::{Kind, ListForm, TypeId};
 
 /// A list inside a verified body.
 #[derive(Clone, Copy)]
 pub struct ListView<'a> {
-    source: Source<'a>,
+    message: Message<'a>,
     item: TypeId,
     len: usize,
     storage: Storage,
@@ -28,12 +28,12 @@ enum Storage {
 
 impl<'a> ListView<'a> {
     /// The list behind the first of `slots`.
-    pub(super) fn behind(source: Source<'a>, item: TypeId, form: ListForm, slots: Slots) -> Self {
-        let body = source.body;
+    pub(super) fn behind(message: Message<'a>, item: TypeId, form: ListForm, slots: Slots) -> Self {
+        let body = message.body;
         match form {
-            ListForm::Delta => source
+            ListForm::Delta => message
                 .column(item, slots)
-                .rows(0, source.block(slots).count),
+                .rows(0, message.block(slots).count),
             ListForm::Group | ListForm::Var => {
                 let group = body.structure(slots);
                 let slots = if form == ListForm::Var {
@@ -41,14 +41,14 @@ impl<'a> ListView<'a> {
                 } else {
                     slots
                 };
-                source
+                message
                     .column(item, slots)
                     .rows(0, body.field(group, 0, 64) as usize)
             }
             _ => {
                 let list = body.list(slots);
                 Self {
-                    source,
+                    message,
                     item,
                     len: list.len,
                     storage: Storage::Flat(list, form),
@@ -58,13 +58,13 @@ impl<'a> ListView<'a> {
     }
 
     /// The list of type `ty` whose lengths and bytes lie behind the first two of `slots`.
-    pub(super) fn var_field(source: Source<'a>, ty: TypeId, slots: Slots) -> Self {
-        let Kind::List(item, _) = source.types[ty].kind else {
+    pub(super) fn var_field(message: Message<'a>, ty: TypeId, slots: Slots) -> Self {
+        let Kind::List(item, _) = message.types[ty].kind else {
             unreachable!("only lists are columns")
         };
-        source
+        message
             .column(item, slots)
-            .rows(0, source.body.list(slots).len)
+            .rows(0, message.body.list(slots).len)
     }
 
     /// The number of elements.
@@ -79,7 +79,7 @@ impl<'a> ListView<'a> {
 
     /// The elements in order, each in constant time.
     pub fn iter(&self) -> Items<'a> {
-        self.iter_from(0, self.lane_of(0))
+        self.iter_from(0, self.position_of(0))
     }
 
     pub(crate) fn item(&self) -> TypeId {
@@ -89,26 +89,42 @@ impl<'a> ListView<'a> {
     /// The column that holds the elements, and the row of the first.
     pub(crate) fn as_column(&self) -> Option<(Column<'a>, usize)> {
         match self.storage {
-            Storage::Column { slots, start } => Some((self.source.column(self.item, slots), start)),
+            Storage::Column { slots, start } => {
+                Some((self.message.column(self.item, slots), start))
+            }
             Storage::Flat(..) => None,
         }
     }
 
-    /// The elements from `index` on, which in a column is at `lane`.
-    pub(super) fn iter_from(&self, index: usize, lane: Lane) -> Items<'a> {
+    /// An element of a list that is not a column.
+    pub(crate) fn flat_item(&self, index: usize) -> View<'a> {
+        let Self { message, item, .. } = *self;
+        let Storage::Flat(list, form) = self.storage else {
+            unreachable!("a column is read row after row")
+        };
+        match form {
+            ListForm::Pointers => message.pointee(item, Slots::one(list.start + index)),
+            ListForm::Structs => message.structure(item, list.structure(index)),
+            ListForm::Cells(_, place) => message.field(item, place, list.structure(index)),
+            _ => message.scalar(item, message.body.scalar(list, index)),
+        }
+    }
+
+    /// The elements from `index` on, which in a column is at `position`.
+    pub(super) fn iter_from(&self, index: usize, position: ColumnPosition) -> Items<'a> {
         Items {
             list: *self,
             index,
-            lane,
+            position,
         }
     }
 }
 
 impl<'a> Column<'a> {
     pub(super) fn rows(self, start: usize, len: usize) -> ListView<'a> {
-        let Self { source, ty, slots } = self;
+        let Self { message, ty, slots } = self;
         ListView {
-            source,
+            message,
             item: ty,
             len,
             storage: Storage::Column { slots, start },
@@ -118,7 +134,7 @@ impl<'a> Column<'a> {
 
 impl fmt::Debug for ListView<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "[{}; {}]", self.source.types[self.item].name, self.len)
+        write!(f, "[{}; {}]", self.message.types[self.item].name, self.len)
     }
 }
 
@@ -127,36 +143,20 @@ impl fmt::Debug for ListView<'_> {
 pub struct Items<'a> {
     list: ListView<'a>,
     index: usize,
-    lane: Lane,
+    position: ColumnPosition,
 }
 
 impl<'a> Iterator for Items<'a> {
     type Item = View<'a>;
 
     fn next(&mut self) -> Option<View<'a>> {
-        let (
-            ListView {
-                source,
-                item,
-                len,
-                storage,
-            },
-            index,
-        ) = (self.list, self.index);
-        if index == len {
+        if self.index == self.list.len {
             return None;
         }
         self.index += 1;
-        Some(match storage {
-            Storage::Column { slots, .. } => source.column(item, slots).step(&mut self.lane),
-            Storage::Flat(list, ListForm::Pointers) => {
-                source.pointee(item, Slots::one(list.start + index))
-            }
-            Storage::Flat(list, ListForm::Structs) => source.structure(item, list.structure(index)),
-            Storage::Flat(list, ListForm::Cells(_, place)) => {
-                source.field(item, place, list.structure(index))
-            }
-            Storage::Flat(list, _) => source.scalar(item, source.body.scalar(list, index)),
+        Some(match self.list.as_column() {
+            Some((column, _)) => column.step(&mut self.position),
+            None => self.list.flat_item(self.index - 1),
         })
     }
 

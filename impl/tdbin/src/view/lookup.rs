@@ -1,6 +1,6 @@
 //! Reaches one field or element without reading those before it. Decoding has no use for this.
 
-use super::column::{Column, Lane};
+use super::column::{Column, ColumnPosition};
 use super::{Fields, ListView, View};
 use crate::body::Slots;
 use crate::layout::{Field, Kind};
@@ -26,11 +26,7 @@ impl<'a> View<'a> {
 impl<'a> Fields<'a> {
     /// The field of this name.
     pub fn by_name(&self, name: &str) -> Option<View<'a>> {
-        self.variant
-            .fields
-            .iter()
-            .find(|it| it.name == name)
-            .map(|it| self.read(it))
+        self.get(self.variant.ordinal_of(name)?)
     }
 
     /// The field at this ordinal.
@@ -48,7 +44,7 @@ impl<'a> Fields<'a> {
         mut row: usize,
         tagged: bool,
     ) -> View<'a> {
-        let body = self.source.body;
+        let body = self.message.body;
         // [TDBIN-COL-UNION] Its place is the number of earlier rows with the same ordinal.
         if tagged && let Some(earlier) = body.bytes(body.list(columns)).get(..row) {
             row = earlier
@@ -56,7 +52,7 @@ impl<'a> Fields<'a> {
                 .filter(|&&tag| u16::from(tag) == self.ordinal)
                 .count();
         }
-        let column = self.source.column(field.ty, columns.skip(field.column));
+        let column = self.message.column(field.ty, columns.skip(field.column));
         column.step(&mut column.seek(row))
     }
 }
@@ -65,56 +61,61 @@ impl<'a> ListView<'a> {
     /// The element at `index`. In layout 2, reaching an integer or a string sums those before it.
     pub fn get(&self, index: usize) -> Option<View<'a>> {
         let index = index.min(self.len());
-        self.iter_from(index, self.lane_of(index)).next()
+        self.iter_from(index, self.position_of(index)).next()
     }
 
     /// One field of every row, if this is a layout-2 list of records with such a field.
     pub fn column(&self, name: &str) -> Option<ListView<'a>> {
-        let (Column { source, ty, slots }, start) = self.as_column()?;
-        let Kind::Record(record) = &source.types[ty].kind else {
+        let (Column { message, ty, slots }, start) = self.as_column()?;
+        let Kind::Record(record) = &message.types[ty].kind else {
             return None;
         };
         let field = record.variants[0]
             .fields
             .iter()
             .find(|it| it.name == name)?;
-        let slots = source.body.structure(slots).slots().skip(field.column);
-        Some(source.column(field.ty, slots).rows(start, self.len()))
+        let slots = message.body.structure(slots).slots().skip(field.column);
+        Some(message.column(field.ty, slots).rows(start, self.len()))
     }
 
     /// Where element `index` lies, if the list is a column.
-    pub(super) fn lane_of(&self, index: usize) -> Lane {
+    pub(super) fn position_of(&self, index: usize) -> ColumnPosition {
         self.as_column()
-            .map_or_else(Lane::default, |(column, start)| column.seek(start + index))
+            .map_or_else(ColumnPosition::default, |(column, start)| {
+                column.seek(start + index)
+            })
     }
 }
 
 impl Column<'_> {
-    fn seek(&self, row: usize) -> Lane {
-        let Self { source, ty, slots } = *self;
-        let (body, lane) = (
-            source.body,
-            Lane {
+    fn seek(&self, row: usize) -> ColumnPosition {
+        let Self { message, ty, slots } = *self;
+        let (body, position) = (
+            message.body,
+            ColumnPosition {
                 row,
-                ..Lane::default()
+                ..ColumnPosition::default()
             },
         );
-        match source.types[ty].kind {
-            Kind::String | Kind::Bytes | Kind::List(..) => Lane {
+        match message.types[ty].kind {
+            Kind::String | Kind::Bytes | Kind::List(..) => ColumnPosition {
                 used: body.lengths(body.list(slots)).take(row).sum(),
-                ..lane
+                ..position
             },
             Kind::Int => {
-                let block = source.block(slots);
+                let block = message.block(slots);
                 let previous = (0..row.min(block.count)).fold(0, |last, it| block.value(it, last));
-                Lane { previous, ..lane }
+                ColumnPosition {
+                    previous,
+                    ..position
+                }
             }
-            Kind::Option(inner) if source.types[inner].is_compound() => Lane {
+            Kind::Option(inner) if message.types[inner].is_compound() => ColumnPosition {
                 used: body.ones(body.list(slots), row),
-                ..lane
+                ..position
             },
-            Kind::Option(inner) => source.column(inner, slots.skip(1)).seek(row),
-            _ => lane,
+            Kind::Option(inner) => message.column(inner, slots.skip(1)).seek(row),
+            _ => position,
         }
     }
 }

@@ -48,7 +48,7 @@ pub enum View<'a> {
 /// The fields of a record or of one variant.
 #[derive(Clone, Copy)]
 pub struct Fields<'a> {
-    source: Source<'a>,
+    message: Message<'a>,
     variant: &'a Variant,
     ordinal: u16,
     storage: Storage,
@@ -78,7 +78,7 @@ impl<'a> Fields<'a> {
 
     pub(crate) fn read(&self, field: &Field) -> View<'a> {
         match self.storage {
-            Storage::Struct(found) => self.source.field(field.ty, field.place, found),
+            Storage::Struct(found) => self.message.field(field.ty, field.place, found),
             Storage::Row {
                 columns,
                 row,
@@ -91,7 +91,7 @@ impl<'a> Fields<'a> {
     pub(crate) fn column(&self, field: &Field) -> Option<Column<'a>> {
         match self.storage {
             Storage::Row { columns, .. } => {
-                Some(self.source.column(field.ty, columns.skip(field.column)))
+                Some(self.message.column(field.ty, columns.skip(field.column)))
             }
             Storage::Struct(_) => None,
         }
@@ -110,12 +110,12 @@ impl fmt::Debug for Fields<'_> {
 
 /// A verified body and its types.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Source<'a> {
+pub(crate) struct Message<'a> {
     pub types: &'a Types,
     pub body: Body<'a>,
 }
 
-impl<'a> Source<'a> {
+impl<'a> Message<'a> {
     pub fn root(self) -> View<'a> {
         self.structure(self.types.root(), self.body.structure(Slots::one(0)))
     }
@@ -133,7 +133,7 @@ impl<'a> Source<'a> {
             return View::UnknownVariant(ordinal);
         };
         let fields = Fields {
-            source: self,
+            message: self,
             variant,
             ordinal,
             storage,

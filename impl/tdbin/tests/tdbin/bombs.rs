@@ -1,6 +1,6 @@
 //! Small messages that ask for much. Each is refused before anything is built.
 
-use wireproof_tdbin::pointer::Element::{Byte, Composite, FourBytes, Pointer, Void};
+use wireproof_tdbin::pointer::Element::{Bit, Byte, Composite, FourBytes, Pointer, Void};
 use wireproof_tdbin::{Code, Codec, Limits, Value, Wire};
 
 use crate::{body, columns, list, rows, structure};
@@ -70,7 +70,7 @@ fn a_default_that_doubles_at_each_level() {
         .map(|n| format!("type T{n} {{ a: T{0}, b: T{0} }}\n", n + 1))
         .collect();
     let codec = rows(&format!("{levels} type T100 {{}} type R {{ t: T0 }}"));
-    assert_eq!(code(&codec, &[structure(0, 0, 1), 0]), Code::MemoryLimit);
+    assert!(code(&codec, &[structure(0, 0, 1), 0]).is_own_limit());
 }
 
 #[test]
@@ -124,10 +124,7 @@ fn short_elements_cannot_be_recoded_past_the_output_limit() {
 
 #[test]
 fn the_messages_of_a_stream_share_the_memory_limit() {
-    let codec = rows("type R { u: List<Unit> }").with_limits(Limits {
-        memory: 8000,
-        ..Limits::default()
-    });
+    let codec = rows("type R { u: List<Unit> }").with_limits(Limits::fixed(8000, 8000));
     let message = Value::Record(vec![Value::List(vec![Value::Unit; 100])]);
     let frame = codec.write(Wire::Framed, &[message]).unwrap();
     assert!(codec.read(Wire::Stream, &frame).is_ok());
@@ -171,4 +168,60 @@ fn short_groups_cost_nothing_for_the_columns_that_they_lack() {
         codec.decode(&body(&words)),
         Ok(Value::Record(vec![Value::List(empty_lists)]))
     );
+}
+
+#[test]
+fn rows_that_only_lengths_claim_draw_on_the_budget() {
+    let claim = |rows: u64| {
+        body(&[
+            structure(0, 0, 1),
+            structure(0, 1, 1),
+            1,
+            list(0, FourBytes, 1),
+            rows,
+        ])
+    };
+    for item in ["K", "U", "Int"] {
+        let codec = columns(&format!(
+            "type K {{ b: Bool }} union U {{ A(K) }} type P {{ l: List<{item}> }} type R {{ p: List<P> }}"
+        ));
+        assert!(codec.verify(&claim((1 << 26) - 1)).is_ok());
+        let error = codec.verify(&claim(1 << 26)).unwrap_err();
+        assert_eq!(
+            (error.code(), error.rule()),
+            (Code::AmplificationExceeded, Some("TDBIN-COL-SAFE"))
+        );
+    }
+}
+
+#[test]
+fn the_default_limits_grow_with_the_message() {
+    const BITS: u32 = 1 << 26;
+    let codec = rows("type R { flags: List<Bool> }");
+    let mut message = body(&[structure(0, 0, 1), list(0, Bit, BITS)]);
+    message.resize(16 + BITS as usize / 8, 0xff);
+    assert_eq!(codec.check(Wire::Bare, &message), Ok(()));
+    let error = codec.with_limits(Limits::SMALL).check(Wire::Bare, &message);
+    assert_eq!(error.unwrap_err().code(), Code::MemoryLimit);
+}
+
+#[test]
+fn nesting_past_our_limit_is_no_fault_of_the_message() {
+    let chain: String = (0..200)
+        .map(|n| format!("type T{n} {{ t: T{} }}\n", n + 1))
+        .collect();
+    let defaults = rows(&format!("{chain} type T200 {{}} type R {{ t: T0 }}"));
+    assert_eq!(
+        code(&defaults, &[structure(0, 0, 1), 0]),
+        Code::NestingLimit
+    );
+
+    let lists = |inner: &str| format!("{}{inner}{}", "List<".repeat(100), ">".repeat(100));
+    let (outer, inner) = (lists("Q"), lists("Bool"));
+    let codec = columns(&format!(
+        "type R {{ p: List<P> }} type P {{ l: {outer} }} type Q {{ l: {inner} }}"
+    ));
+    let mut words = vec![structure(0, 0, 1), structure(0, 1, 101), 0];
+    words.extend([0; 100].iter().chain(&[structure(0, 1, 1), 0, 0]));
+    assert_eq!(code(&codec, &words), Code::NestingLimit);
 }

@@ -1,6 +1,7 @@
 //! The JSON mapping.
 
 use serde_json::{Value, json};
+use wireproof_tdbin::Wire;
 
 use crate::{decode, encode, rows};
 
@@ -94,7 +95,8 @@ fn errors_give_the_path() {
 #[test]
 fn text_that_is_not_json_is_quoted() {
     let message = |text: &str| {
-        wireproof_tdbin::json::parse(text.as_bytes())
+        rows("type R {}")
+            .parse_json(Wire::Bare, text.as_bytes())
             .unwrap_err()
             .message()
             .to_owned()
@@ -107,5 +109,68 @@ fn text_that_is_not_json_is_quoted() {
     assert_eq!(
         message("[\r\n// note\r\n]"),
         r#"bad JSON: expected value, at "// note""#
+    );
+}
+
+#[test]
+fn a_float_never_becomes_zero_or_another_integer() {
+    let codec = rows("type R { x: List<Option<Float>> }");
+    let read = |number: &str| {
+        let body = codec.write_json(Wire::Bare, format!(r#"{{"x": [{number}]}}"#).as_bytes());
+        body.map(|body| decode(&codec, &body)["x"][0].as_f64().unwrap())
+    };
+    for (number, held) in [
+        ("9007199254740992", 9007199254740992.0),
+        ("18446744073709551616", 2f64.powi(64)),
+        ("18446744073709552000", 2f64.powi(64)),
+        ("9007199254740993e0", 9007199254740992.0),
+        ("0.1", 0.1),
+        ("0.0e-999", 0.0),
+    ] {
+        assert_eq!(read(number), Ok(held), "{number}");
+    }
+    for number in [
+        "9007199254740993",
+        "-9007199254740993.0",
+        "18446744073709551617",
+        "1e-999",
+        "1e999",
+    ] {
+        assert_eq!(read(number).unwrap_err().position().to_string(), "$.x[0]");
+    }
+}
+
+#[test]
+fn keys_come_in_any_order_but_once() {
+    let codec = rows("type R { a: Int, b: Option<R>, c: List<R> }");
+    let write = |text: &str| codec.write_json(Wire::Bare, text.as_bytes());
+    assert_eq!(
+        write(r#"{"c": [{"c": [], "\u0061": 2}], "a": 1}"#),
+        write(r#"{"a": 1, "b": null, "c": [{"a": 2, "b": null, "c": []}]}"#)
+    );
+    assert_eq!(
+        write(r#"{"b": null, "a": 1, "b": null}"#)
+            .unwrap_err()
+            .to_string(),
+        r#"BadValue at $: the key "b" is repeated"#
+    );
+    let deep = r#"{"b":"#.repeat(1000) + "null" + &"}".repeat(1000);
+    assert!(write(&deep).unwrap_err().message().contains("nests deeper"));
+}
+
+#[test]
+fn a_stream_names_the_message_at_fault() {
+    let codec = rows("type R { n: Int }");
+    let error = |text: &str| {
+        let written = codec.write_json(Wire::Stream, text.as_bytes());
+        written.unwrap_err().to_string()
+    };
+    assert_eq!(
+        error(r#"[{"n": 1}, {"n": [1, 2]}]"#),
+        "BadValue at $.n (frame 1): expected a 64-bit integer, found an array of 2"
+    );
+    assert_eq!(
+        error("{}"),
+        "BadValue at $: a stream is an array of messages"
     );
 }

@@ -118,3 +118,16 @@ fn variants_are_limited_by_where_their_ordinals_go() {
         Err(Some("TDBIN-COL-UNION"))
     );
 }
+
+#[test]
+fn untagged_unions_and_target_annotations_change_nothing() {
+    let plain = "union U { N(Int), S(String) } alias A = U type R { untagged: A }";
+    let marked = "@targets(rust, go)\n@skipTargets(python,)\nuntagged union U { N(Int), S(String) }
+        @targets() alias A = U
+        @skipTargets(go) type R { untagged: A }
+        @targets(rust) async function f(a: A) -> Unit";
+    assert_eq!(rows(marked).manifest(), rows(plain).manifest());
+    refused("untagged type R {}", Code::SchemaSyntax, 1, 10);
+    refused("@target(rust) type R {}", Code::SchemaSyntax, 1, 2);
+    refused("type R {} @targets(rust)", Code::SchemaSyntax, 1, 25);
+}

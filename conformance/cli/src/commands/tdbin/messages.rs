@@ -4,7 +4,8 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use wireproof_tdbin::{Codec, Error, Value, Wire, explain_within, json, verify_structure};
+use serde::Serialize;
+use wireproof_tdbin::{Codec, Error, Wire, explain_within, verify_structure};
 
 use super::options::{Messages, refusal};
 use crate::commands::tool::{self, STANDARD, name};
@@ -29,9 +30,8 @@ impl Encode {
             self.options.codec()?,
             self.options.wire.unwrap_or(Wire::Framed),
         );
-        let mut bytes = json::parse(&tool::read(&self.file)?)
-            .and_then(|json| codec.messages_from_json(wire, &json))
-            .and_then(|messages| codec.write(wire, &messages))
+        let mut bytes = codec
+            .write_json(wire, &tool::read(&self.file)?)
             .map_err(|error| refusal(&self.file, &[], error))?;
         let target = self
             .output
@@ -77,58 +77,38 @@ impl Decode {
         }
         let refused = |error| refusal(&self.file, &input, error);
         if !wire.is_stream() {
-            let messages = codec.read(wire, &input).map_err(refused)?;
-            tool::print(|out| {
-                self.message(out, &codec, &messages[0])
-                    .and_then(|()| writeln!(out))
-            })?;
+            for body in codec.bodies(wire, &input) {
+                let body = body.map_err(refused)?;
+                let json = message_json(&codec, &body).map_err(refused)?;
+                tool::print_json(|out| self.write(out, &json).and_then(|()| writeln!(out)))?;
+            }
             return Ok(Exit::Success);
         }
         // Nothing is printed of a bad stream, and only one message of a good one is held at a time.
         count_sound(Some(&codec), &self.options, wire, &input).map_err(refused)?;
-        tool::print(|out| {
+        tool::print_json(|out| {
             out.write_all(b"[")?;
             for (index, body) in codec.bodies(wire, &input).enumerate() {
-                let message = body
-                    .and_then(|body| codec.decode(&body))
-                    .map_err(io::Error::other)?;
+                let body = body.map_err(io::Error::other)?;
                 out.write_all(if index == 0 { b"\n" } else { b",\n" })?;
-                self.message(out, &codec, &message)?;
+                self.write(out, &message_json(&codec, &body).map_err(io::Error::other)?)?;
             }
             out.write_all(b"\n]\n")
         })?;
         Ok(Exit::Success)
     }
 
-    fn message(&self, out: &mut impl Write, codec: &Codec, message: &Value) -> io::Result<()> {
-        let out = Inert(out);
+    fn write(&self, out: &mut impl Write, json: &impl Serialize) -> io::Result<()> {
         Ok(match self.compact {
-            true => serde_json::to_writer(out, &codec.json(message)),
-            false => serde_json::to_writer_pretty(out, &codec.json(message)),
+            true => serde_json::to_writer(out, json),
+            false => serde_json::to_writer_pretty(out, json),
         }?)
     }
 }
 
-/// Escapes the control characters that JSON lets stand and a terminal may obey.
-struct Inert<W>(W);
-
-impl<W: Write> Write for Inert<W> {
-    fn write(&mut self, text: &[u8]) -> io::Result<usize> {
-        // The serializer never splits a character between two writes.
-        let is_control = |at: &usize| matches!(text[*at..], [0x7f, ..] | [0xc2, 0x80..=0x9f, ..]);
-        match ((0..text.len()).find(is_control), text) {
-            (Some(0), [0xc2, code, ..]) => write!(self.0, "\\u{code:04x}").map(|()| 2),
-            (Some(0), _) => self.0.write_all(b"\\u007f").map(|()| 1),
-            (end, _) => {
-                let plain = &text[..end.unwrap_or(text.len())];
-                self.0.write_all(plain).map(|()| plain.len())
-            }
-        }
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
-    }
+fn message_json<'a>(codec: &'a Codec, body: &'a [u8]) -> Result<impl Serialize + 'a, Error> {
+    let memory = codec.limits().memory_for(body.len());
+    codec.verify(body)?.json(memory)
 }
 
 #[derive(clap::Args)]
@@ -176,7 +156,7 @@ fn count_sound(
     let checked = wire.each_body(
         input,
         codec.map(Codec::hash),
-        options.limits().output,
+        options.limits().output_for(input.len()),
         check,
     )?;
     Ok(checked.len())

@@ -89,17 +89,17 @@ pub struct Messages {
         requires = "schema"
     )]
     manifest: Option<PathBuf>,
-    /// The most that unpacking or encoding may produce
-    #[arg(long, value_name = "MIB", default_value_t = mib(Limits::default().output), value_parser = value_parser!(u32).range(1..))]
-    max_output: u32,
-    /// The most that one decoded message may take
-    #[arg(long, value_name = "MIB", default_value_t = mib(Limits::default().memory), value_parser = value_parser!(u32).range(1..))]
-    max_memory: u32,
+    /// The most that unpacking or encoding may produce [default: the format's 4 GiB a message]
+    #[arg(long, value_name = "MIB", value_parser = value_parser!(u32).range(1..))]
+    max_output: Option<u32>,
+    /// The most that one message may decode to, at 48 bytes a value [default: 4 GiB, plus 1 KiB for each byte of it]
+    #[arg(long, value_name = "MIB", value_parser = value_parser!(u32).range(1..))]
+    max_memory: Option<u32>,
 }
 
-fn mib(bytes: usize) -> u32 {
-    (bytes >> 20) as u32
-}
+/// Enough for the 2^26 values that a few bytes of layout 2 may stand for. No command builds a
+/// value, so this bounds what is printed and takes no memory.
+const DECODED_MIB: u32 = 4 << 10;
 
 fn wire_parser() -> impl TypedValueParser<Value = Wire> {
     PossibleValuesParser::new(["bare", "framed", "packed", "stream", "packed-stream"])
@@ -116,8 +116,13 @@ impl Messages {
     pub fn limits(&self) -> Limits {
         let bytes = |mib: u32| (mib as usize).saturating_mul(1 << 20);
         Limits {
-            output: bytes(self.max_output),
-            memory: bytes(self.max_memory),
+            output: self.max_output.map_or(usize::MAX, bytes),
+            output_per_byte: 0,
+            memory: bytes(self.max_memory.unwrap_or(DECODED_MIB)),
+            memory_per_byte: match self.max_memory {
+                Some(_) => 0,
+                None => Limits::default().memory_per_byte,
+            },
         }
     }
 
@@ -179,5 +184,8 @@ pub fn refusal(file: &Path, input: &[u8], error: Error) -> anyhow::Error {
         _ if from_hex(input).is_ok_and(|bytes| !bytes.is_empty()) => " (hex text needs --hex)",
         _ => "",
     };
+    if error.code().is_own_limit() {
+        return tool::past_limit(file, format_args!("{error}{hint}"));
+    }
     anyhow::Error::new(error).context(format!("{}{hint}", name(file)))
 }

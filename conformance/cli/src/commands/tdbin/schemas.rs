@@ -36,7 +36,7 @@ impl Show {
             Some(file) if file == Path::new(STANDARD) => output::print(&(codec.manifest() + "\n"))?,
             Some(file) => {
                 let text = codec.manifest();
-                if file.exists() && manifest::ours(&tool::read(file)?) != Some(&text) {
+                if file.exists() && manifest::in_our_syntax(&tool::read(file)?) != Some(&text) {
                     let advice =
                         "a frozen manifest never changes, so give a new major its own file";
                     return Err(usage(format!(
@@ -74,7 +74,7 @@ impl Compat {
             root: self.old_root.clone().or_else(|| self.root.root.clone()),
             layout: self.old_layout.unwrap_or(self.root.layout),
         };
-        let (old, new) = (
+        let ((old, old_is_frozen), (new, new_is_frozen)) = (
             release(&self.old, &old_root)?,
             release(&self.new, &self.root)?,
         );
@@ -97,6 +97,9 @@ impl Compat {
                 "Breaking: {breaking} change(s) need a new major and a new hash."
             ),
         }?;
+        if breaking == 0 && (old_is_frozen || new_is_frozen) {
+            text += "A manifest has no names: to see two fields of one type swap, compare the `.td` files.\n";
+        }
         output::print(&text)?;
         Ok(if breaking == 0 {
             Exit::Success
@@ -106,10 +109,11 @@ impl Compat {
     }
 }
 
-fn release(file: &Path, root: &Root) -> Result<Types> {
+/// The types in a file, and whether it is a manifest.
+fn release(file: &Path, root: &Root) -> Result<(Types, bool)> {
     let content = tool::read(file)?;
-    match manifest::ours(&content) {
-        Some(text) => manifest::parse(text).with_context(|| name(file)),
-        None => Ok(root.codec(file, &content)?.types().clone()),
+    match manifest::in_our_syntax(&content) {
+        Some(text) => Ok((manifest::parse(text).with_context(|| name(file))?, true)),
+        None => Ok((root.codec(file, &content)?.types().clone(), false)),
     }
 }

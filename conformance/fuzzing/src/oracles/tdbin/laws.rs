@@ -1,6 +1,6 @@
 //! What holds of every value and every message that the reference writes.
 
-use wireproof_tdbin::{Codec, Value, Verified, View, survey};
+use wireproof_tdbin::{Codec, Value, Verified, View, Wire, survey};
 
 /// The verifier's estimate covers all that the decoder allocated.
 pub(super) fn size_was_foreseen(value: &Value, verified: &Verified<'_>) {
@@ -84,6 +84,12 @@ pub(super) fn comes_back(codec: &Codec, value: &Value, body: &[u8]) {
     view_shows(verified.root(), value);
 
     let text = serde_json::to_vec(&codec.json(value)).expect("a value has a JSON form");
-    let read = wireproof_tdbin::json::parse(&text).and_then(|json| codec.from_json(&json));
-    assert_eq!(read.as_ref(), Ok(value), "JSON changed the value");
+    let read = codec.parse_json(Wire::Bare, &text);
+    assert_eq!(read, Ok(vec![value.clone()]), "JSON changed the value");
+    let direct = verified.json(usize::MAX).expect("it has a value");
+    assert_eq!(
+        serde_json::to_vec(&direct).ok(),
+        Some(text),
+        "the body prints otherwise"
+    );
 }

@@ -12,7 +12,7 @@ mod round_trip;
 mod schema;
 mod spellings;
 
-use wireproof_tdbin::{Code, Error, Limits};
+use wireproof_tdbin::{Error, Limits};
 use wireproof_vectors::{Format, schemas};
 
 use crate::{Bounds, Probe, Target, seeds};
@@ -106,10 +106,7 @@ const GENERATED: Bounds = Bounds {
 };
 
 /// Far below the default bounds, so that passing a limit breaks one.
-const TIGHT: Limits = Limits {
-    output: 64 << 10,
-    memory: 64 << 10,
-};
+const TIGHT: Limits = Limits::fixed(64 << 10, 64 << 10);
 
 /// Notes the rule that a refusal shows to be at work.
 fn note_refusal(error: &Error, probe: &mut Probe) {
@@ -119,5 +116,5 @@ fn note_refusal(error: &Error, probe: &mut Probe) {
 }
 
 fn is_limit(error: &Error) -> bool {
-    matches!(error.code(), Code::OutputLimit | Code::MemoryLimit)
+    error.code().is_own_limit()
 }

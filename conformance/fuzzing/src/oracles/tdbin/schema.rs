@@ -11,7 +11,7 @@ const EMPTY_ROOT: [u8; 8] = [0xfc, 0xff, 0xff, 0xff, 0, 0, 0, 0];
 
 pub(super) fn check(input: &[u8], probe: &mut Probe) {
     let source = String::from_utf8_lossy(input);
-    if let Some(text) = manifest::ours(input)
+    if let Some(text) = manifest::in_our_syntax(input)
         && let Ok(types) = manifest::parse(text)
     {
         assert_eq!(

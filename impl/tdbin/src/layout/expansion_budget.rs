@@ -5,7 +5,7 @@ use crate::error::{Code, Error, Result};
 use crate::limits::{MAX_TYPE_NESTING, max_expansion_steps};
 use crate::syntax::Name;
 
-pub(super) struct Effort {
+pub(super) struct ExpansionBudget {
     steps: usize,
     most_steps: usize,
     /// The names being resolved, one inside another.
@@ -14,7 +14,7 @@ pub(super) struct Effort {
     nesting: Vec<u32>,
 }
 
-impl Effort {
+impl ExpansionBudget {
     pub fn new(source_bytes: usize) -> Self {
         Self {
             steps: 0,
@@ -60,10 +60,10 @@ fn within(bounds: bool, name: &Name) -> Result<()> {
     if bounds { Ok(()) } else { Err(endless(name)) }
 }
 
-fn endless(Name { text, spot }: &Name) -> Error {
+fn endless(Name { text, location }: &Name) -> Error {
     let message = format_args!(
         "the schema expands without end at `{text}`, or past {MAX_TYPE_NESTING} levels, \
          or to far more than its own size"
     );
-    spot.error(Code::EndlessSchema, message)
+    location.error(Code::EndlessSchema, message)
 }

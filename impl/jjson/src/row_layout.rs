@@ -9,14 +9,14 @@ const EMPTY_LIST_BYTES: usize = 4;
 
 /// What a schema alone tells of its rows. Sums saturate, as no input is that long.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Layout {
+pub(crate) struct RowLayout {
     /// Where each column starts in a row, up to and including the first list.
     offsets: Vec<usize>,
     shortest_row: usize,
     strided: bool,
 }
 
-impl Layout {
+impl RowLayout {
     pub(crate) fn of(columns: &[Column<'_>]) -> Self {
         let (mut offsets, mut length, mut strided) = (Vec::new(), 0usize, true);
         for column in columns {
