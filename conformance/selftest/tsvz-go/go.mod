@@ -1,0 +1,3 @@
+module tsvz-go
+
+go 1.21

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+)
+
+// The legal styles and the planted faults, which faults.toml describes.
+var (
+	stylePad         = styled("pad")
+	styleTrim        = styled("trim")
+	styleFirstPlace  = styled("first-place")
+	styleFreshPart   = styled("fresh-part")
+	styleRefuseScrub = styled("refuse-scrub")
+	styleFileFirst   = styled("file-first")
+	styleFilesOnly   = styled("files-only")
+	styleRawBytes    = styled("raw-bytes")
+	styleWords       = styled("words")
+	styleHalt        = styled("halt")
+
+	faultCRAtChunkEnd    = planted("cr-at-chunk-end")
+	faultCarryReplaced   = planted("carry-replaced")
+	faultTailWindow      = planted("tail-window")
+	faultSplitBorrow     = planted("split-borrow")
+	faultFieldsSpill     = planted("fields-spill")
+	faultEscapeWord      = planted("escape-second-word")
+	faultTokenMask       = planted("token-mask")
+	faultStripWords      = planted("strip-words")
+	faultUTF8AfterED     = planted("utf8-after-ed")
+	faultIndexGrowth     = planted("index-growth")
+	faultShiftWrap       = planted("shift-wrap")
+	faultHashOnly        = planted("hash-only")
+	faultSweepOrder      = planted("sweep-order")
+	faultDefaultsReused  = planted("defaults-reused")
+	faultCellsReused     = planted("cells-reused")
+	faultMarkerWord      = planted("marker-first-word")
+	faultDigestBypass    = planted("digest-bypass")
+	faultDigestZeros     = planted("digest-zeros")
+	faultOrdinalWraps    = planted("ordinal-wraps")
+	faultMemberCarry     = planted("member-carry")
+	faultOutputBypass    = planted("output-bypass")
+	faultDecimalPairs    = planted("decimal-pairs")
+	faultFollowBySize    = planted("follow-by-size")
+	faultLenCache        = planted("len-cache")
+	faultRequestLimit    = planted("request-limit")
+	faultBulkLeftOver    = planted("bulk-left-over")
+	faultSparseTombstone = planted("sparse-tombstone")
+
+	faultNoSyncOnAck      = planted("no-fsync-on-ack")
+	faultNoSyncOnStop     = planted("no-fsync-on-stop")
+	faultNoSnapshotSync   = planted("no-fsync-before-rotation")
+	faultNoFolderSync     = planted("no-folder-fsync")
+	faultWriteError       = planted("write-error-ignored")
+	faultShortWrite       = planted("short-write-ignored")
+	faultSyncError        = planted("fsync-error-ignored")
+	faultSyncForgotten    = planted("fsync-error-forgotten")
+	faultSyncHangs        = planted("fsync-error-hangs")
+	faultSplitRecord      = planted("record-split")
+	faultNoAppendLock     = planted("no-append-lock")
+	faultNoAccessLock     = planted("no-access-lock")
+	faultStopAfterLoss    = planted("stop-after-lost-write")
+	faultOutputError      = planted("output-error-ignored")
+	faultPopReleasesMutex = planted("pop-not-atomic")
+)
+
+var (
+	chosenStyles = strings.FieldsFunc(os.Getenv("STYLE"), func(r rune) bool { return r == ',' })
+	chosenFault  = os.Getenv("FAULT")
+	knownStyles  []string
+	knownFaults  []string
+)
+
+func styled(name string) bool {
+	knownStyles = append(knownStyles, name)
+	return slices.Contains(chosenStyles, name)
+}
+
+func planted(name string) bool {
+	knownFaults = append(knownFaults, name)
+	return chosenFault == name
+}
+
+func checkSettings() error {
+	if chosenFault != "" && !slices.Contains(knownFaults, chosenFault) {
+		return fmt.Errorf("unknown FAULT: %s", chosenFault)
+	}
+	for _, name := range chosenStyles {
+		if !slices.Contains(knownStyles, name) {
+			return fmt.Errorf("unknown STYLE: %s", name)
+		}
+	}
+	return nil
+}
