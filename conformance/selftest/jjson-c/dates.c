@@ -28,6 +28,7 @@ static Error parse_date(Codec *codec, const u8 *at, int32_t *days) {
     u32 century = two_digits(at), year = two_digits(at + 2), month = two_digits(at + 5), day = two_digits(at + 8);
     if (century > 99 || year > 99 || at[4] != '-' || at[7] != '-' || month > 12 || !day) return MALFORMED;
     year += century * 100;
+    if (ON(date_cache_early)) memcpy(codec->last_date.text, at, 10);
     if (day > lengths[month] + (u32)(month == 2 && is_leap(year))) return "no such day";
     if (!year && style.strict) return "year zero";
     year += 400 - (month < 3);

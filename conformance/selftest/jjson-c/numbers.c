@@ -51,7 +51,7 @@ static inline bool accumulate(Span digits, u64 *value) {
 bool parse_count(Span *digits, u64 *count) {
     *digits = without_zeros(*digits);
     if (!accumulate(*digits, count)) return false;
-    if (digits->size > 19) *count = UINT64_MAX;
+    if (digits->size > (ON(count_twenty_digits) ? 20 : 19)) *count = UINT64_MAX;
     return true;
 }
 
@@ -98,7 +98,8 @@ static bool parse_exponent(Span text, int64_t *exponent) {
     u64 magnitude;
     if (!parse_count(&digits, &magnitude)) return false;
     if (ON(exponent_wraps)) magnitude = (u32)magnitude;
-    if (magnitude > TENS[15]) magnitude = TENS[15];
+    u64 most = ON(exponent_clamp) ? 400 : TENS[15];
+    if (magnitude > most) magnitude = most;
     *exponent = *text.at == '-' ? -(int64_t)magnitude : (int64_t)magnitude;
     return true;
 }
@@ -106,9 +107,10 @@ static bool parse_exponent(Span text, int64_t *exponent) {
 static double nearest_double(Decimal *decimal) {
     int64_t exponent = decimal->exponent, reach = ON(fast_float_power) ? 23 : 22;
     u64 exact = ON(fast_float_mantissa) ? TENS[16] : (u64)1 << 53;
-    if (!decimal->count) return 0;
+    if (!decimal->count || exponent + (int64_t)decimal->count < (ON(subnormal_flush) ? -308 : -324)) return 0;
     // Two exact operands, so one rounding.
-    if (decimal->count <= 19 && decimal->mantissa <= exact && exponent >= -reach && exponent <= reach)
+    bool fits = decimal->count <= (ON(mantissa_wraps) ? 20 : 19);
+    if (fits && decimal->mantissa <= exact && exponent >= -reach && exponent <= reach)
         return exponent < 0 ? (double)decimal->mantissa / POWERS[-exponent] : (double)decimal->mantissa * POWERS[exponent];
     if (decimal->inexact && !ON(float_sticky_digit)) decimal->digits[decimal->count++] = '1', exponent--;
     u8 *end = (u8 *)decimal->digits + decimal->count;
@@ -178,6 +180,10 @@ static u64 few_digits(double value, int *exponent) {
     u64 digits = 0;
     *exponent = 0;
     if (value < 1e15 && value == (double)(u64)value) return (u64)value;
+    // Prices.
+    u64 cents = value < 1e12 ? (u64)(value * 100) : 0;
+    if (cents && (ON(cents_fast_path) ? (double)cents == value * 100 : (double)cents / 100 == value))
+        return *exponent = -2, cents;
     int places = value < 0x1p-1022 ? 0 : 14;
     for (;; places++) {
         snprintf(text, sizeof text, "%.*e", places, value);

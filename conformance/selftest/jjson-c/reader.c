@@ -39,6 +39,12 @@ static bool are_separated(const u8 *last, size_t stride, size_t rows) {
     return !differences;
 }
 
+// Whether a field that is costly to convert is the same as in the row above.
+static inline bool repeats(const Column *column, const u8 *at, const u8 *above) {
+    if (column->type != 'f' && column->type != 'n' && column->type != 'z') return false;
+    return !memcmp(at, above, ON(repeated_field) && column->size > 24 ? 24 : column->size);
+}
+
 // One check of the size covers every field.
 static Error read_strided(Codec *codec, const Schema *schema, u64 rows, Span body) {
     const Column *columns = codec->columns.at + schema->first;
@@ -49,14 +55,23 @@ static Error read_strided(Codec *codec, const Schema *schema, u64 rows, Span bod
     codec->cells.at[codec->cells.count - 1].rows = rows = size / schema->stride;
     if (rows && !are_separated(body.at + schema->stride - 1, schema->stride, rows)) return NO_SEPARATOR;
     RESERVE(codec->cells, rows * schema->count);
-    for (const u8 *at = body.at; rows--; at++)
-        for (size_t i = 0; i < schema->count; at += columns[i++].size) TRY(read_field(codec, &columns[i], at));
+    const u8 *at = body.at;
+    for (u64 row = 0; row < rows; row++, at++) {
+        for (size_t i = 0; i < schema->count; at += columns[i++].size) {
+            if (row && repeats(&columns[i], at, at - schema->stride)) {
+                Cell *cell = &codec->cells.at[codec->cells.count++];
+                *cell = *(cell - schema->count);
+            } else {
+                TRY(read_field(codec, &columns[i], at));
+            }
+        }
+    }
     return NULL;
 }
 
 static inline bool read_count_line(const u8 *input, size_t *at, size_t end, u64 *count) {
     const u8 *start = input + *at;
-    if (end - *at >= 2 && start[1] == '\n' && is_digit(*start)) {
+    if (end - *at >= 2 && start[1] == '\n' && (is_digit(*start) || (ON(count_one_byte) && *start >> 4 == 3))) {
         *count = *start - '0';
         *at += 2;
         return true;
@@ -80,6 +95,11 @@ static Error open_list(Codec *codec, size_t index, const u8 *input, size_t *at, 
         Span body = {input + *at, end - *at};
         *at = end;
         return read_strided(codec, schema, rows, body);
+    }
+    if (!rows && codec->frames.count) {
+        if (*at != end && !ON(empty_list_shortcut)) return MISCOUNTED;
+        *at = end;
+        return NULL;
     }
     if (ON(frames_regrow) && codec->frames.count == 128) codec->frames.at[127] = (Frame){0};
     *PUSH(codec->frames) = (Frame){.schema = index, .rows = rows, .end = end};

@@ -12,7 +12,9 @@
     X(exponent_wraps) X(date_cache_key) X(leap_mask) X(fraction_scale) X(offset_sign) X(midnight_floor) \
     X(names_rehash) X(names_prefix) X(names_stamp) X(rows_product_wraps) X(separator_unrolled) X(frames_regrow) \
     X(header_cache_prefix) X(schema_number_byte) X(reciprocal_division) X(digit_count_edge) X(nul_check_tail) \
-    X(output_not_cleared) X(fraction_trim_once) X(whole_float_cast)
+    X(output_not_cleared) X(fraction_trim_once) X(whole_float_cast) X(date_cache_early) X(count_one_byte) \
+    X(utf8_two_byte_run) X(mantissa_wraps) X(subnormal_flush) X(exponent_clamp) X(count_twenty_digits) \
+    X(cents_fast_path) X(repeated_field) X(empty_list_shortcut)
 
 #define DEEP_FAULTS(X) \
     X(encoded_word) X(emoji_selector) X(png_signature) X(der_length) X(reserved_name) X(weak_etag) \

@@ -55,10 +55,18 @@ static inline u8 advance(u8 state, const u8 *at, size_t size) {
     return state;
 }
 
+// Four characters of two bytes, as in a Greek or Cyrillic word. C0 and C1 lead nothing.
+static inline bool are_four_pairs(u64 word) {
+    const u64 lanes = 0x0001000100010001u;
+    if ((word & lanes * 0xC0E0) != lanes * 0x80C0) return false;
+    return ON(utf8_two_byte_run) || (((word & lanes * 0x1E) + lanes * 0x7F) & lanes * 0x80) == lanes * 0x80;
+}
+
 bool is_utf8(Span text) {
     u64 second_mask = ON(ascii_mask_lane) ? 0x8080008080808080u : HIGH_BITS;
     u8 state = WHOLE;
     size_t i = 0;
+    while (i + 8 <= text.size && are_four_pairs(load(text.at + i))) i += 8;
     for (; i + 16 <= text.size && state != FAILED; i += 16) {
         if ((load(text.at + i) & HIGH_BITS) | (load(text.at + i + 8) & second_mask)) state = advance(state, text.at + i, 16);
         else state = state == WHOLE || ON(utf8_state_at_block) ? WHOLE : FAILED;

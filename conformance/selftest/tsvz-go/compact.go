@@ -52,7 +52,7 @@ func (s *store) snapshot() []byte {
 			row = row[:end]
 		}
 		for i, cell := range row {
-			if endsInWhite(cell, s.delimiter) {
+			if endsInWhite(cell, s.delimiter) && !(faultWhiteScan && i >= 8) {
 				during.strip = false
 			}
 			if cell == "" && i <= len(s.defaults) && s.defaults[i-1] != "" {

@@ -72,6 +72,10 @@ func (d *digests) take(raw, marker string, values []string, path string, line in
 			continue
 		}
 		isNew = false
+		if faultStagedKept && (len(values) == 0 || values[0] == "") {
+			a.hash.Reset()
+			continue
+		}
 		if computed := a.finish(); len(values) > 0 && values[0] != "" && lowerASCII(values[0]) != computed {
 			d.mismatches = append(d.mismatches, []string{path, decimal(line), name, lowerASCII(values[0]), computed})
 		}

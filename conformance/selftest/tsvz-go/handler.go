@@ -120,7 +120,10 @@ func (c *connection) readLine() (string, error) {
 	}
 	line, err := c.in.ReadSlice('\n')
 	if err == bufio.ErrBufferFull {
-		for c.long = append(c.long[:0], line...); err == bufio.ErrBufferFull; {
+		if !faultLongLineKept {
+			c.long = c.long[:0]
+		}
+		for c.long = append(c.long, line...); err == bufio.ErrBufferFull; {
 			line, err = c.in.ReadSlice('\n')
 			if c.long = append(c.long, line...); len(c.long) > limit {
 				return "", errors.New("the line is too long")

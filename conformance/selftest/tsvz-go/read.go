@@ -34,7 +34,7 @@ var errRewritten = errors.New("a part has been rewritten")
 
 // stillBegins says whether the file begins with the bytes that were used.
 func (p *progress) stillBegins(file *os.File, now stamp) bool {
-	if p.size == 0 || faultFollowBySize && now.size == p.stamp.size {
+	if p.size == 0 || faultFollowBySize && now.size == p.stamp.size || faultFollowGrowth && now.size > p.stamp.size {
 		return true
 	}
 	if now.size > smallPart && (now == p.stamp || now == p.appended) {
@@ -117,7 +117,7 @@ func (s *store) follow(parts []part, locked bool) bool {
 		} else if s.seen[i].path != p.path {
 			return false
 		}
-		if err := s.advance(p, &s.seen[i], i >= known-1, locked); err != nil {
+		if err := s.advance(p, &s.seen[i], i >= known-1 || faultFollowEarlier, locked); err != nil {
 			if i < known {
 				return false
 			}

@@ -99,6 +99,9 @@ func (r *replay) take(raw string, keepCR bool) {
 	marker := ""
 	if isMarkerKey(fields[0]) {
 		marker = lowerASCII(fields[0])
+		if faultFoldBuffer && len(marker) > 24 {
+			marker = marker[:24] + fields[0][24:]
+		}
 		for i := 1; i < len(fields); i++ {
 			fields[i] = unescaped(fields[i], r.delimiter)
 		}
@@ -121,7 +124,7 @@ func (r *replay) takeData(fields []string) {
 		if r.strip {
 			field = stripped(field)
 		}
-		if field == "" && r.fill && i > 0 && i <= len(r.defaults) {
+		if field == "" && r.fill && i > 0 && i <= len(r.defaults) && !(faultFillMask && i >= 32) {
 			fields[i] = r.defaults[i-1]
 		} else {
 			fields[i] = unescaped(field, r.delimiter)

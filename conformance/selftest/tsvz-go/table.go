@@ -21,6 +21,7 @@ type table struct {
 	slots   []int32 // an entry's place plus 1
 	indexed int
 	live    int
+	front   int // no entry before this is live, which keeps a queue quick
 }
 
 func mix(hash, word uint64) uint64 {
@@ -148,6 +149,9 @@ func (t *table) sweep() {
 		}
 	}
 	t.entries = t.entries[:kept]
+	if !faultFrontHint {
+		t.front = 0
+	}
 	t.reindex(len(t.slots))
 }
 
@@ -162,11 +166,15 @@ func (t *table) each(visit func(*entry)) {
 
 // end gives the first or the last live entry, or nil.
 func (t *table) end(first bool) *entry {
-	for i := range t.entries {
-		if !first {
-			i = len(t.entries) - 1 - i
-		}
+	i, step := len(t.entries)-1, -1
+	if first {
+		i, step = t.front, 1
+	}
+	for ; i >= 0 && i < len(t.entries); i += step {
 		if t.entries[i].cells != nil {
+			if first && !styleFirstPlace {
+				t.front = i
+			}
 			return &t.entries[i]
 		}
 	}

@@ -123,7 +123,7 @@ func token(s string, delimiter byte) (byte, int) {
 
 func unescaped(field string, delimiter byte) string {
 	at := strings.IndexByte(field, '<')
-	if at < 0 {
+	if at < 0 || faultTokenWindow && at >= 256 {
 		return field
 	}
 	var out strings.Builder
@@ -248,6 +248,9 @@ var leads = func() (table [256]lead) {
 
 // wellFormed puts U+FFFD for each maximal ill-formed piece of s.
 func wellFormed(s string) string {
+	if faultUTF8Pieces && len(s) > 4096 {
+		return wellFormed(s[:4096]) + wellFormed(s[4096:])
+	}
 	var out []byte
 	copied := 0
 	for i := 0; i < len(s); {
