@@ -2,80 +2,100 @@
 
 use std::borrow::Cow;
 
+use crate::dialect::{BYTE_ORDER_MARK, is_white, line_end, lines_in};
 use crate::query::Printer;
 use crate::replay::{Keep, Row};
 use crate::{
-    Dialect, End, Error, Level, Markers, Operation, Outcome, Record, Replay, Status, limits, marker,
+    Dialect, End, Error, Level, Markers, Operation, Outcome, Records, Replay, Status, limits,
+    marker,
 };
 
 /// Lines to be appended in one write, and the marker state that they leave.
-pub(crate) struct Batch {
+pub(crate) struct Batch<'a> {
     dialect: Dialect,
     markers: Markers,
-    text: String,
+    text: Cow<'a, str>,
 }
 
-impl Batch {
+impl<'a> Batch<'a> {
     pub fn after(replay: &Replay) -> Self {
         Self {
             dialect: replay.dialect,
             markers: replay.markers().clone(),
-            text: String::new(),
+            text: Cow::default(),
         }
     }
 
-    fn push(&mut self, record: &Record, outcome: &mut Outcome) -> Result<(), Error> {
-        let Record { key, values, .. } = record;
-        if record.is_marker() {
-            if key.eq_ignore_ascii_case(marker::SNAPSHOT)
-                && self.dialect.draft.has_added_markers()
-                && !self.dialect.loose
-            {
+    /// Adds whole lines, in the usual spelling of the store.
+    fn push(&mut self, lines: &str, outcome: &mut Outcome) -> Result<(), Error> {
+        lines_in(lines).try_for_each(|line| self.admit(line, outcome))?;
+        self.text.to_mut().push_str(lines);
+        Ok(())
+    }
+
+    fn set(&mut self, records: &'a Records, outcome: &mut Outcome) -> Result<(), Error> {
+        let text = records.spelt_in(self.dialect);
+        if !records.are_ordinary() || text.len() > limits::LINE {
+            lines_in(&text).try_for_each(|line| self.admit(line, outcome))?;
+        }
+        self.text = text;
+        Ok(())
+    }
+
+    /// Refuses a line that would not read back.
+    fn admit(&mut self, line: &str, outcome: &mut Outcome) -> Result<(), Error> {
+        let dialect = self.dialect;
+        limits::check_line(line.len() + line_end(line).len())
+            .map_err(|error| Error::Refused(error.to_string()))?;
+        let mut fields = dialect.split(line);
+        let key = fields.next().unwrap_or_default();
+        if line.starts_with('#') {
+            let is_snapshot = key.eq_ignore_ascii_case(marker::SNAPSHOT);
+            if is_snapshot && dialect.draft.marks_snapshots() && !dialect.loose {
                 return Err(Error::Refused(format!("only a snapshot may write {key}"))); // [TSVZ-REV-SNAPSHOT-APPEND]
             }
-            if self
-                .markers
-                .apply(key, values, self.dialect.draft)
-                .is_none()
-            {
-                outcome.say(
-                    Level::Warning,
-                    format!("readers ignore {key} with the value {:?}", values[0]),
-                );
+            if self.markers.apply(line, dialect).is_none() {
+                let value = marker::first_value(line, dialect);
+                let warning = format!("readers ignore {key} with the value {value:?}");
+                outcome.say(Level::Warning, warning);
             }
-        } else if !values.is_empty() && self.markers.key_as_written(key, self.dialect).is_empty() {
+        } else if key.chars().all(|next| self.markers.strip && is_white(next))
+            && fields.next().is_some()
+        {
             return Err(Error::Refused(format!(
                 "readers strip the key {key:?} to nothing, and ignore its row"
             )));
         }
-        let start = self.text.len();
-        record.push_line(self.dialect, &mut self.text);
-        limits::check_line(self.text[start..].len())
-            .map_err(|error| Error::Refused(error.to_string()))
+        Ok(())
     }
 
-    /// Deletes the key that is spelt exactly so, even if stripping would name another.
+    /// Deletes the key that is encoded exactly so, even if stripping would name another.
     pub fn delete_exactly(&mut self, key: &str) {
-        let stripping_interferes = self.markers.key_as_written(key, self.dialect) != key;
+        let (dialect, text) = (self.dialect, self.text.to_mut());
+        let stripping_interferes =
+            self.markers.strip && dialect.split(key).any(|key| key.ends_with(is_white));
         if stripping_interferes {
-            self.dialect
-                .push_marker(marker::STRIP, ["false"], &mut self.text); // [TSVZ-REV-EXACT-TOMBSTONE]
+            dialect.push_marker(marker::STRIP, ["false"], text); // [TSVZ-REV-EXACT-TOMBSTONE]
         }
-        self.dialect.push_row(&[key], &mut self.text); // §3.5
+        text.extend([key, line_end(key)]); // §3.5
         if stripping_interferes {
-            self.dialect
-                .push_marker(marker::STRIP, ["true"], &mut self.text);
+            dialect.push_marker(marker::STRIP, ["true"], text);
         }
     }
 
-    pub fn into_bytes(self) -> Vec<u8> {
-        self.dialect.fit_to_open_a_part(self.text)
+    pub fn into_bytes(self) -> Cow<'a, [u8]> {
+        match self.text {
+            Cow::Borrowed(text) if !text.as_bytes().starts_with(BYTE_ORDER_MARK) => {
+                text.as_bytes().into()
+            }
+            text => self.dialect.fit_to_open_a_part(text.into_owned()).into(),
+        }
     }
 }
 
 /// Whether what an append writes depends on which keys are live.
 fn depends_on_rows(operation: &Operation, dialect: Dialect) -> bool {
-    let padded = |key: Cow<'_, str>| dialect.stripped(&key) != key;
+    let padded = |(key, _): (Cow<'_, str>, _)| dialect.stripped(&key) != key;
     match operation {
         Operation::Set(_) => false,
         Operation::Delete(keys) => {
@@ -90,8 +110,8 @@ pub(crate) fn least_to_read(operation: &Operation, dialect: Dialect) -> Option<K
     if depends_on_rows(operation, dialect) {
         return Some(Keep::Live);
     }
-    let blank = |key: Cow<'_, str>| dialect.stripped(&key).is_empty();
-    let needs_markers = matches!(operation, Operation::Set(records) if records.keys().any(blank));
+    let blank = |(key, _): (Cow<'_, str>, _)| dialect.stripped(&key).is_empty();
+    let needs_markers = matches!(operation, Operation::Set(records) if !records.are_ordinary() && records.keys().any(blank));
     // An open quote or a stop at damage would hide what is appended.
     let may_be_hidden = dialect.loose || dialect.draft.has_damage_policy();
     (needs_markers || may_be_hidden).then_some(Keep::Nothing)
@@ -99,10 +119,10 @@ pub(crate) fn least_to_read(operation: &Operation, dialect: Dialect) -> Option<K
 
 /// Runs an operation that [appends](Operation::appends): its lines go into `replay` and onto
 /// `pending`. On an error both are as they were.
-pub(crate) fn apply(
-    operation: &Operation,
+pub(crate) fn apply<'a>(
+    operation: &'a Operation,
     replay: &mut Replay,
-    pending: &mut Vec<u8>,
+    pending: &mut Cow<'a, [u8]>,
     printer: &mut Printer<'_>,
 ) -> Result<Outcome, Error> {
     let mut batch = Batch::after(replay);
@@ -113,11 +133,9 @@ pub(crate) fn apply(
     }
     let mut key_to_print = None;
     match operation {
-        Operation::Set(records) => records
-            .iter()
-            .try_for_each(|record| batch.push(&record, &mut outcome))?,
+        Operation::Set(records) => batch.set(records, &mut outcome)?,
         Operation::Delete(keys) => keys
-            .iter()
+            .keys()
             .try_for_each(|key| delete(key, replay, &mut batch, &mut outcome))?,
         Operation::Pop(key) => {
             outcome.status = pop(
@@ -136,15 +154,26 @@ pub(crate) fn apply(
         Operation::SetDefault(record) => {
             let key = replay.key_named(&record.key);
             if replay.row(key).is_none() {
-                batch.push(record, &mut outcome)?;
+                let mut line = String::new();
+                record.push_line(replay.dialect, &mut line);
+                batch.push(&line, &mut outcome)?;
             }
             key_to_print = Some(key);
         }
         _ => {}
     }
     let lines = batch.into_bytes();
-    replay.feed(&lines);
-    pending.extend(lines);
+    // A replay without rows is only asked for markers.
+    if replay.keep != Keep::Nothing
+        || matches!(operation, Operation::Set(records) if !records.are_ordinary())
+    {
+        replay.feed(&lines);
+    }
+    if pending.is_empty() {
+        *pending = lines;
+    } else {
+        pending.to_mut().extend_from_slice(&lines);
+    }
     if let Some(row) = key_to_print.and_then(|key| replay.row(key)) {
         printer.row(replay, row).map_err(Error::Output)?;
     }
@@ -152,21 +181,26 @@ pub(crate) fn apply(
 }
 
 fn delete(
-    mut record: Record,
+    (key, is_marker): (Cow<'_, str>, bool),
     replay: &Replay,
-    batch: &mut Batch,
+    batch: &mut Batch<'_>,
     outcome: &mut Outcome,
 ) -> Result<(), Error> {
-    record.values.clear();
-    let exact = replay.dialect.draft.names_exact_keys();
-    if record.is_marker() || !(exact || replay.dialect.loose) {
-        return batch.push(&record, outcome);
+    let dialect = replay.dialect;
+    if is_marker {
+        return batch.push(&format!("{key}\n"), outcome);
+    }
+    if !dialect.draft.names_exact_keys() && !dialect.loose {
+        dialect.push_row(&[key], batch.text.to_mut());
+        return Ok(());
     }
     // The batch has not been replayed yet, so every key is named against the same store.
-    let key = replay.key_named(&record.key); // [TSVZ-REV-DELETE-NAMING]
+    let key = replay.key_named(&key); // [TSVZ-REV-DELETE-NAMING]
     // In a loose file, a tombstone that deletes nothing looks like a row that was misread.
-    if !replay.dialect.loose || replay.row(key).is_some() {
-        batch.delete_exactly(key);
+    if !dialect.loose || replay.row(key).is_some() {
+        let mut encoded = String::new();
+        dialect.encode_key(key, &mut encoded);
+        batch.delete_exactly(&encoded);
     }
     Ok(())
 }
@@ -174,13 +208,13 @@ fn delete(
 fn pop(
     row: Option<Row<'_>>,
     replay: &Replay,
-    batch: &mut Batch,
+    batch: &mut Batch<'_>,
     printer: &mut Printer<'_>,
 ) -> Result<Status, Error> {
     let Some(row) = row else {
         return Ok(Status::Missing);
     };
     printer.row(replay, row).map_err(Error::Output)?;
-    batch.delete_exactly(&replay.key_of(row));
+    batch.delete_exactly(row.encoded_key());
     Ok(Status::Done)
 }

@@ -3,8 +3,10 @@
 /// Which text to follow. Both call themselves version 1, and a file does not say.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Draft {
-    /// The original draft, whose clauses the `§` numbers name.
+    /// The original draft, except that a rewrite keeps what a reader of the revised one sees too.
     #[default]
+    Unnamed,
+    /// The original draft, whose clauses the `§` numbers name.
     Original,
     /// The authors' revised draft.
     Revised,
@@ -18,9 +20,10 @@ impl Draft {
             .find(|draft| draft.name() == name)
     }
 
-    /// `original` or `revised`.
+    /// `original`, `revised` or `unnamed`.
     pub fn name(self) -> &'static str {
         match self {
+            Self::Unnamed => "unnamed",
             Self::Original => "original",
             Self::Revised => "revised",
         }
@@ -36,13 +39,18 @@ impl Draft {
             ("<NUL>", '\0'), // [TSVZ-REV-NUL]
         ];
         match self {
-            Self::Original => &TOKENS[..3],
+            Self::Unnamed | Self::Original => &TOKENS[..3],
             Self::Revised => &TOKENS,
         }
     }
 
-    /// Whether `#_on_corruption_#`, `#_member_size_#` and `#_snapshot_#` are defined.
-    pub(crate) fn has_added_markers(self) -> bool {
+    /// Whether `#_on_corruption_#` and `#_member_size_#` are state, which a rewrite keeps.
+    pub(crate) fn keeps_added_markers(self) -> bool {
+        self != Self::Original
+    }
+
+    /// Whether `#_snapshot_#` is defined.
+    pub(crate) fn marks_snapshots(self) -> bool {
         self == Self::Revised
     }
 

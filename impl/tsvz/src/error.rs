@@ -27,6 +27,9 @@ pub enum Error {
     /// The operation would lose data or break a rule of the format.
     #[error("{0}; nothing was written")]
     Refused(String),
+    /// A handler's path has come to mean another store than the one that it was started for.
+    #[error("{}: its folder was moved or replaced, so this handler serves it no more", .0.display())]
+    Moved(PathBuf),
     /// A handler could not be started or did not answer.
     #[error("{0}")]
     Handler(String),
@@ -53,6 +56,7 @@ impl Error {
             Self::Busy(_) => "busy",
             Self::Damaged(_) => "damaged",
             Self::Refused(_) => "refused",
+            Self::Moved(_) => "moved",
             Self::Handler(_) => "handler",
             Self::Io { .. } => "io",
             Self::Output(_) => "output",
@@ -63,6 +67,7 @@ impl Error {
     pub fn status(&self) -> Status {
         match self {
             Self::Usage(_) => Status::Usage,
+            Self::Moved(_) => Status::Moved,
             _ => Status::Failed,
         }
     }

@@ -51,7 +51,7 @@ pub use codec::Codec;
 pub use dialect::{Dialect, Variant};
 pub use draft::Draft;
 pub use error::Error;
-pub use marker::{Markers, OnCorruption, Rotate};
+pub use marker::{Defaults, Markers, OnCorruption, Rotate};
 pub use name::{Ordinal, PartName};
 pub use operation::{End, Operation};
 pub use outcome::{Diagnostic, Level, Outcome, Status};

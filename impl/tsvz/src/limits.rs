@@ -9,9 +9,6 @@ pub const LINE: usize = 256 << 20;
 /// The longest request line that the handler takes, in bytes.
 pub const REQUEST_LINE: usize = 16 << 20;
 
-/// The longest request line that every handler has to take, in bytes.
-pub const PORTABLE_REQUEST_LINE: usize = 1 << 20;
-
 /// The most bytes in the body of one bulk request.
 pub const BULK_REQUEST: usize = 256 << 20;
 
@@ -20,6 +17,9 @@ pub const POINTER_FILE: u64 = 64 << 10;
 
 /// The most memory that an xz stream may ask for, in bytes.
 pub const XZ_MEMORY: u64 = 256 << 20;
+
+/// The largest zstd window, as a power of two.
+pub const ZSTD_WINDOW_LOG: u32 = 27;
 
 /// Damaged members after which a part is given up, since each can cost a pass over the rest.
 pub const DAMAGED_MEMBERS: usize = 100;
@@ -46,16 +46,25 @@ pub const ACKNOWLEDGEMENT_WAIT: Duration = Duration::from_secs(300);
 /// How long a handler may take to reply to `stop`.
 pub const STOP_WAIT: Duration = Duration::from_secs(15);
 
+/// The error for sound input that is too much for this implementation.
+pub(crate) fn past(limit: String) -> io::Error {
+    io::Error::new(
+        io::ErrorKind::QuotaExceeded,
+        format!("past a limit: {limit}"),
+    )
+}
+
 /// Refuses a line of more than [`LINE`] bytes.
 pub(crate) fn check_line(length: usize) -> io::Result<()> {
     if length > LINE {
-        return Err(io::Error::other("the line is longer than 256 MiB"));
+        return Err(past(format!("a line may have {} MiB", LINE >> 20)));
     }
     Ok(())
 }
 
-/// Puts the next line in `line`, with its newline if it has one.
-pub(crate) fn read_line(input: &mut dyn BufRead, line: &mut Vec<u8>) -> io::Result<()> {
-    line.clear();
-    check_line(input.take(LINE as u64 + 1).read_until(b'\n', line)?)
+/// Adds the rest of the line that `text` ends in, with its newline if it has one.
+pub(crate) fn finish_line(input: &mut dyn BufRead, text: &mut Vec<u8>) -> io::Result<()> {
+    let start = memchr::memrchr(b'\n', text).map_or(0, |end| end + 1);
+    input.take(LINE as u64 + 1).read_until(b'\n', text)?;
+    check_line(text.len() - start)
 }

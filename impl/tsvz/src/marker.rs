@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::dialect::line_end;
 use crate::{Dialect, Draft};
 
 pub(crate) const VERSION: &str = "#_version_#";
@@ -70,14 +71,36 @@ pub enum OnCorruption {
     Stop,
 }
 
+/// The default of each value column, without trailing empty ones.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Defaults(Option<(Dialect, Arc<str>)>);
+
+impl Defaults {
+    /// Whether every default is empty.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// The decoded values.
+    pub fn to_vec(&self) -> Vec<String> {
+        let fields = self.0.iter().map(|(dialect, cells)| dialect.fields(cells));
+        fields.flatten().skip(1).collect()
+    }
+
+    /// The encoded values, each after a delimiter.
+    pub(crate) fn cells(&self) -> &str {
+        self.0.as_ref().map_or("", |(_, cells)| cells)
+    }
+}
+
 /// The state that markers have set.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Markers {
     /// The declared version in decimal. Only version 1 exists, so it is always the effective one.
     pub version: String,
-    /// The default of each value column, without trailing empty ones.
-    pub defaults: Arc<[String]>,
+    /// What absent cells read as.
+    pub defaults: Defaults,
     /// Whether fields lose trailing spaces and tabs.
     pub strip: bool,
     /// Whether an empty cell takes its column's default.
@@ -98,7 +121,7 @@ impl Default for Markers {
     fn default() -> Self {
         Self {
             version: "1".into(), // §6.4 §12.4
-            defaults: Arc::default(),
+            defaults: Defaults::default(),
             strip: true, // §10.3
             fill: false,
             return_defaults: true,
@@ -111,17 +134,13 @@ impl Default for Markers {
 }
 
 impl Markers {
-    /// Applies the marker line with this key and these decoded values. `None` means that the
+    /// Applies a marker line, and tells whether its key is a known one. `None` means that the
     /// value is invalid, and the state is as it was.
-    pub(crate) fn apply(
-        &mut self,
-        key: &str,
-        values: &[impl AsRef<str>],
-        draft: Draft,
-    ) -> Option<()> {
-        let value = values.first().map_or("", AsRef::as_ref);
+    pub(crate) fn apply(&mut self, line: &str, dialect: Dialect) -> Option<bool> {
+        let (key, cells) = dialect.cut(line);
+        let value = &first_value(line, dialect);
         let built_in = Self::default();
-        let added = draft.has_added_markers();
+        let added = dialect.draft.keeps_added_markers();
         // Version 1 is all that is implemented and later ones only add, so the declared version
         // switches no marker on or off. §6.2 §6.3
         match key.to_ascii_lowercase().as_str() {
@@ -131,9 +150,10 @@ impl Markers {
                 })?
             }
             DEFAULTS => {
-                let width = values.iter().rposition(|value| !value.as_ref().is_empty());
-                let kept = &values[..width.map_or(0, |last| last + 1)];
-                self.defaults = kept.iter().map(|value| value.as_ref().to_owned()).collect(); // §14.1
+                let mut text = String::new();
+                dialect.respell(cells, dialect, false, &mut text);
+                let kept = text.trim_end_matches(dialect.delimiter);
+                self.defaults = Defaults((!kept.is_empty()).then(|| (dialect, kept.into()))); // §14.1
             }
             STRIP => self.strip = choose(&BOOLEANS, value, built_in.strip)?,
             FILL => self.fill = choose(&BOOLEANS, value, built_in.fill)?,
@@ -150,9 +170,9 @@ impl Markers {
                 let size = |text: &str| Some(positive(text)?.parse().unwrap_or(usize::MAX));
                 self.member_size = parse(value, built_in.member_size, size)?;
             }
-            _ => {} // §12.3.1
+            _ => return Some(false), // §12.3.1
         }
-        Some(())
+        Some(true)
     }
 
     /// The key that a row appended under this state would have, if this is its first field.
@@ -177,7 +197,8 @@ impl Markers {
             }
         }
         if from.is_none_or(|from| from.defaults != self.defaults) {
-            dialect.push_marker(DEFAULTS, self.defaults.iter(), text);
+            let cells = self.defaults.cells();
+            text.extend([DEFAULTS, cells, line_end(cells)]);
         }
     }
 
@@ -190,7 +211,7 @@ impl Markers {
             (ROTATE, spelling(&ROTATIONS, self.rotate)),
             (WRITE_ACK, spelling(&ACKNOWLEDGEMENTS, self.ack_on_disk)),
         ];
-        if draft.has_added_markers() {
+        if draft.keeps_added_markers() {
             settings.push((ON_CORRUPTION, spelling(&POLICIES, self.on_corruption)));
             settings.push((MEMBER_SIZE, self.member_size.to_string()));
         }
@@ -205,6 +226,12 @@ pub(crate) fn is_reserved(field: &str) -> bool {
         .and_then(|rest| rest.strip_suffix("_#"));
     let allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'); // §12.2.3
     name.is_some_and(|name| !name.is_empty() && name.bytes().all(allowed)) // §12.2.1
+}
+
+/// The decoded first value of a marker line, or nothing.
+pub(crate) fn first_value(line: &str, dialect: Dialect) -> String {
+    let value = dialect.split(line).nth(1).unwrap_or_default();
+    dialect.decode(&value).into_owned()
 }
 
 fn parse<T>(value: &str, built_in: T, read: impl Fn(&str) -> Option<T>) -> Option<T> {

@@ -135,11 +135,16 @@ impl PartName {
         }
     }
 
+    /// The last suffix as it is spelt, if it names a codec.
+    pub(crate) fn codec_suffix(&self) -> Option<&str> {
+        self.codec.and(self.path.extension())?.to_str()
+    }
+
     /// Where `#_rotate_# rename` moves this part.
     pub(crate) fn rotated_path(&self) -> PathBuf {
         let ordinal = self.ordinal.as_ref().map_or("0", Ordinal::as_str); // §17.1
         let path = with_suffix(&with_suffix(&self.base, ordinal), "rotated");
-        match self.codec.and(self.path.extension()) {
+        match self.codec_suffix() {
             Some(codec) => with_suffix(&path, codec), // §19.5
             None => path,
         }
@@ -164,7 +169,8 @@ fn take_suffix<T>(name: &mut &[u8], read: impl Fn(&str) -> Option<T>) -> Option<
     Some(meaning)
 }
 
-fn format_of(extension: &str) -> Option<(Variant, bool)> {
+/// The variant that an extension names, and whether it is strict.
+pub(crate) fn format_of(extension: &str) -> Option<(Variant, bool)> {
     let extension = extension.to_ascii_lowercase();
     Variant::ALL.into_iter().find_map(|variant| {
         let lacking = variant.extension().strip_prefix(&extension)?;

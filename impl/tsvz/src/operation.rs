@@ -112,10 +112,11 @@ impl Operation {
             ("pop", [key]) => Self::Pop((*key).to_owned()),
             ("popitem", ["first"]) => Self::PopItem(End::First),
             ("popitem", [] | ["last"]) => Self::PopItem(End::Last),
+            // §21.7.3
             ("setdefault", [key, ..]) if fields[0].is_marker() => {
                 return Err(usage(format!(
                     "setdefault takes a data key, and {key} is a marker"
-                ))); // §21.7.3
+                )));
             }
             ("setdefault", [_, values @ ..]) if !values.is_empty() => {
                 Self::SetDefault(record(values))
@@ -162,10 +163,16 @@ impl Operation {
 
     /// Whether the operation creates a missing store.
     pub(crate) fn creates(&self) -> bool {
+        // §20.2.2
         matches!(
             self,
             Self::Set(_) | Self::Delete(_) | Self::Clear | Self::SetDefault(_)
-        ) // §20.2.2
+        )
+    }
+
+    /// Whether the operation deletes what it prints.
+    pub(crate) fn pops(&self) -> bool {
+        matches!(self, Self::Pop(_) | Self::PopItem(_))
     }
 }
 

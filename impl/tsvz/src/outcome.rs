@@ -17,6 +17,8 @@ pub enum Status {
     Missing = 3,
     /// A digest does not match.
     Mismatch = 4,
+    /// Only from a handler: its store has moved, and the request was not carried out.
+    Moved = 64,
 }
 
 /// How much a diagnostic matters.

@@ -12,11 +12,33 @@ pub(crate) struct Printer<'a> {
     pub dialect: Dialect,
 }
 
+/// What an operation printed, and how it ended.
+pub(crate) struct Reply {
+    pub output: Vec<u8>,
+    pub outcome: Outcome,
+}
+
+impl Reply {
+    pub fn capture(
+        dialect: Dialect,
+        run: impl FnOnce(&mut Printer<'_>) -> Result<Outcome, Error>,
+    ) -> Result<Self, Error> {
+        let mut output = Vec::new();
+        let outcome = run(&mut Printer {
+            sink: &mut output,
+            dialect,
+        })?;
+        Ok(Self { output, outcome })
+    }
+}
+
 impl Printer<'_> {
     /// Prints a line that is encoded in the dialect `from`.
     pub fn line(&mut self, line: &str, from: Dialect) -> io::Result<()> {
         if from != self.dialect {
-            return self.fields(&from.fields(line), self.dialect);
+            let mut text = String::new();
+            from.respell(line, self.dialect, false, &mut text);
+            return self.line(&text, self.dialect);
         }
         self.sink.write_all(line.as_bytes())?;
         self.sink.write_all(line_end(line).as_bytes())
@@ -27,26 +49,19 @@ impl Printer<'_> {
         self.line(&replay.resolved(row), replay.dialect) // §20.3.2 §20.4.1
     }
 
-    fn fields(&mut self, fields: &[impl AsRef<str>], dialect: Dialect) -> io::Result<()> {
-        let mut line = String::new();
-        // A leading `#` becomes a token, so no output looks like a status line. §21.6.2
-        dialect.push_row(fields, &mut line);
-        self.sink.write_all(line.as_bytes())
-    }
-
     /// Prints a line of `verify` or `parts`, which has tabs in every variant.
     fn report(&mut self, fields: &[&str]) -> io::Result<()> {
-        self.fields(fields, Dialect::tabs(self.dialect.draft)) // §20.4.1
+        let mut line = String::new();
+        // A leading `#` becomes a token, so no output looks like a status line. §21.6.2
+        Dialect::tabs(self.dialect.draft).push_row(fields, &mut line); // §20.4.1
+        self.sink.write_all(line.as_bytes())
     }
 
     pub fn parts(&mut self, parts: &[PartName]) -> io::Result<()> {
         parts.iter().enumerate().try_for_each(|(index, part)| {
             let active = (index + 1 == parts.len()).then_some("active");
-            let flags = Vec::from_iter(
-                active
-                    .into_iter()
-                    .chain(part.codec.map(|codec| codec.name())),
-            ); // [TSVZ-REV-PARTS-FLAGS]
+            let codec = part.codec.map(|codec| codec.name());
+            let flags = Vec::from_iter(active.into_iter().chain(codec)); // [TSVZ-REV-PARTS-FLAGS]
             let ordinal = part.ordinal.as_ref().map_or("", |ordinal| ordinal.as_str());
             self.report(&[
                 &index.to_string(),
@@ -124,11 +139,10 @@ impl Replay {
         if !self.markers().return_defaults {
             return Ok(());
         }
-        let defaults = self.markers().defaults.iter().map(String::as_str);
-        printer.fields(
-            &Vec::from_iter([key].into_iter().chain(defaults)),
-            printer.dialect,
-        ) // §14.5
+        let mut line = String::new();
+        self.dialect.encode_key(key, &mut line);
+        line += self.markers().defaults.cells(); // §14.5
+        printer.line(&line, self.dialect)
     }
 
     /// The findings as diagnostics. A shorter store never passes for the whole.

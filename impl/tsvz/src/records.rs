@@ -1,10 +1,10 @@
 //! Records on their way to a store, from arguments, standard input or a request.
 
 use std::borrow::Cow;
-use std::io::BufRead;
+use std::io::{BufRead, Read};
 
-use crate::dialect::{BYTE_ORDER_MARK, unframe};
-use crate::{Dialect, Draft, Error, Level, Outcome, limits, marker};
+use crate::dialect::{BYTE_ORDER_MARK, is_white, line_end, lines_in, unframe};
+use crate::{Dialect, Draft, Error, Level, Outcome, Variant, limits, marker};
 
 /// A row, a tombstone or a marker line, with its fields as a reader should return them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,9 +24,9 @@ impl Record {
     ) -> Self {
         let record = Self::data(key, values);
         Self {
-            is_marker: marker::is_reserved(&record.key),
+            is_marker: marker::is_reserved(&record.key), // §20.2.1
             ..record
-        } // §20.2.1
+        }
     }
 
     /// A row or tombstone, whatever its key looks like.
@@ -51,10 +51,7 @@ impl Record {
         let mut values = dialect.fields(line);
         let key = values.remove(0);
         // The key as written decides, so `<#>` keeps a lookalike a data key. §21.4.3
-        let is_marker = line
-            .split(dialect.delimiter)
-            .next()
-            .is_some_and(marker::is_reserved);
+        let is_marker = marker::is_reserved(dialect.cut(line).0);
         Self {
             key,
             values,
@@ -62,69 +59,107 @@ impl Record {
         }
     }
 
-    /// Appends the encoded first field.
-    pub(crate) fn push_key(&self, dialect: Dialect, text: &mut String) {
+    /// Appends the record as a line.
+    pub fn push_line(&self, dialect: Dialect, text: &mut String) {
         if self.is_marker {
             text.push_str(&self.key);
         } else {
             dialect.encode_key(&self.key, text);
         }
-    }
-
-    /// Appends the record as a line.
-    pub fn push_line(&self, dialect: Dialect, text: &mut String) {
-        self.push_key(dialect, text);
         dialect.push_values(&self.values, text);
-        text.push_str(crate::dialect::line_end(text));
+        text.push_str(line_end(text));
     }
 }
 
 /// A list of records, kept as text so that a bulk write costs little more than its size.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Records {
-    lines: String,
+    /// A strict one, in whose usual spelling the lines are.
+    dialect: Dialect,
+    text: String,
+    /// Whether a line may be a marker, or have a key that strips to nothing.
+    has_odd_key: bool,
 }
 
+impl Default for Records {
+    fn default() -> Self {
+        Self::for_input(Dialect::tabs(Draft::Revised))
+    }
+}
+
+impl PartialEq for Records {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().eq(other.iter())
+    }
+}
+
+impl Eq for Records {}
+
 impl Records {
-    /// Its tokens leave no raw CR to be mistaken for a line end.
-    fn storage() -> Dialect {
-        Dialect::tabs(Draft::Revised)
+    /// An empty list that takes lines of `dialect` with the least work.
+    pub(crate) fn for_input(dialect: Dialect) -> Self {
+        Self {
+            dialect: match dialect.loose {
+                true => Dialect::tabs(dialect.draft),
+                false => dialect,
+            },
+            text: String::new(),
+            has_odd_key: false,
+        }
     }
 
     /// Adds a record at the end.
     pub fn push(&mut self, record: &Record) {
-        record.push_line(Self::storage(), &mut self.lines);
+        let start = self.text.len();
+        record.push_line(self.dialect, &mut self.text);
+        self.notice_key(start);
+    }
+
+    fn notice_key(&mut self, start: usize) {
+        let key = self.dialect.cut(&self.text[start..]).0;
+        self.has_odd_key |= key.is_empty()
+            || key.starts_with('#')
+            || key.starts_with(is_white)
+            || key.starts_with("<sep>");
     }
 
     /// The records in order.
     pub fn iter(&self) -> impl Iterator<Item = Record> + '_ {
-        self.lines
-            .lines()
-            .map(|line| Record::decode(line, Self::storage()))
+        lines_in(&self.text).map(|line| Record::decode(line, self.dialect))
     }
 
-    /// Each record's key, at a fraction of the cost of the whole record.
-    pub(crate) fn keys(&self) -> impl Iterator<Item = Cow<'_, str>> {
-        let keys = self
-            .lines
-            .lines()
-            .filter_map(|line| line.split('\t').next());
-        keys.map(|key| Self::storage().decode(key))
+    /// Each record's key, and whether it is a marker's, at a fraction of the whole record's cost.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = (Cow<'_, str>, bool)> {
+        let keys = lines_in(&self.text).map(|line| self.dialect.cut(line).0);
+        keys.map(|key| (self.dialect.decode(key), key.starts_with('#')))
+    }
+
+    /// Whether every record is a row or tombstone that counts, whatever the markers say.
+    pub(crate) fn are_ordinary(&self) -> bool {
+        !self.has_odd_key
     }
 
     /// The records as lines of a part.
     pub fn encode(&self, dialect: Dialect) -> String {
+        self.spelt_in(dialect).into_owned()
+    }
+
+    pub(crate) fn spelt_in(&self, dialect: Dialect) -> Cow<'_, str> {
+        if dialect == self.dialect {
+            return Cow::Borrowed(&self.text);
+        }
         let mut text = String::new();
-        self.iter()
-            .for_each(|record| record.push_line(dialect, &mut text));
-        text
+        for line in lines_in(&self.text) {
+            self.dialect.respell(line, dialect, false, &mut text);
+            text.push_str(line_end(&text));
+        }
+        Cow::Owned(text)
     }
 
     /// Takes one line of bulk input. Comments and lines without a key give no record.
     pub(crate) fn push_input(&mut self, line: &[u8], dialect: Dialect) -> Result<(), &'static str> {
         let text = String::from_utf8_lossy(line);
-        let record = Record::decode(&text, dialect);
-        if !record.is_marker && (text.starts_with('#') || record.key.is_empty()) {
+        if is_skipped(&text, dialect) {
             return Ok(()); // §20.3.1
         }
         if text.as_bytes() != line {
@@ -133,8 +168,27 @@ impl Records {
         if dialect.ends_in_quotes(&text) {
             return Err("a quoted field is not closed; write a line break as <LF>");
         }
-        self.push(&record);
+        let start = self.text.len();
+        dialect.respell(&text, self.dialect, false, &mut self.text);
+        self.text.push_str(line_end(&self.text));
+        self.notice_key(start);
         Ok(())
+    }
+
+    /// Takes whole lines at once if they can stay as they are, and gives their number.
+    fn push_block(&mut self, block: &[u8], dialect: Dialect) -> Option<usize> {
+        let text = str::from_utf8(block).ok()?;
+        let is_ordinary = |line: &str| {
+            let first = line
+                .bytes()
+                .next()
+                .filter(|&first| first != dialect.delimiter as u8);
+            first.is_some_and(|first| !b"# \t".contains(&first)) && !line.starts_with("<sep>")
+        };
+        let count =
+            lines_in(text).try_fold(0, |count, line| is_ordinary(line).then_some(count + 1))?;
+        (text.ends_with('\n') && dialect.is_usual(text)).then(|| self.text.push_str(text))?;
+        Some(count)
     }
 
     /// Reads the bulk input of `set -` or `delete -` to its end. Warnings go to `outcome`.
@@ -143,29 +197,64 @@ impl Records {
         dialect: Dialect,
         outcome: &mut Outcome,
     ) -> Result<Self, Error> {
-        let mut records = Self::default();
-        let mut line = Vec::new();
-        for number in 1_u64.. {
-            let refuse =
-                |why: &str| Error::Refused(format!("standard input, line {number}: {why}"));
-            limits::read_line(input, &mut line).map_err(|error| refuse(&error.to_string()))?;
-            if !line.ends_with(b"\n") {
-                if !line.is_empty() {
+        let mut records = Self::for_input(dialect);
+        let (mut block, mut number) = (Vec::new(), 1);
+        let refuse = |number: usize, why: &str| {
+            Error::Refused(format!("standard input, line {number}: {why}"))
+        };
+        loop {
+            block.clear();
+            let read = input.take(limits::BUFFER as u64).read_to_end(&mut block);
+            let has_more =
+                read.map_err(|error| refuse(number, &error.to_string()))? == limits::BUFFER;
+            if has_more && let Err(error) = limits::finish_line(input, &mut block) {
+                let whole = memchr::memchr_iter(b'\n', &block[..limits::BUFFER]).count();
+                return Err(refuse(number + whole, &error.to_string()));
+            }
+            let unmarked = block.strip_prefix(BYTE_ORDER_MARK).filter(|_| number == 1);
+            let mut lines = unmarked.unwrap_or(&block);
+            if let Some(count) = records.push_block(lines, dialect) {
+                (number, lines) = (number + count, &[]);
+            }
+            for line in lines.split_inclusive(|&byte| byte == b'\n') {
+                if !line.ends_with(b"\n") {
                     let warning =
                         format!("standard input, line {number}: ignored, since no newline ends it");
                     outcome.say(Level::Warning, warning); // §20.3.1
+                    return Ok(records);
                 }
-                break;
+                let pushed = records.push_input(unframe(line), dialect);
+                pushed.map_err(|why| refuse(number, why))?;
+                number += 1;
             }
-            let content = line
-                .strip_prefix(BYTE_ORDER_MARK)
-                .filter(|_| number == 1)
-                .unwrap_or(&line);
-            records
-                .push_input(unframe(content), dialect)
-                .map_err(refuse)?;
+            if !has_more {
+                return Ok(records);
+            }
         }
-        Ok(records)
+    }
+
+    /// The other variant that the first lines look like, as rows that `read` printed.
+    pub(crate) fn likely_variant(&self, read_as: Dialect) -> Option<Variant> {
+        let mut rows = lines_in(&self.text)
+            .filter(|line| !line.starts_with('#'))
+            .take(1000);
+        rows.find_map(|line| {
+            let (key, values) = self.dialect.cut(line);
+            let key = self.dialect.decode(key);
+            // Keys may well hold commas and pipes.
+            let is_telling = |other: char| values.is_empty() || other.is_control();
+            Variant::ALL.into_iter().find(|variant| {
+                let other = variant.delimiter();
+                other != read_as.delimiter && key.contains(other) && is_telling(other)
+            })
+        })
+    }
+}
+
+fn is_skipped(line: &str, dialect: Dialect) -> bool {
+    match line.starts_with('#') {
+        true => !marker::is_reserved(dialect.cut(line).0),
+        false => dialect.split(line).next().is_none_or(|key| key.is_empty()),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::dialect::{is_white, line_end};
+use crate::dialect::{BYTE_ORDER_MARK, is_white, line_end};
 use crate::{Markers, Replay, marker};
 
 /// What comes before a guard.
@@ -17,6 +17,9 @@ pub(crate) enum Follows {
 impl Replay {
     /// The part that `scrub` leaves: it reads as this store does, and so does any row appended.
     pub fn snapshot(&self) -> Vec<u8> {
+        if let Some(sheet) = &self.sheet {
+            return self.under_header(true, sheet.text(true));
+        }
         let keeps_header = self.dialect.loose || self.dialect.draft.snapshot_keeps_header(); // [TSVZ-REV-HEADER]
         let start = start_of_store(!self.dialect.loose || self.declares_version); // §19.2
         self.under_header(keeps_header, self.state(Some(&start)))
@@ -24,6 +27,9 @@ impl Replay {
 
     /// The part that `clear` leaves: the header and the active markers.
     pub fn cleared(&self) -> Vec<u8> {
+        if let Some(sheet) = &self.sheet {
+            return self.under_header(true, sheet.text(false));
+        }
         let (start, mut text) = (start_of_store(self.declares_version), String::new());
         self.markers()
             .push_changes(Some(&start), self.dialect, &mut text);
@@ -33,7 +39,7 @@ impl Replay {
     /// A snapshot for a new part, which reads the same with the earlier parts and without.
     pub(crate) fn snapshot_part(&self) -> Vec<u8> {
         let mut text = String::new();
-        if self.dialect.draft.has_added_markers() {
+        if self.dialect.draft.marks_snapshots() {
             self.dialect
                 .push_marker(marker::SNAPSHOT, [""; 0], &mut text); // [TSVZ-REV-SNAPSHOT-MARKER]
         }
@@ -41,8 +47,12 @@ impl Replay {
         self.under_header(self.dialect.draft.snapshot_keeps_header(), text)
     }
 
-    /// A part that keeps the store as it is, or empty, while the parts before it change.
-    pub(crate) fn guard(&self, follows: Follows, with_rows: bool) -> Vec<u8> {
+    /// The lines after which the content of a whole store reads in a guard as it does alone.
+    pub(crate) fn guard_opening(&self, follows: Follows) -> Vec<u8> {
+        // The guard of a loose file takes the place of all that is before it.
+        if self.dialect.loose {
+            return Vec::new();
+        }
         let mut text = String::new();
         if follows == Follows::AnyPrefix {
             self.dialect
@@ -52,24 +62,20 @@ impl Replay {
                 text.extend([key, line_end(key)]);
             }
         }
-        if with_rows {
-            text += &self.state(None);
-        } else {
-            self.markers().push_changes(None, self.dialect, &mut text);
-        }
-        [
-            marker::GUARD.as_bytes(),
-            b"\n",
-            &self.under_header(true, text),
-        ]
-        .concat()
+        Markers::default().push_changes(None, self.dialect, &mut text);
+        self.under_header(true, text)
     }
 
-    fn under_header(&self, wanted: bool, text: String) -> Vec<u8> {
-        match self.header.as_deref().filter(|_| wanted) {
-            Some(header) => [header, b"\n", text.as_bytes()].concat(),
+    fn under_header(&self, wanted: bool, text: impl Into<Vec<u8>>) -> Vec<u8> {
+        let mut text = match self.header.as_deref().filter(|_| wanted) {
+            Some(header) => [header, b"\n", &text.into()].concat(),
             None => self.dialect.fit_to_open_a_part(text),
+        };
+        // Spreadsheets tell UTF-8 by it.
+        if self.dialect.loose && self.has_byte_order_mark {
+            text.splice(..0, BYTE_ORDER_MARK.iter().copied());
         }
+        text
     }
 
     /// The markers and rows that bring a reader from the state `from`, or from any, to this one.
@@ -96,7 +102,8 @@ impl Replay {
         during.strip &= !lines().any(padded);
         if !sparse {
             during.fill &= !lines().any(|line| dialect.split(&line).any(|cell| cell.is_empty()));
-            if lines().any(|line| dialect.split(&line).count() <= last.defaults.len()) {
+            let width = dialect.split(last.defaults.cells()).count();
+            if lines().any(|line| dialect.split(&line).count() < width) {
                 during.defaults = Markers::default().defaults;
             }
         }
@@ -145,7 +152,7 @@ mod tests {
     fn replay(parts: &[&[u8]]) -> Replay {
         let mut replay = Replay::keeping(
             Dialect::strict(Variant::Tab, Draft::Original),
-            Keep::LiveAndDeleted,
+            Keep::SpellingAndDeleted,
         );
         parts
             .iter()
@@ -170,7 +177,9 @@ mod tests {
                 (&log, Follows::AnyPrefix, true),
             ];
             for (content, follows, with_rows) in rewrites {
-                let guard = whole.guard(follows, with_rows);
+                let state = if with_rows { &snapshot } else { &cleared };
+                let first = format!("{}\n", marker::GUARD).into_bytes();
+                let guard = [first, whole.guard_opening(follows), state.clone()].concat();
                 for part in (0..=content.len())
                     .map(|end| &content[..end])
                     .chain([log.as_slice()])

@@ -238,11 +238,11 @@ fn output_that_changes_under_a_handler_counts_against_the_handler_class() {
 
 #[test]
 fn a_client_that_trusts_any_pointer_is_caught() {
-    caught(
-        r#"[ -e "$2.serve" ] && chmod 600 "$2.serve""#,
-        "distrusts",
-        "answered-through-a-bad-pointer",
-    );
+    // The reference takes only a pointer that names its folder, file, draft and delimiter.
+    let script = r#"[ -e "$2.serve" ] && chmod 600 "$2.serve" &&
+        printf 'x-wireproof-serves\t%s 732e7473767a unnamed U+0009\n' \
+            "$(stat -c '%d %i' . 2>/dev/null || stat -f '%d %i' .)" >>"$2.serve""#;
+    caught(script, "distrusts", "answered-through-a-bad-pointer");
 }
 
 /// An adapter that offers `ops` of the reference's, with its replies passed through `filter`.

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::error::usage;
+use crate::name::format_of;
 use crate::operation::{SYNOPSES, misuse};
-use crate::{Draft, Error, Level, Options};
+use crate::{Draft, Error, Level, Options, Variant};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Format {
@@ -31,6 +32,8 @@ pub(super) struct Settings {
     pub verbosity: Level,
     /// Whether an option rules out a handler.
     pub direct: bool,
+    /// The variant of bulk input and whether it is strict, if that is not as in the store.
+    pub input: Option<(Variant, bool)>,
 }
 
 pub(super) fn parse(arguments: Vec<OsString>) -> Result<(Command, Settings), Error> {
@@ -39,6 +42,7 @@ pub(super) fn parse(arguments: Vec<OsString>) -> Result<(Command, Settings), Err
         format: None,
         verbosity: Level::Warning,
         direct: false,
+        input: None,
     };
     let mut positional = Vec::new();
     let mut arguments = arguments.into_iter();
@@ -95,8 +99,8 @@ impl Settings {
     ) -> Result<Option<Command>, Error> {
         if word.starts_with("--") {
             let (name, mut attached) = word
-                .split_once('=')
-                .map_or((word, None), |(name, value)| (name, Some(value))); // §20.7.1
+                .split_once('=') // §20.7.1
+                .map_or((word, None), |(name, value)| (name, Some(value)));
             let command = self.apply(name, &mut attached, rest)?;
             return if attached.is_some() {
                 Err(usage(format!("{name} takes no value")))
@@ -178,6 +182,10 @@ impl Settings {
                     .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
                 (self.options.lock_wait, self.direct) = (Some(wait.ok_or(invalid)?), true); // §20.8.2
             }
+            "--x-from" => {
+                let (extension, invalid) = value("an extension such as tsvz or csv")?;
+                self.input = Some(format_of(extension.trim_start_matches('.')).ok_or(invalid)?);
+            }
             "--x-force" => (self.options.force, self.direct) = (true, true),
             "--x-direct" => self.direct = true,
             _ => return Err(unknown_option(name)),
@@ -187,9 +195,10 @@ impl Settings {
 }
 
 fn unknown_option(name: &str) -> Error {
+    // §20.7.3
     usage(format!(
         "unknown option {name:?}; put -- before a value that begins with -"
-    )) // §20.7.3
+    ))
 }
 
 fn delimiter(name: &str) -> Option<char> {

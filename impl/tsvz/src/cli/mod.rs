@@ -23,7 +23,7 @@ use std::path::Path;
 
 use crate::error::At;
 use crate::handler::{self, Routed, Server};
-use crate::{Diagnostic, Error, Level, Operation, Outcome, Records, Store, limits};
+use crate::{Diagnostic, Dialect, Error, Level, Operation, Outcome, Records, Store, limits};
 use arguments::{Command, Format, Settings};
 
 /// The standard streams of one run.
@@ -104,10 +104,8 @@ impl Tool<'_> {
         };
         if level <= self.verbosity {
             // There is nowhere left to report a failure to.
-            let _ = self
-                .streams
-                .stderr
-                .write_all(format!("tsvz: {label}{}\n", table::visible(text)).as_bytes()); // §20.5.2
+            let line = format!("tsvz: {label}{}\n", table::visible(text));
+            let _ = self.streams.stderr.write_all(line.as_bytes()); // §20.5.2
         }
     }
 
@@ -136,6 +134,7 @@ impl Tool<'_> {
             _ => Some(Operation::parse(name, arguments)?),
         };
         let mut store = Store::open(path, settings.options.clone())?;
+        // §20.7.1
         if settings
             .options
             .delimiter
@@ -144,15 +143,13 @@ impl Tool<'_> {
             self.say(
                 Level::Warning,
                 "-d is ignored, since a strict extension sets the delimiter",
-            ); // §20.7.1
+            );
         }
         let mut notes = Outcome::default();
         let operation = match (bulk, operation) {
-            (Some(build), _) => build(Records::read(
-                self.streams.stdin,
-                store.dialect(),
-                &mut notes,
-            )?),
+            (Some(build), _) => {
+                build(self.bulk_input(name, store.dialect(), settings, &mut notes)?)
+            }
             (None, Some(operation)) => operation,
             (None, None) if name == "serve" => return self.serve(store),
             (None, None) => {
@@ -163,18 +160,18 @@ impl Tool<'_> {
         };
 
         let stdout = &mut *self.streams.stdout; // §20.5.1
-        let status = if settings
-            .format
-            .map_or(self.streams.terminal, |format| format == Format::Table)
-        {
-            // §20.4.3
-            let mut records = Vec::new();
-            let status = operate(&mut store, &operation, settings, &mut records, &mut notes)?;
-            table::print(&records, &operation, store.dialect(), stdout).map_err(Error::Output)?;
-            status
-        } else {
-            operate(&mut store, &operation, settings, stdout, &mut notes)?
+        let is_table = |format| format == Format::Table;
+        // §20.4.3
+        let stdout: &mut dyn Write = match settings.format.map_or(self.streams.terminal, is_table) {
+            true => &mut table::Table {
+                records: Vec::new(),
+                operation: &operation,
+                dialect: store.dialect(),
+                output: stdout,
+            },
+            false => stdout,
         };
+        let status = operate(&mut store, &operation, settings, stdout, &mut notes)?;
         // On a terminal, a warning belongs after the rows, where it is seen.
         stdout.flush().map_err(Error::Output)?;
         self.report(&notes.diagnostics);
@@ -183,6 +180,33 @@ impl Tool<'_> {
             &format!("{name} {}: status {status}", path.display()),
         );
         Ok(status)
+    }
+
+    fn bulk_input(
+        &mut self,
+        name: &str,
+        store: Dialect,
+        settings: &Settings,
+        notes: &mut Outcome,
+    ) -> Result<Records, Error> {
+        let dialect = match settings.input {
+            Some((variant, true)) => Dialect::strict(variant, store.draft),
+            Some((variant, false)) => Dialect::loose(variant, None, store.draft),
+            None => store,
+        };
+        let records = Records::read(self.streams.stdin, dialect, notes)?;
+        let is_in_doubt = name != "delete" && settings.input.is_none();
+        if let Some(other) = records.likely_variant(dialect).filter(|_| is_in_doubt) {
+            let (delimiter, other) = (dialect.delimiter, other.extension());
+            notes.say(
+                Level::Warning,
+                format!(
+                    "standard input was split at {delimiter:?}, so each line without one deleted a \
+                 key and set nothing; it looks like .{other}, which --x-from {other} converts"
+                ),
+            );
+        }
+        Ok(records)
     }
 
     fn serve(&mut self, store: Store) -> Result<u8, Error> {

@@ -10,8 +10,27 @@ use crate::{Dialect, Operation};
 /// The most terminal cells that a column takes, unless it is the last of its row.
 const WIDEST_COLUMN: usize = 60;
 
-/// Prints an operation's records in aligned columns.
-pub(super) fn print(
+/// Takes an operation's records, and prints them in aligned columns when it is flushed.
+pub(super) struct Table<'a> {
+    pub records: Vec<u8>,
+    pub operation: &'a Operation,
+    pub dialect: Dialect,
+    pub output: &'a mut dyn Write,
+}
+
+impl Write for Table<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.records.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let records = std::mem::take(&mut self.records);
+        print(&records, self.operation, self.dialect, self.output)?;
+        self.output.flush()
+    }
+}
+
+fn print(
     records: &[u8],
     operation: &Operation,
     store: Dialect,

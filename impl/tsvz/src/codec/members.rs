@@ -5,11 +5,17 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use super::{Codec, Failure, Source};
+use super::{Codec, Failure, Source, is_old_lzma};
 use crate::limits;
 
 /// How far before the point of failure a decoder may have been given the byte at fault.
 const LOOKAHEAD: u64 = 128 << 10;
+
+/// How far from the end of a file its last member is looked for: first one of a few lines.
+const LAST_MEMBER: [u64; 2] = [4 << 10, 2 << 20];
+
+/// How much of a zstd frame has to be well formed for its header to be believed.
+const FRAME_SAMPLE: u64 = 16 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Damage {
@@ -28,6 +34,8 @@ pub(crate) struct Members<R> {
     source: Source<R>,
     codec: Codec,
     next: u64,
+    /// Whether a member has the container that xz replaced.
+    has_old_lzma: bool,
     /// How many more members may be damaged.
     patience: usize,
     buffer: Vec<u8>,
@@ -41,6 +49,7 @@ impl<R: Read + Seek> Members<R> {
             source,
             codec,
             next: 0,
+            has_old_lzma: false,
             patience: limits::DAMAGED_MEMBERS,
             buffer: vec![0; limits::BUFFER],
             output: None,
@@ -61,7 +70,17 @@ impl<R: Read + Seek> Members<R> {
         if start == length {
             return Ok(None);
         }
-        if self.check(start..length)?.is_ok() {
+        self.has_old_lzma |= self.codec == Codec::Xz && is_old_lzma(&self.head(start..length)?);
+        let ending = self.check(start..length)?;
+        if matches!(ending, Err(Failure::PastLimit)) && self.is_well_formed(start)? {
+            return Err(limits::past(format!(
+                "xz may take {} MiB of memory, and zstd a window of {} MiB and no dictionary; \
+                 compress the file again with the usual settings",
+                limits::XZ_MEMORY >> 20,
+                1 << (limits::ZSTD_WINDOW_LOG - 20),
+            )));
+        }
+        if ending.is_ok() {
             self.next = self.source.position();
             return Ok(Some(Member {
                 start,
@@ -87,6 +106,48 @@ impl<R: Read + Seek> Members<R> {
             end,
             damage: Some(damage),
         }))
+    }
+
+    /// Whether the settings of the member at `start` are its maker's. Only zstd has no check on
+    /// them, so there the blocks have to line up.
+    fn is_well_formed(&mut self, start: u64) -> io::Result<bool> {
+        let end = self.source.length().min(start + FRAME_SAMPLE);
+        Ok(self.codec != Codec::Zstd
+            || end < self.source.length()
+            || zstd::zstd_safe::find_frame_compressed_size(&self.source.bytes_in(start..end)?)
+                .is_ok())
+    }
+
+    /// After the last member: from where the file has to be written anew for the codec's own
+    /// program to read one more. It stops at padding, and after the old container.
+    pub fn unappendable_from(&self) -> Option<u64> {
+        let padding = self.source.length() - self.next;
+        let is_allowed = padding == 0 || (self.codec == Codec::Xz && padding.is_multiple_of(4));
+        self.has_old_lzma
+            .then_some(0)
+            .or((!is_allowed).then_some(self.next))
+    }
+
+    /// Whether the file is sure to end with a sound member, and that with a newline. No magic
+    /// can stand in UTF-8 text but bzip2's, which stores none as it is.
+    pub fn ends_in_a_line(&mut self) -> io::Result<bool> {
+        let length = self.source.length();
+        for reach in LAST_MEMBER {
+            let from = length.saturating_sub(reach);
+            let bytes = self.source.bytes_in(from..length)?;
+            for at in memmem::rfind_iter(&bytes, self.codec.magic()).take(limits::DAMAGED_MEMBERS) {
+                let (mut member, mut last) = (&bytes[at..], None);
+                let sink = &mut |text: &[u8]| last = text.last().copied();
+                if self
+                    .codec
+                    .decode(&mut member, &mut self.buffer, sink)
+                    .is_ok()
+                {
+                    return Ok(member.is_empty() && last == Some(b'\n'));
+                }
+            }
+        }
+        Ok(false)
     }
 
     /// Hands the output of the latest member to `sink`.
@@ -128,12 +189,8 @@ impl<R: Read + Seek> Members<R> {
     }
 
     fn head(&mut self, range: Range<u64>) -> io::Result<Vec<u8>> {
-        let mut head = Vec::new();
         self.source
-            .copy(range.start..range.end.min(range.start + 6), |bytes| {
-                head.extend(bytes)
-            })?;
-        Ok(head)
+            .bytes_in(range.start..range.end.min(range.start + 13))
     }
 
     /// Decodes the member at the start of a range, to learn how it ends.
@@ -154,15 +211,16 @@ impl<R: Read + Seek> Members<R> {
 
     fn skip_padding(&mut self) -> io::Result<u64> {
         let length = self.source.length();
-        if !matches!(self.codec, Codec::Gzip | Codec::Xz) {
+        // The old container may begin with a zero.
+        let is_old =
+            self.codec == Codec::Xz && self.next == 0 && is_old_lzma(&self.head(0..length)?);
+        if is_old || !matches!(self.codec, Codec::Gzip | Codec::Xz) {
             return Ok(self.next);
         }
         let first =
             |offset, bytes: &[u8]| Some(offset + bytes.iter().position(|&byte| byte != 0)? as u64);
-        Ok(self
-            .source
-            .scan(self.next..length, first)?
-            .unwrap_or(length)) // [TSVZ-REV-MEMBERS]
+        let start = self.source.scan(self.next..length, first)?; // [TSVZ-REV-MEMBERS]
+        Ok(start.unwrap_or(length))
     }
 
     fn find_magic(&mut self, from: u64) -> io::Result<u64> {

@@ -12,9 +12,6 @@ pub(crate) use source::Source;
 
 use crate::limits;
 
-/// The first byte of the container that `.lzma` meant before xz.
-const LZMA_ALONE: u8 = 0x5D;
-
 /// A compression format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Codec {
@@ -34,12 +31,26 @@ enum Failure {
     Corrupt,
     /// The data of a gzip member is whole, and its 8-byte trailer disagrees.
     Trailer,
+    /// It asks for more memory than it may have, or for something else that only its maker has.
+    PastLimit,
 }
 
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
+        use liblzma::stream::Error::{Mem, MemLimit, Options};
+        let of_xz = error.get_ref().and_then(|cause| cause.downcast_ref());
+        // The zstd crate keeps only the text of an error.
+        let of_zstd = [
+            "too much memory",
+            "not enough memory",
+            "Dictionary mismatch",
+        ];
         if error.kind() == io::ErrorKind::UnexpectedEof {
             Self::RanOut
+        } else if matches!(of_xz, Some(Mem | MemLimit | Options))
+            || of_zstd.iter().any(|text| error.to_string().contains(text))
+        {
+            Self::PastLimit
         } else {
             Self::Corrupt
         }
@@ -133,6 +144,14 @@ impl Codec {
         }
     }
 
+    /// Whether `head` opens a file of any codec, and no text that is likely.
+    pub(crate) fn is_recognised(head: &[u8]) -> bool {
+        Self::ALL.into_iter().any(|codec| {
+            head.starts_with(codec.magic())
+                && (codec != Self::Bzip2 || head.get(4..10) == Some(b"1AY&SY"))
+        })
+    }
+
     /// Whether a member can begin with `head`, which is shorter than the magic only at the end.
     fn may_begin(self, head: &[u8]) -> bool {
         self.magic()
@@ -140,7 +159,7 @@ impl Codec {
             .zip(head)
             .all(|(magic, byte)| magic == byte)
             || match self {
-                Self::Xz => head.starts_with(&[LZMA_ALONE, 0, 0]),
+                Self::Xz => is_old_lzma(head),
                 // A skippable frame.
                 Self::Zstd => matches!(head, [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..]),
                 Self::Gzip | Self::Bzip2 => false,
@@ -166,13 +185,24 @@ impl Codec {
                     sink,
                 )
             }
-            Self::Zstd => drain(
-                zstd::Decoder::with_buffer(input)?.single_frame(),
-                buffer,
-                sink,
-            ),
+            Self::Zstd => {
+                let mut decoder = zstd::Decoder::with_buffer(input)?.single_frame();
+                decoder.window_log_max(limits::ZSTD_WINDOW_LOG)?;
+                drain(decoder, buffer, sink)
+            }
         }
     }
+}
+
+/// Whether `head` opens the container that `.lzma` meant before xz, which has no magic: the usual
+/// settings, or any with a length that is unknown or within reason.
+fn is_old_lzma(head: &[u8]) -> bool {
+    let is_header = |head: &[u8; 13]| {
+        let (dictionary, length) = (&head[1..5], &head[5..]);
+        let is_sized = dictionary[0] == 0 && dictionary != [0; 4];
+        head[0] < 225 && is_sized && (length == [0xFF; 8] || length.ends_with(&[0; 3]))
+    };
+    head.starts_with(&[0x5D, 0, 0]) || head.first_chunk().is_some_and(is_header)
 }
 
 /// The trailer is checked here because zero fill in it has to be told from other damage.

@@ -85,6 +85,12 @@ impl<R: Read + Seek> Source<R> {
         self.scan(range, visit).map(drop)
     }
 
+    pub fn bytes_in(&mut self, range: Range<u64>) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.copy(range, |piece| bytes.extend_from_slice(piece))?;
+        Ok(bytes)
+    }
+
     /// The offset after the last byte of a range that is `wanted`, or else the range's start.
     pub fn after_last(
         &mut self,

@@ -1,26 +1,34 @@
 //! How loose files spell their fields, which the format leaves to each implementation.
 
-use super::{Dialect, Variant};
+use std::cell::RefCell;
+
+use csv_core::{ReadFieldResult, Reader, ReaderBuilder, Terminator};
+
+use super::{Dialect, Variant, unframe};
 use crate::error::usage;
 use crate::{Draft, Error};
 
-enum Quoted<'a> {
-    No,
-    Open,
-    /// What the quotes hold, and what follows the next delimiter.
-    Closed(&'a str, Option<&'a str>),
+// No text has these bytes. With them, one parser serves any delimiter, and a CR stays data.
+const DELIMITER: u8 = 0xFF;
+const TERMINATOR: u8 = 0xFE;
+
+thread_local! {
+    /// Building it costs as much as parsing a thousand lines.
+    static PARSER: RefCell<Reader> = RefCell::new(
+        ReaderBuilder::new().delimiter(DELIMITER).terminator(Terminator::Any(TERMINATOR)).build(),
+    );
 }
 
 impl Dialect {
     /// The dialect of a loose extension, with its own delimiter unless another is given.
     pub fn loose(variant: Variant, delimiter: Option<char>, draft: Draft) -> Self {
-        let delimiter = delimiter.unwrap_or(variant.delimiter());
+        // §20.2.4
         Self {
-            delimiter,
-            draft,
+            delimiter: delimiter.unwrap_or(variant.delimiter()),
             loose: true,
             quoted: variant == Variant::Comma,
-        } // §20.2.4
+            ..Self::strict(variant, draft)
+        }
     }
 
     /// Refuses a delimiter with which lines would not read back.
@@ -35,10 +43,10 @@ impl Dialect {
     }
 
     /// Whether `text` opens with a line such as `sep=,`, which tells a spreadsheet the delimiter.
-    pub(crate) fn is_separator_hint(self, text: &str) -> bool {
-        let rest = text.strip_prefix("sep=").filter(|_| self.loose);
-        rest.and_then(|rest| rest.strip_prefix(self.delimiter))
-            .is_some_and(|rest| rest.lines().next().is_none_or(str::is_empty))
+    pub(crate) fn is_separator_hint(self, text: &[u8]) -> bool {
+        let rest = text.strip_prefix(b"sep=").filter(|_| self.loose);
+        let line = rest.and_then(|rest| rest.split(|&byte| byte == b'\n').next());
+        line.is_some_and(|line| unframe(line) == self.delimiter.to_string().as_bytes())
     }
 
     /// Whether a line has quotes that are text here, but that a spreadsheet would have put around
@@ -48,52 +56,63 @@ impl Dialect {
             quoted: true,
             ..self
         };
-        let is_quoted = |(column, field): (usize, &str)| match quoting.quoted_field(field) {
-            Quoted::No => false,
-            Quoted::Open => true,
-            Quoted::Closed(..) => column == 0,
-        };
-        !self.quoted && line.contains('"') && line.split(self.delimiter).enumerate().any(is_quoted)
+        let key = self.cut(line).0;
+        let is_enclosed = || key.starts_with('"') && key.ends_with('"');
+        !self.quoted
+            && line.contains('"')
+            && (is_enclosed() || self.split(line).any(|field| quoting.ends_in_quotes(&field)))
     }
 
-    /// The quoted field that opens `text`, and what follows the next delimiter.
-    pub(super) fn unquote(self, text: &str) -> Option<(String, Option<&str>)> {
-        match self.quoted_field(text) {
-            Quoted::Closed(inner, after) => Some((inner.replace("\"\"", "\""), after)),
-            Quoted::No | Quoted::Open => None,
-        }
+    /// The fields of a line that has quotes to take off.
+    pub(super) fn unquoted(self, line: &str) -> Option<impl Iterator<Item = String> + use<>> {
+        let (fields, _) = self.parse_quotes(line)?;
+        let mut start = 0;
+        Some(std::iter::from_fn(move || {
+            let field = fields
+                .get(start..)?
+                .split(|&byte| byte == DELIMITER)
+                .next()?;
+            start += field.len() + 1;
+            Some(String::from_utf8_lossy(field).into_owned())
+        }))
     }
 
     /// Whether a quoted field is still open at the end of `text`.
-    pub(crate) fn ends_in_quotes(self, mut text: &str) -> bool {
-        if !self.quoted || !text.contains('"') {
-            return false;
-        }
-        loop {
-            let after = match self.quoted_field(text) {
-                Quoted::Open => return true,
-                Quoted::Closed(_, after) => after,
-                Quoted::No => text.split_once(self.delimiter).map(|(_, after)| after),
-            };
-            let Some(after) = after else { return false };
-            text = after;
-        }
+    pub(crate) fn ends_in_quotes(self, text: &str) -> bool {
+        self.parse_quotes(text).is_some_and(|(_, is_open)| is_open)
     }
 
-    fn quoted_field(self, text: &str) -> Quoted<'_> {
-        let Some(body) = text.strip_prefix('"').filter(|_| self.quoted) else {
-            return Quoted::No;
-        };
-        let mut from = 0;
-        while let Some(found) = body[from..].find('"') {
-            let (inner, after) = (&body[..from + found], &body[from + found + 1..]);
-            match after.chars().next() {
-                Some('"') => from += found + 2,
-                Some(next) if next != self.delimiter => return Quoted::No,
-                _ => return Quoted::Closed(inner, after.strip_prefix(self.delimiter)),
-            }
+    /// A line's fields with [`DELIMITER`] between them, and whether the last is still open.
+    fn parse_quotes(self, line: &str) -> Option<(Vec<u8>, bool)> {
+        if !self.quoted || !line.contains('"') {
+            return None;
         }
-        Quoted::Open
+        // After an empty record, the parser takes no U+FEFF for a byte-order mark.
+        let mut input = vec![TERMINATOR];
+        for piece in line.split(self.delimiter) {
+            input.extend(piece.bytes().chain([DELIMITER]));
+        }
+        input.splice(input.len() - 1.., [TERMINATOR]);
+        let (mut input, mut field) = (&input[..], vec![0; input.len()]);
+        let (mut fields, delimiter) = (Vec::new(), self.delimiter.to_string());
+        PARSER.with_borrow_mut(|parser| {
+            parser.reset();
+            loop {
+                let (result, read, written) = parser.read_field(input, &mut field);
+                input = &input[read..];
+                for byte in &field[..written] {
+                    match *byte {
+                        DELIMITER => fields.extend(delimiter.bytes()),
+                        TERMINATOR => {}
+                        other => fields.push(other),
+                    }
+                }
+                match result {
+                    ReadFieldResult::Field { record_end: false } => fields.push(DELIMITER),
+                    last => return Some((fields, !matches!(last, ReadFieldResult::Field { .. }))),
+                }
+            }
+        })
     }
 
     /// Other programs read loose files, so their text changes as little as it can.
@@ -106,8 +125,10 @@ impl Dialect {
         if !in_quotes {
             return self.escape(field, is_needed, line);
         }
-        line.push('"');
-        self.escape(&field.replace('"', "\"\""), is_needed, line);
-        line.push('"');
+        let mut escaped = String::new();
+        self.escape(field, is_needed, &mut escaped);
+        let mut quoted = vec![0; 2 * escaped.len()];
+        let (_, _, written) = csv_core::quote(escaped.as_bytes(), &mut quoted, b'"', b'"', true);
+        line.extend(["\"", &String::from_utf8_lossy(&quoted[..written]), "\""]);
     }
 }

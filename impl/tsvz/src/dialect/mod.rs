@@ -3,6 +3,7 @@
 mod loose;
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use crate::Draft;
 
@@ -57,6 +58,8 @@ pub struct Dialect {
     pub(crate) loose: bool,
     /// Fields may stand in double quotes, as spreadsheets save `.csv` files.
     quoted: bool,
+    /// `<CR>` and `<NUL>` stay as they are spelt, so that each draft reads them as it did.
+    pub(crate) keeps_tokens: bool,
 }
 
 impl Dialect {
@@ -66,8 +69,9 @@ impl Dialect {
             delimiter: variant.delimiter(),
             draft,
             loose: false,
-            quoted: false,
-        } // §5.3
+            quoted: false, // §5.3
+            keeps_tokens: false,
+        }
     }
 
     /// The dialect of requests, responses and reports, whatever the store's.
@@ -75,20 +79,38 @@ impl Dialect {
         Self::strict(Variant::Tab, draft) // §21.4.2
     }
 
+    /// The same delimiter and quoting, read to the letter of a draft.
+    pub(crate) fn under(self, draft: Draft) -> Self {
+        Self {
+            draft,
+            keeps_tokens: false,
+            ..self
+        }
+    }
+
     /// The still encoded fields of a line that has lost its line end.
     pub(crate) fn split(self, line: &str) -> impl Iterator<Item = Cow<'_, str>> {
+        let mut unquoted = self.unquoted(line);
         let mut rest = Some(line);
         std::iter::from_fn(move || {
-            let text = rest?;
-            if let Some((field, after)) = self.unquote(text) {
-                rest = after;
-                return Some(Cow::Owned(field));
+            if let Some(fields) = &mut unquoted {
+                return fields.next().map(Cow::Owned);
             }
             // No marker and no version has a say in where a field ends. §6.1 §7.2
-            let cut = text.split_once(self.delimiter);
-            rest = cut.map(|(_, after)| after);
-            Some(Cow::Borrowed(cut.map_or(text, |(field, _)| field)))
+            let (field, after) = self.cut(rest?);
+            rest = after.get(self.delimiter.len_utf8()..);
+            Some(Cow::Borrowed(field))
         })
+    }
+
+    /// A line before its first delimiter, and from there on.
+    pub(crate) fn cut(self, line: &str) -> (&str, &str) {
+        // Most fields are too short for a search to pay for its start.
+        let at = match self.delimiter.is_ascii() {
+            true => line.bytes().position(|byte| byte == self.delimiter as u8),
+            false => line.find(self.delimiter),
+        };
+        line.split_at(at.unwrap_or(line.len()))
     }
 
     /// The decoded fields of a line that has lost its line end.
@@ -129,6 +151,74 @@ impl Dialect {
         Cow::Owned(text)
     }
 
+    /// Appends a line in the one spelling that its fields have in the dialect `to`, and gives the
+    /// length of its key there. No field is held apart, so a wide line costs no more than its size.
+    pub(crate) fn respell(self, line: &str, to: Self, strip: bool, text: &mut String) -> usize {
+        let (start, mut key_length) = (text.len(), 0);
+        for (column, field) in self.split(line).enumerate() {
+            let field = match strip {
+                true => field.trim_end_matches(is_white), // §10.1
+                false => &field,
+            };
+            if column > 0 {
+                text.push(to.delimiter);
+                self.respell_field(field, to, text); // §7.9 §8.2
+                continue;
+            }
+            self.respell_field(field, to, text); // §7.7 §9.1
+            if !line.starts_with('#') {
+                protect_key(text, start);
+            }
+            key_length = text.len() - start;
+        }
+        key_length
+    }
+
+    /// Appends what decoding `field` and encoding it for `to` gives.
+    pub(crate) fn respell_field(self, mut field: &str, to: Self, text: &mut String) {
+        if to.loose {
+            return to.encode(&self.decode(field), text);
+        }
+        let is_special = |byte| b"<\r\n\0".contains(&byte) || byte == to.delimiter as u8;
+        while let Some(at) = field.bytes().position(is_special) {
+            text.push_str(&field[..at]);
+            field = &field[at..];
+            let kept = added_token_at(field).filter(|_| self.keeps_tokens);
+            let (written, character) = self
+                .token_at(field)
+                .unwrap_or((kept.unwrap_or(&field[..1]), field.as_bytes()[0].into()));
+            match kept.or(to.token_for(character)) {
+                Some(token) => text.push_str(token),
+                None => text.push(character),
+            }
+            field = &field[written.len()..];
+        }
+        text.push_str(field);
+    }
+
+    /// Whether a reader of the revised draft takes anything in `line` for other than text.
+    pub(crate) fn divides_the_drafts(self, line: &str) -> bool {
+        has_added_token(line) || (self.delimiter != '\0' && line.contains('\0'))
+    }
+
+    /// Whether each `<` in these lines begins a token that is written just so.
+    pub(crate) fn has_only_usual_tokens(self, lines: &str) -> bool {
+        let bytes = lines.as_bytes();
+        memchr::memchr_iter(b'<', bytes).all(|at| match self.token_at(&lines[at..]) {
+            Some((_, '#')) => at == 0 || bytes[at - 1] == b'\n',
+            Some((token, character)) => self.token_for(character) == Some(token),
+            None => false,
+        })
+    }
+
+    /// Whether [`Self::respell`] would leave these lines as they are, stripping aside.
+    pub(crate) fn is_usual(self, lines: &str) -> bool {
+        let lacks = |byte| {
+            char::from(byte) == self.delimiter || memchr::memchr(byte, lines.as_bytes()).is_none()
+        };
+        !self.loose && lacks(b'\r') && lacks(0) && self.has_only_usual_tokens(lines)
+    }
+
     /// Appends a value field to `line`, without a delimiter.
     pub fn encode(self, field: &str, line: &mut String) {
         if self.loose {
@@ -142,9 +232,7 @@ impl Dialect {
     pub fn encode_key(self, key: &str, line: &mut String) {
         let start = line.len();
         self.encode(key, line);
-        if line[start..].starts_with('#') {
-            line.replace_range(start..=start, NUMBER_SIGN_TOKEN); // §8.3
-        }
+        protect_key(line, start);
     }
 
     /// Appends `field` with a token for each character that has one, where `is_needed` holds for
@@ -217,12 +305,31 @@ impl Dialect {
 
     /// Lines that can open a part: an empty one goes first if readers would take the start of a
     /// key for something else there.
-    pub(crate) fn fit_to_open_a_part(self, mut lines: String) -> Vec<u8> {
-        if lines.as_bytes().starts_with(BYTE_ORDER_MARK) || self.is_separator_hint(&lines) {
-            lines.insert(0, '\n'); // §4.1
+    pub(crate) fn fit_to_open_a_part(self, lines: impl Into<Vec<u8>>) -> Vec<u8> {
+        let mut lines = lines.into();
+        if lines.starts_with(BYTE_ORDER_MARK) || self.is_separator_hint(&lines) {
+            lines.insert(0, b'\n'); // §4.1
         }
-        lines.into_bytes()
+        lines
     }
+}
+
+/// Keeps the encoded data key at `start` from being read as a comment.
+fn protect_key(text: &mut String, start: usize) {
+    if text[start..].starts_with('#') {
+        text.replace_range(start..=start, NUMBER_SIGN_TOKEN); // §8.3
+    }
+}
+
+/// The token at the start of `text`, if only the revised draft has it.
+fn added_token_at(text: &str) -> Option<&'static str> {
+    let added = &Draft::Revised.tokens()[Draft::Original.tokens().len()..];
+    let mut tokens = added.iter().map(|(token, _)| *token);
+    tokens.find(|token| text.starts_with(token))
+}
+
+pub(crate) fn has_added_token(line: &str) -> bool {
+    memchr::memchr_iter(b'<', line.as_bytes()).any(|at| added_token_at(&line[at..]).is_some())
 }
 
 pub(crate) fn is_white(character: char) -> bool {
@@ -233,6 +340,19 @@ pub(crate) fn is_white(character: char) -> bool {
 /// second one to lose.
 pub(crate) fn line_end(line: &str) -> &'static str {
     if line.ends_with('\r') { "\r\n" } else { "\n" } // §4.4
+}
+
+/// Where each whole line is, with its terminator.
+pub(crate) fn line_ranges(block: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    memchr::memchr_iter(b'\n', block).scan(0, |start, end| {
+        Some(std::mem::replace(start, end + 1)..end + 1)
+    })
+}
+
+/// Each whole line, without its terminator.
+pub(crate) fn lines_in(text: &str) -> impl Iterator<Item = &str> {
+    let lines = line_ranges(text.as_bytes()).map(|range| &text[range]);
+    lines.map(|line| &line[..unframe(line.as_bytes()).len()])
 }
 
 /// A line without its terminator.

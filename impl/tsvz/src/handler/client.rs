@@ -1,5 +1,6 @@
 //! Sends a command line's operation to the store's handler.
 
+use std::fs::File;
 use std::io::{self, BufReader, ErrorKind, Write};
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::UnixStream;
@@ -7,10 +8,10 @@ use std::time::Duration;
 
 use super::pointer::{self, Pointer};
 use super::response::Response;
-use super::{foreign, request, socket};
-use crate::dialect::unframe;
+use super::{request, socket};
+use crate::dialect::lines_in;
 use crate::query::Printer;
-use crate::{Diagnostic, Dialect, Error, Level, Operation, Outcome, Store, limits};
+use crate::{Diagnostic, Dialect, Error, Level, Operation, Outcome, Status, Store, limits};
 
 /// How an operation ended in a handler, which may give any status.
 pub(crate) struct Routed {
@@ -19,6 +20,7 @@ pub(crate) struct Routed {
 }
 
 struct Client {
+    file: File,
     pointer: Pointer,
     stream: BufReader<UnixStream>,
     dialect: Dialect,
@@ -48,6 +50,7 @@ impl Client {
         )?;
         let stream = BufReader::new(socket::connect(&pointer.socket, owner)?);
         Ok(Some(Self {
+            file,
             pointer,
             stream,
             dialect: Dialect::tabs(store.dialect().draft),
@@ -77,21 +80,16 @@ fn name_silence(error: io::Error, wait: Duration) -> io::Error {
 /// Runs `operation` in the store's handler. `None` means that it has not run and belongs on the
 /// files; any reason goes to `notes`.
 pub(crate) fn route(
-    store: &Store,
+    store: &mut Store,
     operation: &Operation,
     output: &mut dyn Write,
     notes: &mut Outcome,
 ) -> Result<Option<Routed>, Error> {
     let dialect = store.dialect();
-    let Some(request) = request::encode(operation, Dialect::tabs(dialect.draft)) else {
-        return Ok(None);
-    };
     let path = pointer::path_for(store.path());
     let mut ignore = |error: io::Error| {
-        notes.say(
-            Level::Warning,
-            format!("{}: ignored: {error}", path.display()),
-        ); // §20.8.2 §21.2.4
+        let warning = format!("{}: ignored: {error}", path.display());
+        notes.say(Level::Warning, warning); // §20.8.2 §21.2.4
         Ok(None)
     };
     let mut client = match Client::connect(store) {
@@ -99,17 +97,15 @@ pub(crate) fn route(
         Ok(None) => return Ok(None),
         Err(error) => return ignore(error),
     };
-    let shares_options = match &client.pointer.dialect {
-        Some(theirs) => *theirs == pointer::describe(dialect),
-        None => foreign::can_take(&request, operation, dialect),
-    };
-    if !shares_options {
+    // The handler of another implementation does not say which store it serves.
+    let is_alike = client.pointer.serves == Some(pointer::describe(store)?); // §20.8.2
+    let Some(request) = request::encode(operation, client.dialect).filter(|_| is_alike) else {
         notes.say(
             Level::Info,
-            "the handler may follow other options, so the files are used",
-        ); // §20.8.2
+            "the handler may give another result, so the files are used",
+        );
         return Ok(None);
-    }
+    };
 
     let response = if operation.appends() || operation.maintains() {
         // A write that is sent and not answered cannot be repeated, so the handler first shows that it answers.
@@ -126,15 +122,16 @@ pub(crate) fn route(
             .exchange(&request, limits::ACKNOWLEDGEMENT_WAIT)
             .map_err(unsure)?
     } else {
-        let response = match client.exchange(&request, limits::HANDLER_WAIT) {
+        match client.exchange(&request, limits::HANDLER_WAIT) {
             Ok(response) => response,
             Err(error) => return ignore(error),
-        };
-        if foreign::is_ambiguous(&response, &client.pointer) {
-            return Ok(None);
         }
-        response
     };
+    if response.status == Status::Moved as u8 {
+        return ignore(io::Error::other(
+            "its handler was started before the folder moved",
+        ));
+    }
     notes.say(
         Level::Info,
         format!(
@@ -146,8 +143,7 @@ pub(crate) fn route(
         sink: output,
         dialect,
     };
-    for line in response.output.split_inclusive('\n') {
-        let line = &line[..unframe(line.as_bytes()).len()];
+    for line in lines_in(&response.output) {
         // A count is no record, whatever the delimiter.
         if *operation == Operation::Len {
             writeln!(printer.sink, "{line}")
@@ -167,14 +163,19 @@ pub(crate) fn stop(store: &Store) -> Result<Routed, Error> {
     let stop = || {
         let mut client =
             Client::connect(store)?.ok_or_else(|| io::Error::other("there is no pointer file"))?;
+        // A copy of a pointer file has no lock, and names the handler of the original.
+        if client.file.try_lock_shared().is_ok() {
+            return Err(io::Error::other(
+                "no handler holds the lock of its pointer file",
+            ));
+        }
         client.exchange("stop\n", limits::STOP_WAIT)
     };
+    // §21.13.2
     let no_answer = |error| {
-        Error::Handler(format!(
-            "{}: no handler answers: {error}",
-            store.path().display()
-        ))
-    }; // §21.13.2
+        let path = store.path().display();
+        Error::Handler(format!("{path}: no handler answers: {error}"))
+    };
     let Response {
         status,
         diagnostics,

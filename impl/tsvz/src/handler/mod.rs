@@ -2,7 +2,6 @@
 
 mod client;
 mod connection;
-mod foreign;
 mod pointer;
 mod request;
 mod response;

@@ -1,18 +1,22 @@
 //! The pointer file, by which clients find a store's handler.
 
-use std::fs::{self, File, Metadata, OpenOptions, Permissions, TryLockError};
+use std::ffi::OsString;
+use std::fs::{self, File, OpenOptions, Permissions, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};
+use std::os::fd::AsFd;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use nix::libc;
+use rustix::fs::{AtFlags, CWD, Stat, fstat, statat, unlinkat};
 
 use crate::dialect::unframe;
 use crate::error::{At, none_if};
 use crate::name::{folder_of, with_suffix};
-use crate::{Dialect, Draft, Error, limits};
+use crate::{Dialect, Draft, Error, Store, limits};
 
 const FIRST_LINE: &str = "tsvz-handler\t1";
+const SERVES: &str = "x-wireproof-serves";
 
 /// What a pointer file says.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,8 +26,8 @@ pub struct Pointer {
     pub socket: PathBuf,
     /// The host that it runs on.
     pub host: String,
-    /// The draft and delimiter that it uses, which only this implementation states.
-    pub dialect: Option<String>,
+    /// The store, draft and delimiter that it serves, which only this implementation states.
+    pub serves: Option<String>,
 }
 
 impl Pointer {
@@ -36,7 +40,7 @@ impl Pointer {
         if lines.next() != Some(Ok(FIRST_LINE)) {
             return Err(reject("it is not a pointer file of version 1")); // §21.2.4
         }
-        let (mut address, mut host, mut dialect) = (None, None, None);
+        let (mut address, mut host, mut serves) = (None, None, None);
         for line in lines {
             let Some((name, value)) = line
                 .map_err(|_| reject("it is not UTF-8"))?
@@ -51,7 +55,7 @@ impl Pointer {
             match name {
                 "address" => address = Some(value),
                 "host" => host = Some(value),
-                "x-wireproof-dialect" => dialect = Some(value),
+                SERVES => serves = Some(value),
                 _ => {} // §21.2.2
             }
         }
@@ -60,18 +64,18 @@ impl Pointer {
             .and_then(|address| address.strip_prefix("unix:"));
         Ok(Self {
             socket: socket
-                .ok_or_else(|| reject("it names no Unix socket"))?
-                .into(), // §21.2.4
+                .ok_or_else(|| reject("it names no Unix socket"))? // §21.2.4
+                .into(),
             host: host.ok_or_else(|| reject("it names no host"))?,
-            dialect,
+            serves,
         })
     }
 
-    pub(super) fn new(socket: PathBuf, dialect: Dialect) -> Self {
+    pub(super) fn new(socket: PathBuf, serves: String) -> Self {
         Self {
             socket,
             host: this_host(),
-            dialect: Some(describe(dialect)),
+            serves: Some(serves),
         }
     }
 
@@ -81,9 +85,7 @@ impl Pointer {
         line("address", &format!("unix:{}", self.socket.display())); // §21.2.2
         line("host", &self.host);
         line("pid", &std::process::id().to_string());
-        self.dialect
-            .iter()
-            .for_each(|dialect| line("x-wireproof-dialect", dialect));
+        self.serves.iter().for_each(|serves| line(SERVES, serves));
         text
     }
 
@@ -118,12 +120,19 @@ fn this_host() -> String {
         .into_owned()
 }
 
-pub(super) fn describe(dialect: Dialect) -> String {
-    format!(
-        "{} U+{:04X}",
-        dialect.draft.name(),
-        u32::from(dialect.delimiter)
-    )
+/// What has to be the same in a command and a handler for them to give the same result. No copy
+/// of a folder has its device and inode, and the store is held to this one from now on.
+pub(super) fn describe(store: &mut Store) -> Result<String, Error> {
+    let ((device, inode), dialect) = (store.pin_folder()?, store.dialect());
+    let name = hex::encode(
+        store
+            .path()
+            .file_name()
+            .unwrap_or_default()
+            .as_encoded_bytes(),
+    );
+    let (draft, delimiter) = (dialect.draft.name(), u32::from(dialect.delimiter));
+    Ok(format!("{device} {inode} {name} {draft} U+{delimiter:04X}"))
 }
 
 pub(super) fn path_for(store: &Path) -> PathBuf {
@@ -152,7 +161,9 @@ pub(super) fn open(path: &Path) -> io::Result<File> {
 
 /// A pointer file that this process made, and holds the lock of. Dropping it removes the file.
 pub(super) struct Claim {
-    path: PathBuf,
+    /// The folder may have moved by then.
+    folder: File,
+    name: OsString,
     file: File,
 }
 
@@ -172,7 +183,9 @@ impl Claim {
                 .at(&path)?;
             let named = staged.persist_noclobber(&path).map_err(io::Error::from);
             if let Some(file) = none_if(ErrorKind::AlreadyExists, named).at(&path)? {
-                return Ok(Self { path, file });
+                let folder = File::open(folder_of(&path)).at(&path)?;
+                let name = path.file_name().unwrap_or_default().to_owned();
+                return Ok(Self { folder, name, file });
             }
         }
     }
@@ -181,8 +194,8 @@ impl Claim {
 impl Drop for Claim {
     fn drop(&mut self) {
         // Someone may have removed the file and started another handler.
-        if is_named(&self.file, &self.path) {
-            let _ = fs::remove_file(&self.path); // §21.2.3
+        if is_named(&self.file, &self.folder, self.name.as_ref()) {
+            let _ = unlinkat(&self.folder, &self.name, AtFlags::empty()); // §21.2.3
         }
     }
 }
@@ -192,15 +205,16 @@ fn remove_if_stale(path: &Path) -> Result<(), Error> {
         return Ok(());
     };
     match file.try_lock() {
+        // §21.13.1
         Err(TryLockError::WouldBlock) => {
             return Err(Error::Handler(format!(
                 "{}: another handler holds the lock",
                 path.display()
-            ))); // §21.13.1
+            )));
         }
         locked => locked.at(path)?,
     }
-    if is_named(&file, path) {
+    if is_named(&file, CWD, path) {
         if let Ok((stale, _)) = Pointer::read(&file, &[super::socket::this_user()]) {
             super::socket::remove_abandoned(&stale.socket);
         }
@@ -209,9 +223,8 @@ fn remove_if_stale(path: &Path) -> Result<(), Error> {
     Ok(())
 }
 
-fn is_named(file: &File, path: &Path) -> bool {
-    let identity = |metadata: Metadata| (metadata.dev(), metadata.ino());
-    path.symlink_metadata()
-        .map(identity)
-        .is_ok_and(|named| file.metadata().map(identity).ok() == Some(named))
+fn is_named(file: &File, folder: impl AsFd, path: &Path) -> bool {
+    let identity = |stat: Stat| (stat.st_dev, stat.st_ino);
+    let named = statat(folder, path, AtFlags::SYMLINK_NOFOLLOW).map(identity);
+    named.is_ok() && named == fstat(file).map(identity)
 }

@@ -3,7 +3,7 @@
 use crate::dialect::unframe;
 use crate::error::usage;
 use crate::operation::misuse;
-use crate::{Dialect, Draft, End, Error, Operation, Record, Records, limits};
+use crate::{Dialect, Draft, Error, Operation, Record, Records, limits};
 
 /// What a request asks for.
 #[derive(Debug)]
@@ -27,7 +27,7 @@ pub struct Request {
 
 /// A request is past a limit, and the connection cannot go on.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("a request line may have 16 MiB, and a bulk request 256 MiB")]
+#[error("a request line may have {} MiB, and a bulk request {} MiB", limits::REQUEST_LINE >> 20, limits::BULK_REQUEST >> 20)]
 pub struct TooLong;
 
 /// Turns the bytes of one connection into requests, however they are cut.
@@ -130,9 +130,9 @@ fn parse_line(line: &[u8], dialect: Dialect) -> Result<Request, Bulk> {
     let text = String::from_utf8_lossy(line);
     let mut fault = (text.as_bytes() != line).then(|| usage("the request is not UTF-8"));
     let mut fields = text
-        .split('\t')
+        .split('\t') // §21.5.1
         .map(|field| Record::decode(field, dialect))
-        .peekable(); // §21.5.1
+        .peekable();
     let mut sync = false;
     while let Some(option) = fields.next_if(|field| field.key.starts_with("--")) {
         match option.key.as_str() {
@@ -150,7 +150,7 @@ fn parse_line(line: &[u8], dialect: Dialect) -> Result<Request, Bulk> {
     {
         return Err(Bulk {
             build,
-            records: fault.map_or(Ok(Records::default()), Err),
+            records: fault.map_or(Ok(Records::for_input(dialect)), Err),
             sync,
             room: limits::BULK_REQUEST,
         });
@@ -167,8 +167,8 @@ fn parse_line(line: &[u8], dialect: Dialect) -> Result<Request, Bulk> {
     Ok(Request { action, sync })
 }
 
-/// The request that asks any handler for `operation`, if its answer is sure to be the one that
-/// the files give. `verify` and `parts` are not: they print paths as the handler spells them.
+/// The request for `operation`, if its result is sure to be the one that the files give. `verify`
+/// and `parts` would print the handler's paths, and a popped row be gone before it is printed.
 pub(super) fn encode(operation: &Operation, dialect: Dialect) -> Option<String> {
     let mut text = String::new();
     let mut line = |name: &str, keys: &[&String]| {
@@ -188,9 +188,6 @@ pub(super) fn encode(operation: &Operation, dialect: Dialect) -> Option<String> 
         Operation::Keys => line("keys", &[]),
         Operation::Get(keys) => line("get", &Vec::from_iter(keys)),
         Operation::Has(key) => line("has", &[key]),
-        Operation::Pop(key) => line("--sync\tpop", &[key]),
-        Operation::PopItem(End::First) => line("--sync\tpopitem\tfirst", &[]),
-        Operation::PopItem(End::Last) => line("--sync\tpopitem\tlast", &[]),
         Operation::Clear => line("--sync\tclear", &[]),
         Operation::Scrub => line("--sync\tscrub", &[]),
         Operation::SetDefault(record) => {
@@ -199,13 +196,9 @@ pub(super) fn encode(operation: &Operation, dialect: Dialect) -> Option<String> 
         }
         Operation::Set(records) => text = bulk("set", records),
         Operation::Delete(records) => text = bulk("delete", records),
-        Operation::Verify | Operation::Parts | Operation::Snapshot(_) | Operation::NewPart => {
-            return None;
-        }
+        _ => return None,
     }
     let fits = text.len() <= limits::BULK_REQUEST
-        && text
-            .lines()
-            .all(|line| line.len() < limits::PORTABLE_REQUEST_LINE);
+        && text.lines().all(|line| line.len() < limits::REQUEST_LINE);
     fits.then_some(text)
 }

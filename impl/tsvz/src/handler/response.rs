@@ -3,7 +3,7 @@
 use std::io::{self, BufRead};
 
 use crate::dialect::unframe;
-use crate::store::Reply;
+use crate::query::Reply;
 use crate::{Diagnostic, Dialect, Error, Level, Outcome, limits};
 
 const DIAGNOSTIC: &str = "#!";
@@ -52,7 +52,8 @@ impl Response {
         let (mut output, mut diagnostics) = (String::new(), Vec::new());
         let mut line = Vec::new();
         loop {
-            limits::read_line(input, &mut line)?;
+            line.clear();
+            limits::finish_line(input, &mut line)?;
             if !line.ends_with(b"\n") {
                 return Err(io::Error::other(
                     "the connection ended before the status line",
@@ -65,10 +66,11 @@ impl Response {
             let fields = dialect.fields(&String::from_utf8_lossy(unframe(&line)));
             let text = fields[1..].join("\t");
             if fields[0] == DIAGNOSTIC {
+                // §21.6.1
                 diagnostics.push(Diagnostic {
                     level: Level::Warning,
                     text,
-                }); // §21.6.1
+                });
                 continue;
             }
             let status = fields[0][1..]

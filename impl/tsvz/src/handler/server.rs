@@ -12,7 +12,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::connection::Connection;
-use super::pointer::{Claim, Pointer};
+use super::pointer::{self, Claim, Pointer};
 use super::socket::Socket;
 use super::{Action, response};
 use crate::error::At;
@@ -49,10 +49,8 @@ impl Server {
         let mut store = store.following();
         store.create()?; // §21.13.1
         let socket = Socket::bind()?;
-        let claim = Claim::take(
-            store.path(),
-            &Pointer::new(socket.path.clone(), store.dialect()),
-        )?;
+        let pointer = Pointer::new(socket.path.clone(), pointer::describe(&mut store)?);
+        let claim = Claim::take(store.path(), &pointer)?;
         Ok(Self {
             dialect: Dialect::tabs(store.dialect().draft),
             lock_wait: store.stop_waiting(),
@@ -201,11 +199,12 @@ impl Server {
             .iter_mut()
             .filter(|connection| connection.request.is_some())
         {
+            // §21.7.1
             let outcome = if asks_to_stop(connection) {
                 &stopped
             } else {
                 &refused
-            }; // §21.7.1
+            };
             connection.respond(response::of_outcome(outcome, self.dialect));
         }
         self.linger();

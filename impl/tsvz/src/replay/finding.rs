@@ -12,6 +12,18 @@ pub enum Problem {
     /// Bytes follow the last newline.
     #[error("ignored a last line that no newline ends")]
     TornTail,
+    /// What follows the last newline is no beginning of a record, or the part is not text at all.
+    #[error("{0}")]
+    NotALog(&'static str),
+    /// A field holds a token of the revised draft, and no draft was named.
+    #[error("read <CR> or <NUL> as text; --x-draft revised decodes them")]
+    RevisedToken,
+    /// The part is a guard that an interrupted rewrite left.
+    #[error("a rewrite is unfinished, and this file holds the rows; scrub finishes it")]
+    Guard,
+    /// The files do not show which parts make up the store.
+    #[error("{0}")]
+    UnclearParts(String),
     /// A compressed member ends early.
     #[error("the compressed member at byte {0} is cut short")]
     CutShort(u64),
@@ -47,6 +59,9 @@ pub enum Problem {
     /// The part, or the rest of it, cannot be read.
     #[error("cannot be read: {0}")]
     Unreadable(String),
+    /// The part may be sound, but is too much for this implementation.
+    #[error("{0}")]
+    PastLimit(String),
 }
 
 impl Problem {
@@ -54,6 +69,11 @@ impl Problem {
     pub fn code(&self) -> &'static str {
         match self {
             Self::TornTail => "torn-tail",
+            Self::NotALog(_) => "not-a-log",
+            Self::RevisedToken => "revised-token",
+            Self::Guard => "guard",
+            Self::UnclearParts(_) => "unclear-parts",
+            Self::PastLimit(_) => "past-limit",
             Self::CutShort(_) => "cut-short",
             Self::CorruptMember(_) => "corrupt-member",
             Self::ZeroByte => "zero-byte",
@@ -109,8 +129,10 @@ impl Replay {
     /// Forgets the torn tail of the last part, which has been cut or completed since.
     pub(crate) fn forget_torn_tail(&mut self) {
         let part = &self.place.part;
-        self.findings
-            .retain(|finding| finding.problem != Problem::TornTail || finding.part != *part);
+        self.findings.retain(|finding| {
+            !matches!(finding.problem, Problem::TornTail | Problem::NotALog(_))
+                || finding.part != *part
+        });
     }
 }
 

@@ -1,30 +1,15 @@
 //! From the bytes of a file to committed lines.
 
 use std::io::{self, Read, Seek};
-use std::ops::Range;
 
-use memchr::{memchr, memchr_iter, memmem, memrchr};
+use memchr::{memchr, memmem, memrchr};
 
 use super::rows::PREFETCHED_LINES;
-use super::{Problem, Replay};
+use super::tail::unlike_a_record;
+use super::{Problem, Replay, Tail};
 use crate::codec::{Damage, Member, Members, Source};
+use crate::dialect::line_ranges;
 use crate::{Codec, OnCorruption, limits};
-
-/// How a part ends, which decides what an append has to do first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Tail {
-    Clean,
-    /// The last line of a loose file lacks its newline.
-    Unterminated,
-    /// Uncommitted bytes follow. The file is clean up to `sound`; only in a compressed part can
-    /// there be committed lines after that.
-    Torn {
-        sound: u64,
-        holds_lines: bool,
-    },
-    /// An append has to stand after a damaged member.
-    Damaged,
-}
 
 impl Replay {
     /// Replays the next uncompressed bytes of the current part, cut anywhere.
@@ -63,7 +48,10 @@ impl Replay {
     /// Replays whole lines. Most logs need no decoding or stripping, and finding that out for a
     /// block at once is several times cheaper than line by line.
     fn commit(&mut self, block: &[u8]) {
-        if let Some(text) = str::from_utf8(block).ok().filter(|_| self.is_plain(block)) {
+        if let Some(text) = str::from_utf8(block)
+            .ok()
+            .filter(|text| self.is_plain(text))
+        {
             return self.commit_plain(text);
         }
         let read = if self.dialect.loose {
@@ -71,7 +59,7 @@ impl Replay {
         } else {
             Self::line
         };
-        for line in lines_of(block) {
+        for line in line_ranges(block) {
             if self.may_read(line.len()) {
                 read(self, &block[line]);
                 self.place.lines += 1;
@@ -80,7 +68,7 @@ impl Replay {
     }
 
     fn commit_plain(&mut self, block: &str) {
-        let mut lines = lines_of(block.as_bytes())
+        let mut lines = line_ranges(block.as_bytes())
             .map(|line| (&block[line.clone()], &block[line.start..line.end - 1]))
             .peekable();
         let mut group = Vec::new();
@@ -89,7 +77,7 @@ impl Replay {
                 lines
                     .by_ref()
                     .take(PREFETCHED_LINES)
-                    .map(|(raw, row)| (raw, row, self.plain_key_length(row))),
+                    .map(|(raw, row)| (raw, row, self.dialect.cut(row).0.len())),
             );
             self.live
                 .prefetch(group.iter().map(|&(_, row, key_length)| &row[..key_length]));
@@ -108,17 +96,16 @@ impl Replay {
         }
     }
 
-    /// Whether every field in `bytes` reads, and is printed, exactly as it stands.
-    pub(super) fn is_plain(&self, bytes: &[u8]) -> bool {
-        let delimiter = self.dialect.delimiter as u8;
-        let lacks = |byte| byte == delimiter || memchr(byte, bytes).is_none();
-        !self.dialect.loose
-            && [b'<', b'\r', b'\0', b'\t'].into_iter().all(lacks)
-            && (lacks(b' ')
-                || (!bytes.ends_with(b" ")
-                    && [delimiter, b'\n']
-                        .into_iter()
-                        .all(|next| memmem::find(bytes, &[b' ', next]).is_none())))
+    /// Whether every field in these lines reads, and is printed, exactly as it stands.
+    fn is_plain(&self, lines: &str) -> bool {
+        let (bytes, delimiter) = (lines.as_bytes(), self.dialect.delimiter as u8);
+        let ends_no_field = |white| {
+            let precedes = |next| memmem::find(bytes, &[white, next]).is_some();
+            white == delimiter
+                || memchr(white, bytes).is_none()
+                || !(precedes(delimiter) || precedes(b'\n'))
+        };
+        self.dialect.is_usual(lines) && ends_no_field(b' ') && ends_no_field(b'\t')
     }
 
     /// Replays the first `length` bytes of a file as the current part. If it is not compressed,
@@ -154,24 +141,25 @@ impl Replay {
         mut observe: impl FnMut(&[u8]),
     ) -> io::Result<Tail> {
         let length = source.length();
-        // A writer may replace a torn tail at any moment, so it is not read at all.
-        let sound = if self.dialect.loose {
-            length
-        } else {
-            source.after_last(from..length, |byte| byte == b'\n')?
+        // A writer may replace a torn tail at any moment, so it is not replayed at all.
+        let (sound, tail) = match self.dialect.loose {
+            true => (length, Tail::Clean),
+            false => Tail::of_plain(&mut source, from)?,
         };
         source.copy(from..sound, |bytes| {
             observe(bytes);
             self.feed(bytes);
         })?;
-        if sound == length {
-            return Ok(Tail::Clean);
+        self.note_tail(tail);
+        Ok(tail)
+    }
+
+    fn note_tail(&mut self, tail: Tail) {
+        match tail {
+            Tail::Torn { .. } => self.note(Problem::TornTail, false), // §4.4
+            Tail::NotALog(reason) => self.note(Problem::NotALog(reason), false),
+            _ => {}
         }
-        self.note(Problem::TornTail, false); // §4.4
-        Ok(Tail::Torn {
-            sound,
-            holds_lines: false,
-        })
     }
 
     fn read_members<R: Read + Seek>(&mut self, mut members: Members<R>) -> io::Result<Tail> {
@@ -197,10 +185,13 @@ impl Replay {
             }
         }
         self.note_cut(last_damage.as_ref(), false);
+        let unappendable = members.unappendable_from();
         Ok(match last_damage {
             Some((Damage::Corrupt, _)) => Tail::Damaged,
             Some((_, cut)) if has_policy && !members.could_absorb_another(&cut)? => Tail::Damaged,
-            None if self.place.pending.is_empty() => Tail::Clean,
+            None if unappendable.is_some() || self.place.pending.is_empty() => {
+                unappendable.map_or(Tail::Clean, |from| Tail::Unappendable { from })
+            }
             _ => Tail::Torn {
                 sound,
                 holds_lines: self.place.lines != sound_lines,
@@ -228,16 +219,14 @@ impl Replay {
 
     fn end_part(&mut self, tail: Tail) -> Tail {
         // However well they would parse, these bytes were never committed. §4.5
-        if !std::mem::take(&mut self.place.pending).is_empty() {
+        let pending = std::mem::take(&mut self.place.pending);
+        if let Some(reason) = unlike_a_record(&pending) {
+            self.note(Problem::NotALog(reason), false);
+            return Tail::NotALog(reason);
+        }
+        if !pending.is_empty() {
             self.note(Problem::TornTail, false);
         }
         tail
     }
-}
-
-/// Where each line is, with its terminator.
-fn lines_of(block: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    memchr_iter(b'\n', block).scan(0, |start, end| {
-        Some(std::mem::replace(start, end + 1)..end + 1)
-    })
 }

@@ -6,42 +6,66 @@ use std::sync::Arc;
 use super::digests::Accumulator;
 use super::rows::Binding;
 use super::{Keep, Mismatch, Problem, Replay};
-use crate::dialect::{BYTE_ORDER_MARK, is_white, unframe};
-use crate::marker;
+use crate::dialect::{BYTE_ORDER_MARK, has_added_token, unframe};
+use crate::{Draft, marker};
 
 impl Replay {
     /// Replays a line as it is on disk, terminator and all.
     pub(super) fn line(&mut self, mut raw: &[u8]) {
-        if !std::mem::replace(&mut self.place.past_start, true) {
-            raw = raw.strip_prefix(BYTE_ORDER_MARK).unwrap_or(raw); // [TSVZ-REV-BOM]
+        if !std::mem::replace(&mut self.place.past_start, true)
+            && let Some(rest) = raw.strip_prefix(BYTE_ORDER_MARK)
+        // [TSVZ-REV-BOM]
+        {
+            (raw, self.has_byte_order_mark) = (rest, true);
         }
         let Some(content) = self.undamaged(unframe(raw)) else {
             return self.digests.feed(raw);
         };
-        let text = String::from_utf8_lossy(content); // §4.1 [TSVZ-REV-BAD-UTF8]
+        let mut text = String::from_utf8_lossy(content); // §4.1 [TSVZ-REV-BAD-UTF8]
+        let is_ill_formed = matches!(text, Cow::Owned(_));
+        if self.dialect.loose && text.contains("\r\n") {
+            text = text.replace("\r\n", "\n").into();
+        }
 
         // The first field decides as it is written, before stripping and decoding. §7.3 §10.4
-        let first = text
-            .split(self.dialect.delimiter)
-            .next()
-            .unwrap_or_default();
+        let first = self.dialect.cut(&text).0;
         let is_data = !first.starts_with('#'); // §11.1
-        if !is_data && !marker::is_reserved(first) {
+        let is_comment = !is_data && !marker::is_reserved(first);
+        self.notice_other_readings(&text, is_comment);
+        if is_comment && self.place.is_at_header() {
             // The header is only a comment, which rewrites keep.
-            if self.place.is_at_header() {
-                self.header = Some(content.to_vec());
-            }
+            self.header = Some(content.to_vec());
+        } else if let Some(sheet) = &mut self.sheet {
+            sheet.push(raw, !is_data && !is_comment);
+        }
+        if is_comment {
             return self.digests.feed(raw); // §7.5 §11.2
         }
-        if matches!(text, Cow::Owned(_)) {
+        if is_ill_formed {
             self.note(Problem::IllFormedText, false);
         }
         if is_data {
             self.digests.feed(raw);
             self.data(&text);
         } else {
-            self.marker(first, &self.dialect.fields(&text)[1..], raw);
+            self.marker(first, &text, raw);
         }
+    }
+
+    /// Takes note of what a reader of the other draft, or of a later version, sees differently.
+    fn notice_other_readings(&mut self, line: &str, is_comment: bool) {
+        if self.dialect.draft != Draft::Unnamed {
+            return;
+        }
+        self.divides_the_drafts |= self.dialect.divides_the_drafts(line);
+        if is_comment {
+            return;
+        }
+        if !self.dialect.keeps_tokens && has_added_token(line) {
+            self.note(Problem::RevisedToken, false);
+        }
+        self.uses_newer_version |=
+            self.markers.version != "1" && !self.dialect.has_only_usual_tokens(line);
     }
 
     /// What counts of a line that may hold zero bytes.
@@ -56,19 +80,18 @@ impl Replay {
         }
     }
 
-    fn marker(&mut self, key: &str, values: &[String], raw: &[u8]) {
+    fn marker(&mut self, key: &str, line: &str, raw: &[u8]) {
         if let Some(fresh) = Accumulator::for_marker(key).filter(|_| !self.dialect.loose) {
-            return self.checksum(fresh, values.first().map_or("", String::as_str), raw);
+            return self.checksum(fresh, &marker::first_value(line, self.dialect), raw);
         }
         self.digests.feed(raw);
-        self.place.notice_guard(key);
-        if self
-            .markers
-            .apply(key, values, self.dialect.draft)
-            .is_none()
-        {
-            return self.note(Problem::InvalidMarker, false);
+        if key == marker::GUARD && self.place.lines == 0 {
+            return self.begin_guard(key != line);
         }
+        let Some(is_known) = self.markers.apply(line, self.dialect) else {
+            return self.note(Problem::InvalidMarker, false);
+        };
+        self.uses_newer_version |= !is_known && self.markers.version != "1";
         if key.eq_ignore_ascii_case(marker::VERSION) {
             self.declares_version = true;
             self.declares_newer_version |= self.markers.version != "1";
@@ -81,6 +104,24 @@ impl Replay {
                 fill: self.markers.fill,
             };
             self.binding = (!binding.defaults.is_empty()).then(|| Arc::new(binding));
+        }
+    }
+
+    /// A guard says so in its first line, and carries the header on its second.
+    fn begin_guard(&mut self, has_journal: bool) {
+        let is_first_part = self.place.is_at_header();
+        if self.dialect.loose && has_journal {
+            // What follows is the whole file, and what came before may be half overwritten.
+            let mut fresh = Self::keeping(self.dialect, self.keep);
+            std::mem::swap(&mut fresh.place, &mut self.place);
+            (fresh.has_begun, fresh.place.past_start) = (true, false);
+            *self = fresh;
+        } else {
+            self.sheet = None;
+        }
+        (self.place.is_guard, self.place.before_header) = (true, Some(1));
+        if !is_first_part {
+            self.note(Problem::Guard, false);
         }
     }
 
@@ -108,45 +149,20 @@ impl Replay {
         }
     }
 
-    fn data(&mut self, line: &str) {
-        if self.is_plain(line.as_bytes()) {
-            self.store(line, self.plain_key_length(line));
-        } else {
-            self.encoded_row(line);
-        }
-    }
-
-    /// The length of the key in a row that [`Self::is_plain`].
-    pub(super) fn plain_key_length(&self, line: &str) -> usize {
-        let delimiter = self.dialect.delimiter as u8;
-        line.bytes()
-            .position(|byte| byte == delimiter)
-            .unwrap_or(line.len())
-    }
-
     /// Replays any row, by way of the one spelling that its fields have in output.
-    fn encoded_row(&mut self, line: &str) {
+    fn data(&mut self, line: &str) {
         if self.keep == Keep::Nothing {
             return;
         }
-        let dialect = self.dialect;
         let mut row = String::with_capacity(line.len());
-        let mut key_length = 0;
-        for (column, field) in dialect.split(line).enumerate() {
-            let field = if self.markers.strip {
-                field.trim_end_matches(is_white)
-            } else {
-                &field
-            }; // §10.1
-            if column == 0 {
-                dialect.encode_key(&dialect.decode(field), &mut row); // §7.7 §9.1
-                key_length = row.len();
-            } else {
-                dialect.push_values([dialect.decode(field)], &mut row); // §7.9 §8.2
-            }
-        }
-        if dialect.loose {
+        let key_length = self
+            .dialect
+            .respell(line, self.dialect, self.markers.strip, &mut row);
+        if self.dialect.loose {
             self.note_misread_row(line, &row, key_length);
+        }
+        if let Some(sheet) = self.sheet.as_mut().filter(|_| key_length > 0) {
+            sheet.supersede(&row[..key_length], key_length == row.len());
         }
         self.store(&row, key_length);
     }

@@ -1,5 +1,8 @@
 //! Reads loose files as people save them, which the format leaves to each implementation.
 
+use std::io;
+
+use super::tail::{CR_ALONE, other_format};
 use super::{Problem, Replay, Tail};
 use crate::dialect::{BYTE_ORDER_MARK, unframe};
 use crate::marker;
@@ -17,18 +20,21 @@ impl Replay {
         }
         let mut content = unframe(raw);
         if !self.place.past_start {
-            if matches!(content, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {
-                return self.give_up_part("it is saved as UTF-16, and has to be UTF-8");
+            if let Some(other) = other_format(content) {
+                return self.give_up_part(io::Error::other(other));
             }
             content = content.strip_prefix(BYTE_ORDER_MARK).unwrap_or(content);
         }
         let text = String::from_utf8_lossy(content);
-        if self.place.is_at_header() && self.dialect.is_separator_hint(&text) {
+        if self.place.is_at_header() && self.dialect.is_separator_hint(content) {
+            self.has_byte_order_mark = raw.starts_with(BYTE_ORDER_MARK);
             (self.header, self.place.past_start) = (Some(content.to_vec()), true);
-        } else if text.starts_with('#') {
+            return;
+        }
+        if text.starts_with('#') {
             self.note_commented_row(&text);
-            self.line(raw);
-        } else if self.dialect.ends_in_quotes(&text) {
+        }
+        if self.dialect.ends_in_quotes(&text) {
             self.hold_open(raw);
         } else {
             self.line(raw);
@@ -37,9 +43,7 @@ impl Replay {
 
     fn hold_open(&mut self, raw: &[u8]) {
         if self.may_read(self.place.open_record.len() + raw.len()) {
-            self.place
-                .open_record
-                .extend(unframe(raw).iter().chain(b"\n"));
+            self.place.open_record.extend_from_slice(raw);
         }
     }
 
@@ -73,15 +77,22 @@ impl Replay {
     pub(super) fn end_loose_file(&mut self, mut tail: Tail) -> Tail {
         // With no line feed in the file, all of its rows would read as one.
         if self.place.lines == 0 && self.place.pending.trim_ascii_end().contains(&b'\r') {
-            self.give_up_part("its lines end in CR alone, and have to end in LF or CRLF");
+            self.give_up_part(io::Error::other(CR_ALONE));
         }
         if !self.place.pending.is_empty() {
+            let has_text = self.place.pending != BYTE_ORDER_MARK || self.place.past_start;
             self.feed(b"\n");
-            tail = Tail::Unterminated;
+            if !matches!(tail, Tail::Unappendable { .. }) {
+                tail = if has_text || tail != Tail::Clean {
+                    Tail::Unterminated
+                } else {
+                    tail
+                };
+            }
         }
         if !self.place.open_record.is_empty() {
             self.place.lines -= memchr::memchr_iter(b'\n', &self.place.open_record).count() as u64;
-            self.give_up_part("a quoted field is never closed");
+            self.give_up_part(io::Error::other("a quoted field is never closed"));
         }
         tail
     }

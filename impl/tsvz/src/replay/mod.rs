@@ -8,26 +8,30 @@ mod line;
 mod loose;
 mod resolve;
 mod rows;
+mod sheet;
+mod tail;
 
 use std::collections::BTreeSet;
-use std::io::Cursor;
+use std::io::{self, Cursor};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use digests::Mismatch;
 pub use finding::{Finding, Problem};
-pub(crate) use framing::Tail;
 pub(crate) use rows::Row;
+pub(crate) use tail::Tail;
 
-use crate::{Codec, Dialect, Markers, marker};
+use crate::{Codec, Dialect, Draft, Markers};
 
 /// What a replay remembers of rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Keep {
     Nothing,
     Live,
+    /// The live rows as a rewrite has to spell them.
+    Spelling,
     /// Also every key that was deleted, which takes memory in step with the log.
-    LiveAndDeleted,
+    SpellingAndDeleted,
 }
 
 /// The state of a store after the parts that it has been given.
@@ -39,6 +43,13 @@ pub struct Replay {
     pub(crate) deleted: Option<BTreeSet<String>>,
     /// The comment that opens the store, as it is on disk.
     pub(crate) header: Option<Vec<u8>>,
+    /// The lines of a loose file, if its spelling is kept.
+    pub(crate) sheet: Option<sheet::Sheet>,
+    pub(crate) has_byte_order_mark: bool,
+    /// Whether the two drafts may read some line differently.
+    pub(crate) divides_the_drafts: bool,
+    /// Whether a line under a newer version has a marker or token that version 1 lacks.
+    pub(crate) uses_newer_version: bool,
     pub(crate) declares_version: bool,
     pub(crate) declares_newer_version: bool,
     markers: Markers,
@@ -78,19 +89,15 @@ impl Place {
     fn is_at_header(&self) -> bool {
         self.before_header == Some(self.lines)
     }
-
-    /// A guard says so in its first line, and carries the header on its second.
-    fn notice_guard(&mut self, marker_key: &str) {
-        if marker_key == marker::GUARD && self.lines == 0 {
-            (self.is_guard, self.before_header) = (true, Some(1));
-        }
-    }
 }
 
 impl Replay {
     /// An empty store.
     pub fn new(dialect: Dialect) -> Self {
-        Self::keeping(dialect, Keep::Live) // §4.6
+        Self {
+            sheet: dialect.loose.then(sheet::Sheet::default),
+            ..Self::keeping(dialect, Keep::Live) // §4.6
+        }
     }
 
     /// The store whose only part is `content`.
@@ -100,12 +107,17 @@ impl Replay {
         replay
     }
 
-    pub(crate) fn keeping(dialect: Dialect, keep: Keep) -> Self {
+    pub(crate) fn keeping(mut dialect: Dialect, keep: Keep) -> Self {
+        dialect.keeps_tokens = keep >= Keep::Spelling && dialect.draft == Draft::Unnamed;
         Self {
             dialect,
             keep,
             live: rows::Rows::default(),
-            deleted: (keep == Keep::LiveAndDeleted).then(BTreeSet::new),
+            deleted: (keep == Keep::SpellingAndDeleted).then(BTreeSet::new),
+            sheet: (keep >= Keep::Spelling && dialect.loose).then(sheet::Sheet::default),
+            has_byte_order_mark: false,
+            divides_the_drafts: false,
+            uses_newer_version: false,
             header: None,
             declares_version: false,
             declares_newer_version: false,
@@ -129,11 +141,12 @@ impl Replay {
     /// Starts the next part, to be given in pieces to [`Self::feed`].
     pub fn begin_part(&mut self, name: impl Into<PathBuf>) {
         // Rows, markers and digests go on; only an unfinished line ends with its part.
+        // §15.7 §17.4 §17.5
         self.place = Place {
             part: name.into(),
             before_header: (!self.has_begun).then_some(0), // §11.3
             ..Place::default()
-        }; // §15.7 §17.4 §17.5
+        };
         self.has_begun = true;
     }
 
@@ -187,8 +200,12 @@ impl Replay {
         finding::record(&mut self.findings, &self.place, problem, fatal);
     }
 
-    pub(crate) fn give_up_part(&mut self, reason: impl ToString) {
-        self.note(Problem::Unreadable(reason.to_string()), true);
+    pub(crate) fn give_up_part(&mut self, reason: io::Error) {
+        let problem = match reason.kind() {
+            io::ErrorKind::QuotaExceeded => Problem::PastLimit,
+            _ => Problem::Unreadable,
+        };
+        self.note(problem(reason.to_string()), true);
         self.place.abandoned = true;
         self.place.pending = Vec::new();
     }

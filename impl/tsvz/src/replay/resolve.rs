@@ -13,18 +13,15 @@ impl Replay {
         self.live.get(&encoded)
     }
 
-    pub(crate) fn key_of(&self, row: Row<'_>) -> String {
-        self.dialect.fields(row.encoded_key()).concat()
-    }
-
     /// The key that an argument names: itself if that is live, or else what a write makes of it.
     pub(crate) fn key_named<'a>(&self, key: &'a str) -> &'a str {
         let written = self.markers.key_as_written(key, self.dialect);
+        // [TSVZ-REV-KEY-NAMING]
         if written != key && self.row(key).is_some() {
             key
         } else {
             written
-        } // [TSVZ-REV-KEY-NAMING]
+        }
     }
 
     /// The key that `get` looks up.
@@ -46,18 +43,23 @@ impl Replay {
         let Some(binding) = row.binding else {
             return Cow::Borrowed(row.line); // §3.6
         };
-        let mut line = row.encoded_key().to_owned();
-        let mut defaults = binding.defaults.iter();
-        for cell in self.dialect.split(row.line).skip(1) {
-            // A written cell takes its default only if it is empty and filling is on. §14.2 §14.7
-            match defaults.next().filter(|_| binding.fill && cell.is_empty()) {
-                Some(default) => self.dialect.push_values([default], &mut line),
-                None => self
-                    .dialect
-                    .push_values([self.dialect.decode(&cell)], &mut line),
+        let (dialect, defaults) = (self.dialect, binding.defaults.cells());
+        let mut line = String::with_capacity(row.line.len() + defaults.len().min(64));
+        line += row.encoded_key();
+        let mut push = |cell: &str| {
+            line.push(dialect.delimiter);
+            match dialect.loose {
+                true => dialect.respell_field(cell, dialect, &mut line),
+                false => line.push_str(cell),
             }
+        };
+        let mut defaults = dialect.split(defaults).skip(1);
+        for cell in dialect.split(&row.line[row.key_length..]).skip(1) {
+            // A written cell takes its default only if it is empty and filling is on. §14.2 §14.7
+            let default = defaults.next().filter(|_| binding.fill && cell.is_empty());
+            push(&default.unwrap_or(cell));
         }
-        self.dialect.push_values(defaults, &mut line); // §14.3
+        defaults.for_each(|default| push(&default)); // §14.3
         Cow::Owned(line)
     }
 

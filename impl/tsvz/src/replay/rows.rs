@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use super::index::Index;
+use crate::Defaults;
 
 /// How many rows are looked up together.
 pub(super) const PREFETCHED_LINES: usize = 64;
@@ -11,7 +12,7 @@ pub(super) const PREFETCHED_LINES: usize = 64;
 /// The marker state that fills in a row's empty and absent cells.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Binding {
-    pub defaults: Arc<[String]>,
+    pub defaults: Defaults,
     pub fill: bool,
 }
 

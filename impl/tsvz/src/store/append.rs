@@ -1,64 +1,56 @@
 //! Appending a batch so that it reads back, whatever the part ended with.
 
-use std::fs::{File, OpenOptions};
-use std::io::{self, Write};
+use std::borrow::Cow;
+use std::fs::OpenOptions;
+use std::io::Write;
 
-use super::guard::{Guard, sync_folder};
-use super::lock::{self, Access, Hold, Locked};
-use super::{Job, Reply, Store};
+use super::disk::{sync_folder, write_whole};
+use super::guard::{Cover, Guard};
+use super::hold::Hold;
+use super::journal::Change;
+use super::lock::Access;
+use super::state::Store;
 use crate::batch::{self, Batch};
 use crate::codec::Source;
 use crate::error::At;
+use crate::query::Reply;
 use crate::replay::{Keep, Tail};
 use crate::snapshot::Follows;
-use crate::{Dialect, Error, Level, Outcome, PartName, Replay};
+use crate::{Codec, Dialect, Error, Level, Operation, Outcome, Replay};
+
+/// An operation, and whether its writes have to be on disk before it is acknowledged.
+#[derive(Clone, Copy)]
+pub(crate) struct Job<'a> {
+    pub operation: &'a Operation,
+    pub sync: bool,
+}
 
 /// What is to be appended, once the state of the store is known.
 #[derive(Default)]
-struct Plan {
-    lines: Vec<u8>,
+struct Plan<'a> {
+    lines: Cow<'a, [u8]>,
     sync: bool,
-    /// A part with the same effect, for a batch that must not be seen in half.
-    guard: Option<Vec<u8>>,
-}
-
-/// The part that has acknowledged writes which are not yet on disk.
-#[derive(Default)]
-pub(super) struct Unsynced(Option<((u64, u64), File)>);
-
-impl Unsynced {
-    fn add(&mut self, part: &PartName, locked: &Locked) -> io::Result<()> {
-        if self
-            .0
-            .as_ref()
-            .is_none_or(|(file, _)| *file != locked.stamp.file)
-        {
-            self.sync()?;
-            // A duplicate of the descriptor would keep its locks alive.
-            self.0 = Some((locked.stamp.file, lock::open(&part.path, false)?));
-        }
-        Ok(())
-    }
-
-    fn sync(&mut self) -> io::Result<()> {
-        self.0.iter().try_for_each(|(_, file)| file.sync_data())?;
-        self.0 = None;
-        Ok(())
-    }
+    /// The rows that the lines delete, which have to reach their reader first.
+    popped: Vec<u8>,
+    /// The text of the emptied store, for lines that must not be seen in half.
+    cleared: Option<Vec<u8>>,
 }
 
 impl Store {
-    /// Puts every acknowledged write on disk.
-    pub(crate) fn sync(&mut self) -> Result<(), Error> {
-        self.unsynced.sync().at(&self.listing.store.path)
-    }
-
     /// Creates the store unless it has a part.
     pub(crate) fn create(&mut self) -> Result<(), Error> {
-        match self.listing.parts() {
-            Err(Error::NoStore(_)) => self.create_empty_file()?,
-            other => return other.map(drop),
+        let parts = self.listing.parts_if_any()?;
+        if !parts.is_empty() {
+            return Ok(());
         }
+        parts.require_writable()?;
+        let path = &parts.name.path;
+        OpenOptions::new()
+            .append(true)
+            .create(true)
+            .open(path)
+            .at(path)?; // §20.2.2
+        sync_folder(path)?;
         // Programs such as gzip reject a file of no bytes.
         let hold = Hold::take(&mut self.listing, Access::Append, self.wait)?;
         let (part, active) = hold.active()?;
@@ -71,62 +63,50 @@ impl Store {
         Ok(())
     }
 
-    fn create_empty_file(&self) -> Result<(), Error> {
-        OpenOptions::new()
-            .append(true)
-            .create(true)
-            .open(self.path())
-            .at(self.path())?; // §20.2.2
-        sync_folder(self.path())
-    }
-
-    pub(super) fn append_one(&mut self, job: Job<'_>, dialect: Dialect) -> Result<Reply, Error> {
-        self.append_all(&[job], dialect)?.remove(0)
-    }
-
     /// Runs jobs as one batch. An inner error is one job's refusal; the outer one is for all.
-    pub(super) fn append_all(
+    /// A popped row goes to `reader`, if there is one, and is only deleted once that has it.
+    pub(super) fn append_all<'a>(
         &mut self,
-        jobs: &[Job<'_>],
+        jobs: &[Job<'a>],
         dialect: Dialect,
+        mut reader: Option<&mut dyn Write>,
     ) -> Result<Vec<Result<Reply, Error>>, Error> {
-        let needs = || {
-            jobs.iter()
-                .filter_map(|job| batch::least_to_read(job.operation, self.dialect))
-                .max()
+        let needs = |job: &Job<'_>| batch::least_to_read(job.operation, self.dialect);
+        let keep = match self.follows {
+            true => Some(Keep::Live),
+            false => jobs.iter().filter_map(needs).max(),
         };
-        let keep = if self.follows {
-            Some(Keep::Live)
-        } else {
-            needs()
-        };
-        let mut replies = Vec::new();
+        let (mut replies, has_reader) = (Vec::new(), reader.is_some());
         // The append lock is held from the read to the write. §21.8.2 [TSVZ-REV-ATOMIC-DELETE]
         let mut compose = |replay: &mut Replay| {
-            let mut plan = Plan::default();
-            let mut on_disk = replay.markers().ack_on_disk; // §18.4
+            let mut plan = Plan {
+                sync: replay.markers().ack_on_disk, // §18.4
+                ..Plan::default()
+            };
             replies.clear();
             for job in jobs {
-                let run = Reply::capture(dialect, |printer| {
+                let mut run = Reply::capture(dialect, |printer| {
                     batch::apply(job.operation, replay, &mut plan.lines, printer)
                 });
+                if let (Ok(reply), true) = (&mut run, has_reader && job.operation.pops()) {
+                    plan.popped.append(&mut reply.output);
+                }
                 replies.push(run);
-                on_disk |= job.sync || replay.markers().ack_on_disk; // §21.9.2
+                plan.sync |= job.sync || replay.markers().ack_on_disk; // §21.9.2
             }
-            plan.sync = on_disk;
             Ok(plan)
         };
-        let outcome = match self.append(keep, &mut compose) {
+        let outcome = match self.append(keep, &mut compose, &mut reader) {
             Err(Error::NoStore(_)) if jobs.iter().all(|job| job.operation.creates()) => {
                 // A write that is refused does not create the store either.
                 let empty = &mut Replay::keeping(self.dialect, Keep::Nothing);
                 for job in jobs {
                     Reply::capture(dialect, |printer| {
-                        batch::apply(job.operation, empty, &mut Vec::new(), printer)
+                        batch::apply(job.operation, empty, &mut Cow::default(), printer)
                     })?;
                 }
                 self.create()?;
-                self.append(keep, &mut compose)?
+                self.append(keep, &mut compose, &mut reader)?
             }
             other => other?,
         };
@@ -138,42 +118,51 @@ impl Store {
 
     /// Empties the store with a tombstone for every live key.
     pub(super) fn clear_by_appending(&mut self) -> Result<Outcome, Error> {
-        self.append(Some(Keep::Live), &mut |replay| {
+        let mut compose = |replay: &mut Replay| {
             replay.require_whole()?;
-            let guard = Some(replay.guard(Follows::AnyPrefix, false));
             let mut batch = Batch::after(replay);
-            replay
-                .live
-                .iter()
-                .for_each(|row| batch.delete_exactly(&replay.key_of(row))); // §18.8
-            let lines = batch.into_bytes();
-            replay.feed(&lines);
+            for row in replay.live.iter() {
+                batch.delete_exactly(row.encoded_key()); // §18.8
+            }
             Ok(Plan {
-                lines,
+                lines: batch.into_bytes(),
                 sync: true,
-                guard,
+                // The guard of a loose file would stand for its comments too.
+                cleared: (!replay.dialect.loose).then(|| replay.cleared()),
+                ..Plan::default()
             })
-        })
+        };
+        self.append(Some(Keep::Spelling), &mut compose, &mut None)
     }
 
-    fn append(
+    fn append<'a>(
         &mut self,
         keep: Option<Keep>,
-        compose: &mut dyn FnMut(&mut Replay) -> Result<Plan, Error>,
+        compose: &mut dyn FnMut(&mut Replay) -> Result<Plan<'a>, Error>,
+        reader: &mut Option<&mut dyn Write>,
     ) -> Result<Outcome, Error> {
         let mut outcome = Outcome::default();
         loop {
             let hold = Hold::take(&mut self.listing, Access::Append, self.wait)?; // §21.8.4
             let (part, active) = hold.active()?;
-            // Only decoding tells how a compressed part ends.
-            let mut view = keep
-                .or(part.codec.map(|_| Keep::Nothing))
-                .map(|keep| self.view_under(&hold, keep))
-                .transpose()?;
-            let mut blind = Replay::keeping(self.dialect, Keep::Nothing);
-            let (replay, tail) = match &mut view {
-                Some(view) => (&mut view.replay, view.tail),
-                None => (&mut blind, plain_tail(active).at(&part.path)?),
+            let glimpse =
+                || Tail::glimpse(Source::new(&active.file, active.stamp.length)?, part.codec);
+            let seen = keep
+                .is_none()
+                .then(glimpse)
+                .transpose()
+                .at(&part.path)?
+                .flatten();
+            let (mut view, mut blind) = (None, None);
+            let (tail, replay) = match seen {
+                Some(tail) => (
+                    tail,
+                    blind.insert(Replay::keeping(self.dialect, Keep::Nothing)),
+                ),
+                None => {
+                    let view = view.insert(self.view_under(&hold, keep.unwrap_or(Keep::Nothing))?);
+                    (view.tail, &mut view.replay)
+                }
             };
             if replay.is_stopped() || tail == Tail::Damaged {
                 replay.require_whole()?;
@@ -181,97 +170,73 @@ impl Store {
             let plan = compose(replay)?;
             if plan.lines.is_empty() {
                 self.view = view;
-                return if plan.sync {
-                    self.sync().map(|()| outcome)
-                } else {
-                    Ok(outcome)
-                };
+                plan.sync.then(|| self.sync()).transpose()?;
+                return Ok(outcome);
+            }
+            let path = part.path.display();
+            if let Tail::NotALog(reason) = tail {
+                return Err(Error::Refused(format!("{path}: {reason}")));
             }
             if let Tail::Torn { .. } = tail {
                 outcome.say(
                     Level::Warning,
-                    format!(
-                        "{}: removed bytes that were never committed",
-                        part.path.display()
-                    ),
+                    format!("{path}: removed bytes that were never committed"),
                 );
-                if part.codec.is_some() {
-                    drop(hold);
-                    self.repair_compressed_tail(&mut outcome)?;
-                    continue;
-                }
             }
-            let member_size = replay.markers().member_size;
-            let guard = plan
-                .guard
-                .as_ref()
-                .map(|content| Guard::raise(&hold, part.ordinal.as_ref(), content))
-                .transpose()?;
-            let written = self.write(&hold, tail, plan, member_size);
-            let written = match (guard, written) {
-                (Some(guard), written) => {
-                    guard.lower(part, &active.file, &mut outcome).and(written)
-                }
-                (None, written) => written,
-            }?;
+            if part.codec.is_some() && matches!(tail, Tail::Torn { .. } | Tail::Unappendable { .. })
+            {
+                drop(hold);
+                self.repair_compressed_tail(&mut outcome)?;
+                continue;
+            }
+            if let Some(reader) = reader.as_mut().filter(|_| !plan.popped.is_empty()) {
+                let delivered = reader.write_all(&plan.popped).and_then(|()| reader.flush());
+                delivered.map_err(Error::Output)?;
+            }
+            let written = self.write(&hold, tail, plan, replay, &mut outcome)?;
             self.view = view.and_then(|view| view.appended(&written, &active.file));
             return Ok(outcome);
         }
     }
 
     /// Adds the plan's lines to the active part, and gives the bytes that the file grew by.
-    fn write(
+    fn write<'a>(
         &mut self,
         hold: &Hold,
         tail: Tail,
-        plan: Plan,
-        member_size: usize,
-    ) -> Result<Vec<u8>, Error> {
+        plan: Plan<'a>,
+        replay: &Replay,
+        outcome: &mut Outcome,
+    ) -> Result<Cow<'a, [u8]>, Error> {
         let (part, active) = hold.active()?;
-        let (mut bytes, mut length) = (plan.lines, active.stamp.length);
-        let write = || {
-            match tail {
-                Tail::Torn { sound, .. } => {
-                    active.file.set_len(sound)?;
-                    length = sound;
-                }
-                Tail::Unterminated => bytes.insert(0, b'\n'),
-                Tail::Clean | Tail::Damaged => {}
+        let (mut lines, mut kept) = (plan.lines, active.stamp.length);
+        match tail {
+            Tail::Torn { sound, .. } => {
+                active.file.set_len(sound).at(&part.path)?;
+                kept = sound;
             }
-            if let Some(codec) = part.codec {
-                bytes = codec.compress_lines(&bytes, member_size)?; // §16.4 [TSVZ-REV-MEMBER-APPEND]
-            }
-            if !plan.sync {
-                self.unsynced.add(part, active)?;
-            }
-            write_whole(&active.file, &bytes, length, plan.sync).map(|()| bytes)
-        };
-        write().at(&part.path)
-    }
-}
-
-/// Appends in one write to a file of this length. If that fails, none of the bytes stay.
-pub(super) fn write_whole(
-    mut file: &File,
-    bytes: &[u8],
-    length: u64,
-    sync: bool,
-) -> io::Result<()> {
-    let written = file
-        .write_all(bytes)
-        .and_then(|()| if sync { file.sync_data() } else { Ok(()) }); // §18.2
-    written.or_else(|error| file.set_len(length).and(Err(error)))
-}
-
-fn plain_tail(part: &Locked) -> io::Result<Tail> {
-    let length = part.stamp.length;
-    let sound = Source::new(&part.file, length)?.after_last(0..length, |byte| byte == b'\n')?;
-    Ok(if sound == length {
-        Tail::Clean
-    } else {
-        Tail::Torn {
-            sound,
-            holds_lines: false,
+            Tail::Unterminated => lines.to_mut().insert(0, b'\n'),
+            _ => {}
         }
-    })
+        let compress = |codec: Codec| codec.compress_lines(&lines, replay.markers().member_size);
+        let members = part.codec.map(compress).transpose().at(&part.path)?; // §16.4 [TSVZ-REV-MEMBER-APPEND]
+        let bytes = members.as_deref().unwrap_or(&lines);
+        if !plan.sync {
+            self.unsynced.add(part, active).at(&part.path)?;
+        }
+        let raise = |cleared: Vec<u8>| {
+            let cover = Cover {
+                replay,
+                follows: Follows::TheLog,
+                text: [&cleared, &lines],
+                change: Some((hold.parts.len() - 1, Change { kept, bytes })),
+            };
+            Guard::raise(hold, part.ordinal.as_ref(), &cover)
+        };
+        let guard = plan.cleared.map(raise).transpose()?;
+        let written = write_whole(&active.file, bytes, kept, plan.sync).at(&part.path);
+        let lowered = guard.map(|guard| guard.lower(part, &active.file, outcome));
+        lowered.transpose().and(written)?;
+        Ok(members.map_or(lines, Cow::Owned))
+    }
 }

@@ -1,27 +1,22 @@
-//! The access and append locks, and a hold on a whole store.
+//! The access and append locks.
 
 use std::fs::{File, OpenOptions};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::Path;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use nix::errno::Errno;
 use nix::fcntl::{FcntlArg, fcntl};
 use nix::libc;
 
-use super::listing::Listing;
 use super::stamp::Stamp;
+use crate::Error;
 use crate::error::At;
-use crate::{Error, PartName};
 
 /// Each lock is one byte of the part, so that an append never waits for a reader.
 const ACCESS_BYTE: libc::off_t = 0; // §18.6
 const APPEND_BYTE: libc::off_t = 1;
-
-/// How often the parts may change under a process that is trying to lock them.
-const ATTEMPTS: usize = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Access {
@@ -59,9 +54,9 @@ impl Locked {
 pub(super) fn open(path: &Path, writable: bool) -> io::Result<File> {
     OpenOptions::new()
         .read(true)
-        .append(writable)
+        .append(writable) // §3.1
         .custom_flags(libc::O_NONBLOCK)
-        .open(path) // §3.1
+        .open(path)
 }
 
 pub(super) fn acquire(
@@ -119,93 +114,12 @@ fn set(file: &File, byte: libc::off_t, kind: libc::c_short) -> nix::Result<()> {
         l_start: byte,
         l_len: 1,
         l_pid: 0,
+        #[cfg(target_os = "freebsd")]
+        l_sysid: 0,
     };
     #[cfg(target_os = "linux")]
     let request = FcntlArg::F_OFD_SETLK(&lock);
     #[cfg(not(target_os = "linux"))]
     let request = FcntlArg::F_SETLK(&lock);
     fcntl(file, request).map(drop)
-}
-
-/// Locks on the first and the last part, taken in that order. Every rewrite takes both, so they
-/// stand for the whole store, however many parts it has.
-pub(super) struct Hold {
-    pub parts: Arc<[PartName]>,
-    first: Option<Locked>,
-    /// Only a reader goes on without it, to report it as unreadable.
-    active: Option<Locked>,
-}
-
-impl Hold {
-    pub fn take(listing: &mut Listing, access: Access, wait: Duration) -> Result<Self, Error> {
-        let mut parts = listing.parts()?;
-        for _ in 0..ATTEMPTS {
-            let hold = Self::lock(parts.clone(), access, wait);
-            if matches!(hold, Err(Error::Busy(_))) {
-                return hold;
-            }
-            // Whoever had the lock may have added, rotated or replaced parts.
-            let before = std::mem::replace(&mut parts, listing.parts()?);
-            let replaced = matches!(&hold, Err(Error::Io { path, source }) if source.kind() == ErrorKind::NotFound && path.exists());
-            if parts == before && !replaced {
-                return hold;
-            }
-        }
-        Err(Error::Busy(listing.store.path.clone()))
-    }
-
-    fn lock(parts: Arc<[PartName]>, access: Access, wait: Duration) -> Result<Self, Error> {
-        let if_possible = |part: &PartName, access| match Locked::open(&part.path, access, wait) {
-            Err(Error::Io { .. }) => Ok(None),
-            other => other.map(Some),
-        };
-        let mut first = None;
-        if let [oldest, _, ..] = &*parts {
-            if access == Access::Exclusive {
-                first = if_possible(oldest, access)?;
-            }
-            // An old part may well be read-only.
-            if first.is_none() {
-                first = if_possible(oldest, Access::Read)?;
-            }
-        }
-        let last = &parts[parts.len() - 1]; // §17.7 §19.9 [TSVZ-REV-ACTIVE-PART]
-        let active = match access {
-            Access::Read => if_possible(last, access)?,
-            _ => Some(Locked::open(&last.path, access, wait)?),
-        };
-        Ok(Self {
-            parts,
-            first,
-            active,
-        })
-    }
-
-    pub fn is_last(&self, index: usize) -> bool {
-        index + 1 == self.parts.len()
-    }
-
-    /// The part at `index`, if it is one of the two that are open.
-    pub fn locked(&self, index: usize) -> Option<&Locked> {
-        if self.is_last(index) {
-            self.active.as_ref()
-        } else {
-            self.first.as_ref().filter(|_| index == 0)
-        }
-    }
-
-    pub fn part(&self, index: usize) -> Result<(&PartName, &Locked), Error> {
-        let part = &self.parts[index];
-        Ok((
-            part,
-            self.locked(index)
-                .ok_or(ErrorKind::PermissionDenied)
-                .at(&part.path)?,
-        ))
-    }
-
-    /// The part that appends go to.
-    pub fn active(&self) -> Result<(&PartName, &Locked), Error> {
-        self.part(self.parts.len() - 1)
-    }
 }

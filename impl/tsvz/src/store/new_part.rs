@@ -1,34 +1,50 @@
 //! `x-snapshot` and `x-new-part`, which add a part to a store and may rotate the others away.
 
-use std::{fs, io};
+use std::io;
+use std::os::unix::fs::MetadataExt;
 
-use super::Store;
-use super::guard::{Guard, publish, sync_folder};
-use super::lock::{Access, Hold};
+use super::disk::{publish, rotate};
+use super::guard::{Cover, Guard};
+use super::hold::Hold;
+use super::lock::Access;
+use super::losses::Rewrite;
+use super::state::Store;
 use crate::error::At;
 use crate::snapshot::Follows;
-use crate::{Error, Level, Operation, Ordinal, Outcome, PartName, Rotate};
+use crate::{Error, Level, Ordinal, Outcome, PartName, Rotate};
 
 impl Store {
-    pub(super) fn add_part(&mut self, operation: &Operation) -> Result<Outcome, Error> {
+    /// The name of the part that is to follow the held ones, if it would be this store's alone.
+    fn next_part(&self, hold: &Hold) -> Result<PartName, Error> {
+        let (last, active) = hold.active()?;
+        let path = last.path.display();
         if self.dialect.loose {
-            let path = self.path().display();
             return Err(Error::Refused(format!(
                 "{path}: a loose file has only one part"
             )));
         }
-        match operation {
-            Operation::Snapshot(action) => self.snapshot(*action),
-            _ => self.start_part(),
+        hold.parts.require_no_twin()?;
+        let is_linked = active.file.metadata().at(&last.path)?.nlink() > 1;
+        if is_linked && last.ordinal.is_none() && !self.options.force {
+            return Err(Error::Refused(format!(
+                "{path} has another name, under which a new part would not be seen (--x-force goes on)"
+            )));
         }
+        Ok(last.numbered(Ordinal::fresh(last.ordinal.as_ref()))) // §17.7
     }
 
     /// Writes are held off meanwhile, so the snapshot can simply be the new last part.
-    fn snapshot(&mut self, action: Option<Rotate>) -> Result<Outcome, Error> {
+    pub(super) fn snapshot(&mut self, action: Option<Rotate>) -> Result<Outcome, Error> {
         let hold = self.hold_exclusively()?; // §19.9
-        let several = hold.parts.len() > 1;
-        let replay = self.load(&hold, Guard::needs(&hold))?.replay;
-        let mut outcome = self.approve_rewrite(&hold, &replay, true)?;
+        let (part, several) = (self.next_part(&hold)?, hold.parts.len() > 1);
+        let replay = &self.view_under(&hold, Guard::needs(&hold))?.replay;
+        let text = replay.snapshot_part();
+        let rewrite = Rewrite {
+            hold: &hold,
+            replay,
+            with_rows: true,
+        };
+        let mut outcome = rewrite.approve(&text, self.options.force, self.wait)?;
         let mut action = action.unwrap_or(replay.markers().rotate);
         let mut names = std::collections::BTreeSet::new();
         let mut clashes = hold
@@ -47,19 +63,17 @@ impl Store {
             action = Rotate::Keep; // §19.5
         }
 
-        let (last, active) = hold.active()?;
-        let part = last.numbered(Ordinal::fresh(last.ordinal.as_ref()));
+        let cover = Cover {
+            replay,
+            follows: Follows::AnyPrefix,
+            text: [&text, b""],
+            change: None,
+        };
         // With some old parts gone and some not, deleted keys would come back.
         let guard = (several && action != Rotate::Keep)
-            .then(|| {
-                Guard::raise(
-                    &hold,
-                    part.ordinal.as_ref(),
-                    &replay.guard(Follows::AnyPrefix, true),
-                )
-            })
+            .then(|| Guard::raise(&hold, part.ordinal.as_ref(), &cover))
             .transpose()?;
-        let file = publish(&part.path, replay.snapshot_part().as_slice(), &active.file)?; // §19.2
+        let file = publish(&part.path, text.as_slice(), hold.active()?)?; // §19.2
         rotate(&hold.parts, action)?;
         if let Some(guard) = guard {
             guard.lower(&part, &file, &mut outcome)?;
@@ -71,12 +85,11 @@ impl Store {
         Ok(outcome)
     }
 
-    fn start_part(&mut self) -> Result<Outcome, Error> {
+    pub(super) fn start_part(&mut self) -> Result<Outcome, Error> {
         self.view = None;
         let hold = Hold::take(&mut self.listing, Access::Append, self.wait)?;
-        let (last, active) = hold.active()?;
-        let part = last.numbered(Ordinal::fresh(last.ordinal.as_ref())); // §17.7
-        publish(&part.path, io::empty(), &active.file)?;
+        let part = self.next_part(&hold)?;
+        publish(&part.path, io::empty(), hold.active()?)?;
         let mut outcome = Outcome::default();
         outcome.say(
             Level::Info,
@@ -84,17 +97,4 @@ impl Store {
         );
         Ok(outcome)
     }
-}
-
-/// Goes from the last part to the first, so that what remains is always a beginning of the log.
-pub(super) fn rotate(parts: &[PartName], action: Rotate) -> Result<(), Error> {
-    for part in parts.iter().rev() {
-        match action {
-            Rotate::Keep => return Ok(()),
-            Rotate::Rename => fs::rename(&part.path, part.rotated_path()).at(&part.path)?, // §19.5
-            Rotate::Delete => fs::remove_file(&part.path).at(&part.path)?,
-        }
-        sync_folder(&part.path)?;
-    }
-    Ok(())
 }

@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 pub(super) struct Stamp {
     pub file: (u64, u64),
     pub length: u64,
-    changed: Duration,
+    pub changed: Duration,
 }
 
 impl Stamp {

@@ -100,3 +100,37 @@ fn a_member_larger_than_the_buffer_is_read_whole() {
     );
     scratch.run(&["read"]).prints(&(line + "last\t1\n"));
 }
+
+#[test]
+fn what_is_no_torn_record_is_neither_cut_nor_appended_to() {
+    let cr_ended = b"a\t1\rb\t2\r";
+    let mut files = vec![
+        ("s.tsvz", cr_ended.to_vec(), "CR alone"),
+        (
+            "s.tsvz.gz",
+            Codec::Gzip.compress(cr_ended).unwrap(),
+            "CR alone",
+        ),
+        ("s.tsvz", b"a\t1\n\xC0\xC1".to_vec(), "not text"),
+        ("s.tsvz", b"\xFF\xFEa\0\t\x001\0\n\0".to_vec(), "UTF-16"),
+    ];
+    for (codec, name) in Codec::ALL
+        .into_iter()
+        .flat_map(|codec| [(codec, "s.tsvz"), (codec, "s.csv")])
+    {
+        // Whatever the last bytes happen to be.
+        let bytes = [codec.compress(b"a\t1\n").unwrap(), b"\n".to_vec()].concat();
+        files.push((name, bytes, "compressed"));
+    }
+    for (name, bytes, cause) in files {
+        let scratch = Scratch::with(name, &bytes);
+        for args in [
+            &["set", "d", "4"][..],
+            &["setdefault", "d", "4"],
+            &["scrub"],
+        ] {
+            scratch.run(args).says(1, cause);
+            assert_eq!(scratch.bytes(), bytes);
+        }
+    }
+}

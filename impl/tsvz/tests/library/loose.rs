@@ -1,8 +1,9 @@
 //! Loose files as editors and spreadsheets save them.
 
 use proptest::prelude::*;
+use wireproof_tsvz::{Dialect, Replay, Variant};
 
-use crate::support::{Scratch, awkward_text, seeded};
+use crate::support::{Scratch, awkward_text, drafts, logs, seeded};
 
 // §20.2.4
 #[test]
@@ -17,8 +18,10 @@ fn a_saved_file_reads_like_a_clean_one() {
         let scratch = Scratch::with("People.CSV", content);
         scratch.run(&["read"]).prints("a,1\nb,2\n");
         scratch.run(&["set", "c", "3"]).prints("");
+        let before = scratch.bytes();
         scratch.run(&["scrub"]).prints("");
-        assert_eq!(scratch.bytes(), b"a,1\nb,2\nc,3\n");
+        scratch.run(&["read"]).prints("a,1\nb,2\nc,3\n");
+        assert_eq!(scratch.bytes(), before);
     }
 }
 
@@ -38,13 +41,8 @@ fn quotes_hold_delimiters_and_line_breaks_only_in_csv() {
 
 #[test]
 fn a_file_that_would_be_misread_says_why_and_is_not_scrubbed() {
-    let cases: [(&[u8], _, _); 6] = [
-        (b"a,1\n,2\n", 0, "line 2: ignored a row"),
-        (
-            b"#id,n\n# a, b\n#100,2\n",
-            0,
-            "line 3: ignored a row that begins with #",
-        ),
+    let cases: [(&[u8], _, _); 5] = [
+        (b"PK\x03\x04\n", 1, "workbook"),
         (b"a;1\nb;2\n", 0, "-d sets"),
         (b"a,1\nb,\"2\nc,3\n", 1, "line 2: cannot be read: a quoted"),
         (b"\xFF\xFEa\0,\0\n\0", 1, "UTF-16"),
@@ -59,11 +57,40 @@ fn a_file_that_would_be_misread_says_why_and_is_not_scrubbed() {
 }
 
 #[test]
+fn scrub_takes_only_the_superseded_rows_from_a_sheet() {
+    let kept = [
+        "\u{FEFF}name,note\r\nAnn,\"one\r\ntwo\"\r\n# of items,5\r\n\r\n",
+        "#100,\"x\nAnn,y\"\r\n,no key\r\nCy,\"<lt> \" ,\r\n",
+    ];
+    let [head, rest] = kept;
+    let scratch = Scratch::with(
+        "s.csv",
+        format!("{head}Bo,old\r\nDi,1\r\n{rest}Bo,new \r\nDi\n"),
+    );
+    let rows = scratch
+        .run(&["read"])
+        .says(0, "begins with #")
+        .says(0, "is empty")
+        .stdout
+        .clone();
+    scratch.run(&["scrub"]).prints("");
+    assert_eq!(
+        scratch.bytes(),
+        format!("{head}Bo,new \r\n{rest}").as_bytes()
+    );
+    scratch.run(&["read"]).prints(&rows);
+
+    scratch.run(&["clear"]).prints("");
+    scratch.run(&["set", "é", "1"]).prints("");
+    assert_eq!(scratch.bytes(), "\u{FEFF}é,1\n".as_bytes());
+}
+
+#[test]
 fn a_spreadsheets_separator_line_is_a_header() {
     let scratch = Scratch::with("s.csv", "sep=,\r\na,1\r\n");
     scratch.run(&["read"]).prints("a,1\n");
     scratch.run(&["scrub"]).prints("");
-    assert_eq!(scratch.bytes(), b"sep=,\na,1\n");
+    assert_eq!(scratch.bytes(), b"sep=,\na,1\r\n");
 
     let scratch = Scratch::with("s.csv", "");
     scratch.run(&["set", "sep=", ""]).prints("");
@@ -91,6 +118,15 @@ fn a_numbered_copy_is_not_a_part() {
 
 proptest! {
     #![proptest_config(seeded(150))]
+
+    #[test]
+    fn a_scrubbed_sheet_reads_the_same(log in logs(), draft in drafts()) {
+        let dialect = Dialect::loose(Variant::Tab, None, draft);
+        let before = Replay::of(dialect, log.as_bytes());
+        let after = Replay::of(dialect, &before.snapshot());
+        prop_assert_eq!(Vec::from_iter(after.rows()), Vec::from_iter(before.rows()));
+        prop_assert_eq!(after.markers(), before.markers());
+    }
 
     #[test]
     fn any_row_reads_back(

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use wireproof_tsvz::Draft;
 
+use crate::server::Client;
 use crate::support::Scratch;
 
 const POINTER: &str = "s.tsvz.serve";
@@ -19,7 +20,7 @@ fn mode(path: &Path) -> u32 {
 #[test]
 fn a_handler_owns_its_pointer_and_socket_until_it_stops() {
     let scratch = Scratch::new("s.tsvz");
-    let handler = scratch.serve(Draft::Original).unwrap();
+    let handler = scratch.serve(Draft::default()).unwrap();
     let socket = handler.socket.clone();
     assert_eq!(
         [
@@ -36,7 +37,7 @@ fn a_handler_owns_its_pointer_and_socket_until_it_stops() {
             .is_err()
     );
     assert_eq!(
-        scratch.serve(Draft::Original).err().unwrap().code(),
+        scratch.serve(Draft::default()).err().unwrap().code(),
         "handler"
     );
 
@@ -55,7 +56,7 @@ fn only_one_of_many_takes_over_a_stale_pointer_and_never_writes_into_it() {
     fs::hard_link(scratch.path("other"), scratch.path(POINTER)).unwrap();
     let handlers = std::thread::scope(|threads| {
         [(); 6]
-            .map(|()| threads.spawn(|| scratch.serve(Draft::Original)))
+            .map(|()| threads.spawn(|| scratch.serve(Draft::default())))
             .map(|thread| thread.join().unwrap())
     });
     assert_eq!(handlers.iter().flatten().count(), 1);
@@ -70,7 +71,7 @@ fn only_one_of_many_takes_over_a_stale_pointer_and_never_writes_into_it() {
 fn a_handler_does_not_start_behind_a_symbolic_link() {
     let scratch = Scratch::with("s.tsvz", "");
     symlink("target", scratch.path(POINTER)).unwrap();
-    assert!(scratch.serve(Draft::Original).is_err());
+    assert!(scratch.serve(Draft::default()).is_err());
     assert!(!scratch.path("target").exists());
 }
 
@@ -78,9 +79,9 @@ fn a_handler_does_not_start_behind_a_symbolic_link() {
 #[test]
 fn a_handler_does_not_remove_its_successors_pointer() {
     let scratch = Scratch::with("s.tsvz", "");
-    let first = scratch.serve(Draft::Original).unwrap();
+    let first = scratch.serve(Draft::default()).unwrap();
     fs::remove_file(scratch.path(POINTER)).unwrap();
-    let _second = scratch.serve(Draft::Original).unwrap();
+    let _second = scratch.serve(Draft::default()).unwrap();
     drop(first);
     assert!(scratch.path(POINTER).exists());
 }
@@ -88,10 +89,9 @@ fn a_handler_does_not_remove_its_successors_pointer() {
 // §20.8.2 §21.2.4
 #[test]
 fn an_untrustworthy_pointer_is_ignored_with_a_warning() {
-    let elsewhere = Scratch::with("s.tsvz", "a\twrong\n");
-    let _handler = elsewhere.serve(Draft::Original).unwrap();
-    let good = fs::read_to_string(elsewhere.path(POINTER)).unwrap();
     let scratch = Scratch::with("s.tsvz", "a\tright\n");
+    let _handler = scratch.serve(Draft::default()).unwrap();
+    let good = fs::read_to_string(scratch.path(POINTER)).unwrap();
     let pointer = scratch.path(POINTER);
     let write = |text: &str, mode| {
         fs::write(&pointer, text).unwrap();
@@ -100,7 +100,9 @@ fn an_untrustworthy_pointer_is_ignored_with_a_warning() {
     let ignored = |reason| _ = scratch.run(&["read"]).prints("a\tright\n").says(0, reason);
 
     write(&format!("{good}x-other\tname\n"), 0o644);
-    scratch.run(&["read"]).prints("a\twrong\n");
+    scratch
+        .run(&["read", "-v"])
+        .says(0, "answered by the handler");
     write(&good, 0o664);
     ignored("other users may write");
     drop(UnixListener::bind(scratch.path("dead")).unwrap());
@@ -128,8 +130,8 @@ fn an_untrustworthy_pointer_is_ignored_with_a_warning() {
         chown(&scratch.store, Some(12345), None).unwrap();
         ignored("not a socket of its owner");
     }
-    fs::remove_file(&pointer)
-        .and_then(|()| symlink(elsewhere.path(POINTER), &pointer))
+    fs::rename(&pointer, scratch.path("real"))
+        .and_then(|()| symlink("real", &pointer))
         .unwrap();
     ignored("not a regular file");
 }
@@ -143,4 +145,52 @@ fn a_handler_of_the_other_draft_is_not_used() {
         .run(&["read", "-v"])
         .prints("a\t<lt>CR>\n")
         .says(0, "the files are used");
+}
+
+// §20.8.1
+#[test]
+fn a_copied_pointer_leads_no_command_to_the_original() {
+    let live = Scratch::with("s.tsvz", "a\t1\n");
+    let _handler = live.serve(Draft::default()).unwrap();
+    let copy = Scratch::with("s.tsvz", "a\t1\n");
+    fs::copy(live.path(POINTER), copy.path(POINTER)).unwrap();
+    copy.run(&["clear"]).prints("");
+    copy.run(&["stop"]).says(1, "lock");
+    copy.run(&["read"]).prints("");
+    live.run(&["read", "-v"])
+        .prints("a\t1\n")
+        .says(0, "answered by the handler");
+}
+
+#[test]
+fn another_implementations_handler_is_only_asked_to_stop() {
+    let scratch = Scratch::with("s.tsvz", "a\t1\n");
+    let _handler = scratch.serve(Draft::default()).unwrap();
+    let text = fs::read_to_string(scratch.path(POINTER)).unwrap();
+    fs::write(
+        scratch.path(POINTER),
+        text.replace("x-wireproof", "x-other"),
+    )
+    .unwrap();
+    scratch
+        .run(&["read", "-v"])
+        .prints("a\t1\n")
+        .says(0, "the files are used");
+    scratch.run(&["stop"]).prints("");
+}
+
+#[test]
+fn a_handler_whose_folder_has_moved_leaves_the_new_store_at_its_path_alone() {
+    let (old, mut moved) = (Scratch::with("s.tsvz", "a\t1\n"), Scratch::new("s.tsvz"));
+    let handler = old.serve(Draft::default()).unwrap();
+    fs::rename(old.path(""), moved.path("moved")).unwrap();
+    moved.store = moved.path("moved/s.tsvz");
+    fs::create_dir(old.path("")).unwrap();
+    fs::write(&old.store, "other\t1\n").unwrap();
+
+    assert!(Client::of(&handler).ask("clear\n").starts_with("#64\t"));
+    moved.run(&["set", "b", "2"]).says(0, "moved");
+    moved.run(&["stop"]).prints("");
+    assert_eq!(moved.run(&["read"]).prints("a\t1\nb\t2\n").stderr, "");
+    assert_eq!(old.bytes(), b"other\t1\n");
 }

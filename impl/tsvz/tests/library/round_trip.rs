@@ -218,7 +218,7 @@ proptest! {
             args.extend(arguments.iter().map(String::as_str));
             let (expected, routed) = (direct.run(&args), served.run(&args));
             prop_assert_eq!((routed.status, &routed.stdout), (expected.status, &expected.stdout));
-            prop_assert!(routed.status == 2 || routed.stderr.contains("answered by the handler"), "{routed:?}");
+            prop_assert!(routed.status == 2 || *name == "pop" || routed.stderr.contains("answered by the handler"), "{routed:?}");
         }
         prop_assert_eq!(served.bytes(), direct.bytes());
     }
@@ -260,4 +260,67 @@ fn what_cannot_be_held_is_refused_and_creates_nothing() {
         .run_with_input(&["set", "-"], b"a\t1\nb\t\xFF\n")
         .says(1, "line 2: not UTF-8");
     assert_eq!(scratch.names(), [""; 0]);
+}
+
+#[test]
+fn a_row_that_cannot_be_printed_is_not_popped() {
+    let scratch = Scratch::with("s.tsvz", "job\tpayload\n");
+    for handler in [None, scratch.serve(Draft::default()).ok()] {
+        for args in [
+            &["pop", "job"][..],
+            &["popitem"],
+            &["popitem", "--format=table"],
+        ] {
+            // The buffer takes the row, and only its flush fails.
+            let full = &mut std::io::BufWriter::new(&mut [0_u8; 0][..]);
+            assert_eq!(scratch.run_into(args, b"", full).0, 1);
+            assert_eq!(scratch.bytes(), b"job\tpayload\n");
+        }
+        drop(handler);
+    }
+    scratch
+        .run(&["pop", "job", "--format=table"])
+        .prints("job  payload\n");
+    scratch.run(&["len"]).prints("0\n");
+}
+
+// §20.3.1
+#[test]
+fn input_of_another_variant_is_named_or_converted() {
+    let (scratch, rows) = (Scratch::new("s.csvz"), b"a\t1\nb<sep>b\tx,y\n");
+    scratch
+        .run_with_input(&["set", "-"], rows)
+        .says(0, "--x-from tsvz");
+    scratch.run(&["clear"]).prints("");
+    assert_eq!(
+        scratch
+            .run_with_input(&["set", "-", "--x-from=tsvz"], rows)
+            .stderr,
+        ""
+    );
+    scratch
+        .run_with_input(&["set", "-", "--x-from=csv"], b"c,\"1,2\"\n")
+        .prints("");
+    scratch
+        .run(&["read"])
+        .prints("a,1\nb\tb,x<sep>y\nc,1<sep>2\n");
+    assert_eq!(
+        scratch.run_with_input(&["set", "-"], b"a\nx|y,1\n").stderr,
+        ""
+    );
+}
+
+#[test]
+fn bulk_input_is_read_the_same_across_blocks() {
+    let scratch = Scratch::new("s.tsvz");
+    let rows = String::from_iter((0..20_000).map(|number| format!("key{number}\t<sep>\n")));
+    let input = format!("{rows}# note\nlast\t<\r\n{rows}");
+    scratch
+        .run_with_input(&["set", "-"], input.as_bytes())
+        .prints("");
+    assert!(scratch.bytes() == format!("{rows}last\t<lt>\n{rows}").as_bytes());
+    let input = [rows.as_bytes(), b"\xFF\n"].concat();
+    scratch
+        .run_with_input(&["set", "-"], &input)
+        .says(1, "line 20001: not UTF-8");
 }

@@ -44,6 +44,12 @@ impl Scratch {
         self.folder.path().join(name)
     }
 
+    /// Has later commands name another file of the folder.
+    pub fn name(&mut self, name: &str) -> &Self {
+        self.store = self.path(name);
+        self
+    }
+
     pub fn bytes(&self) -> Vec<u8> {
         fs::read(&self.store).unwrap()
     }
@@ -72,26 +78,38 @@ impl Scratch {
         self.run_with_input(args, b"")
     }
 
-    pub fn run_with_input(&self, args: &[&str], mut stdin: &[u8]) -> Ran {
+    pub fn run_with_input(&self, args: &[&str], stdin: &[u8]) -> Ran {
+        let mut stdout = Vec::new();
+        let (status, stderr) = self.run_into(args, stdin, &mut stdout);
+        Ran {
+            status,
+            stdout: String::from_utf8(stdout).unwrap(),
+            stderr,
+        }
+    }
+
+    /// Gives the status and the diagnostics.
+    pub fn run_into(
+        &self,
+        args: &[&str],
+        mut stdin: &[u8],
+        stdout: &mut dyn Write,
+    ) -> (u8, String) {
         let args = [self.store.clone().into()]
             .into_iter()
             .chain(args.iter().map(Into::into))
             .collect();
-        let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
+        let mut stderr = Vec::new();
         let status = run(
             args,
             Streams {
                 stdin: &mut stdin,
-                stdout: &mut stdout,
+                stdout,
                 stderr: &mut stderr,
                 terminal: false,
             },
         );
-        Ran {
-            status,
-            stdout: String::from_utf8(stdout).unwrap(),
-            stderr: String::from_utf8(stderr).unwrap(),
-        }
+        (status, String::from_utf8(stderr).unwrap())
     }
 
     /// Starts a handler on a thread.

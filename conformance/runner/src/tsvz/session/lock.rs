@@ -78,6 +78,8 @@ fn take(lock: &Lock, path: &Path) -> io::Result<File> {
                 l_start: byte.into(),
                 l_len: 1,
                 l_pid: 0,
+                #[cfg(target_os = "freebsd")]
+                l_sysid: 0,
             };
             nix::fcntl::fcntl(&file, SET_LOCK(&range))?;
         }
