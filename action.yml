@@ -6,7 +6,7 @@ inputs:
     description: tdbin, tsvz or jjson.
     required: true
   command:
-    description: The TSVZ tool or the adapter. Quotes group words, and nothing is expanded.
+    description: The TSVZ tool or the adapter. It is split into words as a shell would, and nothing is expanded.
     required: true
   options:
     description: More options for `wireproof run`, such as `--baseline known.txt`.

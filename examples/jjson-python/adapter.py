@@ -4,6 +4,7 @@ wireproof run jjson -- python3 adapter.py
 """
 
 import json
+import os
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -13,8 +14,9 @@ from mapping import from_json, to_json
 
 Request = dict[str, Any]
 
-# Standard output carries the protocol, so whatever the library prints goes to the log.
-REPLIES = sys.stdout
+# Descriptor 1 carries the protocol, so it is set aside and whatever the library prints goes to the log.
+REPLIES = os.fdopen(os.dup(1), "w")
+os.dup2(2, 1)
 sys.stdout = sys.stderr
 
 # ==== YOUR CODE BEGINS ====

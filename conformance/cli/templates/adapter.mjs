@@ -2,17 +2,23 @@
 //
 //   wireproof run @RUN@ -- node adapter.mjs
 
+// Descriptor 1 carries the protocol, so it is set aside and whatever the library prints goes to the log.
+// A library may print while it is imported, so this is an import too, and has to stay the first.
+import "data:text/javascript,\
+  import { closeSync, openSync } from 'node:fs';\
+  globalThis.wireproofReplies = openSync('/dev/stdout', 'a');\
+  closeSync(1);\
+  openSync('/dev/stderr', 'a');";
+
 import { Buffer } from "node:buffer";
 import console from "node:console";
+import { writeFileSync } from "node:fs";
 import process from "node:process";
 
 /** @typedef {Record<string, any>} Request */
 
 /** Thrown for a request that the library has no way to take. */
 class Unsupported extends Error {}
-
-// Standard output carries the protocol, so whatever the library logs goes to standard error.
-console.log = console.info = console.debug = console.error;
 
 // ==== YOUR CODE BEGINS ====
 
@@ -81,6 +87,7 @@ for await (const chunk of process.stdin.setEncoding("utf8")) {
   pending = lines.pop();
   for (const line of lines) {
     const request = JSON.parse(line);
-    process.stdout.write(JSON.stringify({ id: request.id, ...(await answer(request)) }, spell) + "\n");
+    const reply = JSON.stringify({ id: request.id, ...(await answer(request)) }, spell);
+    writeFileSync(Reflect.get(globalThis, "wireproofReplies"), reply + "\n");
   }
 }

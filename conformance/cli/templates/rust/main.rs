@@ -4,7 +4,9 @@
 //!     wireproof run @RUN@ -- adapter/target/release/adapter
 
 use std::error::Error;
-use std::io::stdin;
+use std::fs::File;
+use std::io::{stderr, stdin, stdout, Write};
+use std::os::fd::AsFd;
 
 use serde_json::{json, Value};
 
@@ -17,7 +19,6 @@ const VERSION: &str = "0.0";
 //
 // Each function is given the input bytes and the request; send bytes back with `hex::encode`.
 // An error is a refusal, unless it is `Unsupported`, and a panic is reported as a crash.
-// Log with `eprintln!`, since standard output carries the protocol.
 const OPS: &[(&str, Op)] = &[
     // ("@OP@", |data, request| Ok(json!(my_library::@OP@(@INPUT@)?))),
 ];
@@ -52,6 +53,9 @@ fn call(data: &[u8], request: &Value) -> Result<Value, Box<dyn Error>> {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
+    // Descriptor 1 carries the protocol, so it is set aside and whatever the library prints goes to the log.
+    let mut replies = File::from(stdout().as_fd().try_clone_to_owned()?);
+    rustix::stdio::dup2_stdout(stderr())?;
     for line in stdin().lines() {
         let request: Value = serde_json::from_str(&line?)?;
         let data = hex::decode(request["hex"].as_str().unwrap_or_default())?;
@@ -60,7 +64,8 @@ fn main() -> Result<(), Box<dyn Error>> {
             Err(error) if error.is::<Unsupported>() => ("unsupported", json!(error.to_string())),
             Err(error) => ("reject", json!(error.to_string())),
         };
-        println!("{}", json!({"id": request["id"], kind: answer}));
+        let reply = json!({"id": request["id"], kind: answer});
+        replies.write_all(format!("{reply}\n").as_bytes())?;
     }
     Ok(())
 }

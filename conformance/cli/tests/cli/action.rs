@@ -45,3 +45,25 @@ fn a_missing_or_unfinished_command_is_wrong_usage() {
         assert_eq!(status(&Folder::new(), command, ""), 2, "{command:?}");
     }
 }
+
+#[test]
+fn words_are_split_as_a_shell_splits_them() {
+    let folder = Folder::new();
+    folder.write("wireproof", "#!/bin/sh\nprintf '[%s]' \"$@\"\n");
+    let executable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+    std::fs::set_permissions(folder.path("wireproof"), executable).unwrap();
+    let path = std::env::var("PATH").unwrap();
+    for (command, words) in [
+        ("npm run -s tool --", "[npm][run][-s][tool][--]"),
+        ("a \\\n  b \\\r\n c\r\n", "[a][b][c]"),
+        (r#"a '' "b \"c\" \d"e\ f"#, r#"[a][][b "c" \de f]"#),
+        ("a 'b\nc' # it's a comment\nd#e", "[a][b\nc][d#e]"),
+    ] {
+        let mut step = Command::new("bash");
+        step.arg(STEP)
+            .envs([("INPUT_FORMAT", "tsvz"), ("INPUT_COMMAND", command)])
+            .env("PATH", format!("{}:{path}", folder.path("").display()));
+        let printed = String::from_utf8(step.output().unwrap().stdout).unwrap();
+        assert_eq!(printed, format!("[run][tsvz][--]{words}"));
+    }
+}

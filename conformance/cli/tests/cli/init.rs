@@ -101,7 +101,7 @@ fn the_python_starter_reaches_a_verdict() {
         "NAME =",
         "from jalapeno import dumps, loads\nNAME = 'mine'",
     );
-    let recode = "'recode': lambda data, request: print('noise') or dumps(loads(data)),";
+    let recode = "'recode': lambda data, request: print('noise') or os.write(1, b'more') and dumps(loads(data)),";
     fill_in(&folder, "adapter.py", "my_library", recode);
     folder.run(&command).expect(0, "PASS: 18 passed");
     fill_in(
@@ -151,8 +151,16 @@ fn the_node_starter_reaches_a_verdict() {
         &["node", "adapter.mjs"],
     );
     folder.run(&command).expect(3, "under YOUR CODE BEGINS");
+    folder.write("my-library.js", "console.log('starting');");
+    fill_in(
+        &folder,
+        "adapter.mjs",
+        "// import",
+        "import './my-library.js';",
+    );
     let recode = r##"async recode(data) {
-        console.log("noise");
+        console.table(["noise"]);
+        writeFileSync(1, "more");
         if (!data.toString().startsWith("0.6\n#")) throw new Error("another version");
         return data;
     },"##;
@@ -189,7 +197,10 @@ fn the_rust_starter_reaches_a_verdict() {
     folder.run(&command).expect(3, "under YOUR CODE BEGINS");
     let library = format!("wireproof-jjson = {{ path = '{ROOT}/impl/jjson' }}");
     fill_in(&folder, "adapter/Cargo.toml", "my-library", &library);
-    let recode = r#"("recode", |data, _| Ok(json!(hex::encode(wireproof_jjson::recode(data)?)))),"#;
+    let recode = r#"("recode", |data, _| {
+        println!("noise");
+        Ok(json!(hex::encode(wireproof_jjson::recode(data)?)))
+    }),"#;
     fill_in(&folder, "adapter/src/main.rs", "my_library", recode);
     cargo(&["build", "--quiet"]);
     folder.run(&command).expect(0, "PASS: 18 passed");
