@@ -13,7 +13,7 @@ from scope import Mutant
 
 PROFILE = "--profile=mutants"
 SUBJECT = "--example=references"
-PACKAGE = "wireproof-adapters"
+PACKAGE = "wireproof-harness"
 # The judge stops a subject that hangs. This is only for a machine that has stalled.
 STALLED_SECONDS = 1800
 

@@ -2,37 +2,33 @@
 
 use std::cell::RefCell;
 
-use libfuzzer_sys::Corpus;
-use wireproof_fuzzing::{Harness, Target};
-use wireproof_heap::meter;
+use wireproof_fuzzing::{Harness, Heap, Target};
 
-/// Makes this binary the fuzzer of a constant in [`wireproof_fuzzing::oracles`].
+/// Makes this binary the fuzzer of a constant in a suite's `oracles`.
 #[macro_export]
 macro_rules! target {
     ($format:ident::$target:ident) => {
-        libfuzzer_sys::fuzz_target!(|input: &[u8]| -> libfuzzer_sys::Corpus {
-            // Code that is linked in has counters, which libFuzzer clears and scans for every input.
-            const WITHOUT_SEEDS: wireproof_fuzzing::Target = wireproof_fuzzing::Target {
-                seeds: |_| Vec::new(),
-                ..wireproof_fuzzing::oracles::$format::$target
-            };
-            $crate::run(&WITHOUT_SEEDS, input)
+        libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+            $crate::run(&wireproof_harness::$format::oracles::$target, input)
         });
     };
 }
 
 /// Judges one input.
-pub fn run(target: &Target, input: &[u8]) -> Corpus {
+pub fn run(target: &Target, input: &[u8]) {
     thread_local! {
         static HARNESS: RefCell<Option<Harness>> = const { RefCell::new(None) };
     }
     HARNESS.with_borrow_mut(|harness| {
         let harness = harness.get_or_insert_with(|| Harness::new(*target, meter));
         harness.run(input);
-        if harness.probe().was_dead_end() {
-            Corpus::Reject
-        } else {
-            Corpus::Keep
-        }
-    })
+    });
+}
+
+fn meter(work: &mut dyn FnMut()) -> Heap {
+    let used = allocation_counter::measure(work);
+    Heap {
+        peak: used.bytes_max,
+        total: used.bytes_total,
+    }
 }

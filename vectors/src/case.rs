@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::codec::CodecCase;
-use crate::tsvz::Scenario;
-use crate::{Class, Format, Level};
+use crate::{Body, Class, Format, Level, ReadBody, from_table};
 
 /// One input with its allowed outcomes. Stored and generated cases have this one shape.
 #[derive(Clone, Debug, Serialize)]
@@ -33,16 +32,6 @@ pub struct Case {
     pub origin: Option<Origin>,
 }
 
-/// What a case does and expects.
-#[derive(Clone, Debug, Serialize)]
-#[serde(untagged)]
-pub enum Body {
-    /// Files and operations on a TSVZ store.
-    Tsvz(Box<Scenario>),
-    /// Bytes or a value for a TDBIN or jalapenojson codec.
-    Codec(Box<CodecCase>),
-}
-
 /// The place of a case in its file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Origin {
@@ -60,8 +49,20 @@ struct Shared {
     rules: Vec<String>,
     why: String,
     open: Option<String>,
+    written: Option<Written>,
     #[serde(flatten)]
     body: toml::Table,
+}
+
+/// A second case, which gives the value that the first one reads to the encoder.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    id: String,
+    rules: Option<Vec<String>>,
+    why: Option<String>,
+    /// Without an open point, the bytes written have to be those that were read.
+    open: Option<String>,
 }
 
 impl Case {
@@ -74,26 +75,27 @@ impl Case {
         toml::to_string(&File { case: [self] }).expect("a case holds only what TOML can spell")
     }
 
-    pub(crate) fn from_table(table: toml::Table) -> Result<Self, String> {
-        let explain = |error: toml::de::Error| error.to_string().trim_end().replace('\n', " ");
-        let shared: Shared = table.try_into().map_err(explain)?;
-        let format = format_of(&shared.id)?;
-        if shared.rules.is_empty() || shared.why.trim().is_empty() {
-            return Err("a case needs at least one rule and a `why`".into());
+    /// A case that a generator made. A search names it if it becomes a finding.
+    pub fn generated(format: Format, class: Class, rules: &[&str], why: &str, body: Body) -> Self {
+        Self {
+            id: format!("{format}/fuzz/generated"),
+            format,
+            class,
+            level: Level::Must,
+            rules: rules.iter().map(|&rule| rule.to_owned()).collect(),
+            why: why.to_owned(),
+            open: None,
+            body,
+            origin: None,
         }
-        let body = match format {
-            Format::Tsvz => {
-                let scenario: Scenario = shared.body.try_into().map_err(explain)?;
-                scenario.validate()?;
-                Body::Tsvz(Box::new(scenario))
-            }
-            Format::Tdbin | Format::Jjson => {
-                let codec: CodecCase = shared.body.try_into().map_err(explain)?;
-                codec.validate(format, shared.open.is_some())?;
-                Body::Codec(Box::new(codec))
-            }
-        };
-        Ok(Self {
+    }
+
+    /// The case in a `[[case]]` table, and the one for the other direction if it states that too.
+    pub(crate) fn from_table(table: toml::Table, read: ReadBody) -> Result<Vec<Self>, String> {
+        let shared: Shared = from_table(table)?;
+        let format = format_of(&shared.id)?;
+        let case = Self {
+            body: read(format, shared.body, shared.open.is_some())?,
             id: shared.id,
             format,
             class: shared.class,
@@ -101,8 +103,43 @@ impl Case {
             rules: shared.rules,
             why: shared.why,
             open: shared.open,
-            body,
             origin: None,
+        };
+        let written = shared.written.map(|it| case.written(it)).transpose()?;
+        let cases = Vec::from_iter([case].into_iter().chain(written));
+        let is_bare = |case: &Self| case.rules.is_empty() || case.why.trim().is_empty();
+        if cases.iter().any(is_bare) {
+            return Err("a case needs at least one rule and a `why`".into());
+        }
+        Ok(cases)
+    }
+
+    fn written(&self, written: Written) -> Result<Self, String> {
+        let is_plain = |read: &&CodecCase| {
+            read.input.is_some() && read.value.is_some() && read.either.is_empty()
+        };
+        let read = self.body.codec().filter(is_plain);
+        let read = read.ok_or("`written` needs `input` and one `value`")?;
+        if format_of(&written.id)? != self.format {
+            return Err("`written` has an ID of another format".into());
+        }
+        let body = CodecCase {
+            value: read.value.clone(),
+            output: read.input.clone().filter(|_| written.open.is_none()),
+            ..read.of_the_same_type()
+        };
+        Ok(Self {
+            id: written.id,
+            class: match self.class {
+                Class::Reader => Class::Writer,
+                both_ways => both_ways,
+            },
+            rules: written.rules.unwrap_or_else(|| self.rules.clone()),
+            why: written.why.unwrap_or_else(|| self.why.clone()),
+            open: written.open,
+            body: Body::Codec(Box::new(body)),
+            origin: None,
+            ..*self
         })
     }
 }

@@ -1,7 +1,6 @@
 //! The rules of a format, and the points that its text leaves open.
 
 use std::collections::HashSet;
-use std::sync::OnceLock;
 
 use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
@@ -62,15 +61,9 @@ pub struct OpenPoint {
 }
 
 impl Catalogue {
-    /// The catalogue that is built in for a format.
+    /// The catalogue of a format that this program knows.
     pub fn builtin(format: Format) -> &'static Self {
-        static PARSED: [OnceLock<Catalogue>; Format::ALL.len()] =
-            [const { OnceLock::new() }; Format::ALL.len()];
-        PARSED[format as usize].get_or_init(|| {
-            let name = format!("{format}.toml");
-            let text = Self::builtin_file(&name).expect("every format has a catalogue");
-            Self::parse(&name, text).unwrap_or_else(|error| panic!("{error}"))
-        })
+        format.catalogue()
     }
 
     /// The text of a file in the built-in catalogue folder.

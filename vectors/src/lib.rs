@@ -1,36 +1,31 @@
 //! The rule catalogues and conformance cases of wireproof, embedded as the text that reviewers read.
 //!
 //! ```
-//! use wireproof_vectors::{Catalogue, Format, builtin_cases};
+//! use wireproof_vectors::{Catalogue, Format};
 //!
 //! let catalogue = Catalogue::builtin(Format::Jjson);
-//! for case in builtin_cases(Format::Jjson)? {
-//!     assert!(case.rules.iter().all(|id| catalogue.rule(id).is_some()));
-//! }
-//! # Ok::<(), wireproof_vectors::LoadError>(())
+//! assert!(catalogue.rule("JJSON-BOOL").is_some());
 //! ```
 
+mod body;
 mod bytes;
 mod case;
 mod catalogue;
 pub mod codec;
 mod error;
+mod format;
 mod load;
 mod names;
 pub mod schemas;
-pub mod tsvz;
 
+pub use body::{Body, OwnBody, ReadBody, from_table};
 pub use bytes::Bytes;
-pub use case::{Body, Case, Origin};
+pub use case::{Case, Origin};
 pub use catalogue::{Catalogue, OpenPoint, Rule};
 pub use error::LoadError;
-pub use load::{builtin_cases, load_cases, parse_cases};
-pub use names::{Class, Draft, Format, Level, Role};
+pub use format::Format;
+pub use load::{CaseFile, builtin_files, load_cases, parse_cases};
+pub use names::{Class, Draft, Level, Role};
 
 /// The release that the built-in catalogues and cases belong to.
 pub const CORPUS_VERSION: &str = env!("CARGO_PKG_VERSION");
-
-/// Keeps a flag that is off out of a saved case.
-fn is_false(flag: &bool) -> bool {
-    !flag
-}

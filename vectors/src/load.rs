@@ -8,36 +8,68 @@ use serde::Deserialize;
 use toml::Spanned;
 use walkdir::WalkDir;
 
-use crate::{Case, Catalogue, Format, LoadError, Origin};
+use crate::{Case, Catalogue, Format, LoadError, Origin, ReadBody};
 
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/cases");
 
+/// The text of a case file that is built into a program.
+#[derive(Clone, Debug)]
+pub struct CaseFile {
+    /// What errors and origins call it.
+    pub path: String,
+    /// Its text.
+    pub text: &'static str,
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct CaseFile {
+struct Tables {
     #[serde(default)]
     case: Vec<Spanned<toml::Table>>,
 }
 
-/// The built-in cases of a format, in the order of their files.
-pub fn builtin_cases(format: Format) -> Result<Vec<Case>, LoadError> {
-    let mut cases = Vec::new();
-    for file in FILES
+/// The built-in case files of a format, by name.
+pub fn builtin_files(format: Format) -> Vec<CaseFile> {
+    let files = FILES
         .get_dir(format.name())
         .into_iter()
-        .flat_map(Dir::files)
-    {
-        let path = format!("vectors/cases/{}", file.path().display());
-        cases.extend(parse_cases(
-            &path,
-            &String::from_utf8_lossy(file.contents()),
-        )?);
+        .flat_map(Dir::files);
+    let file = |file: &'static include_dir::File| CaseFile {
+        path: format!("vectors/cases/{}", file.path().display()),
+        text: file.contents_utf8().expect("a case file is UTF-8"),
+    };
+    files.map(file).collect()
+}
+
+impl CaseFile {
+    /// The cases of these files, in order.
+    pub fn cases(files: &[Self], read: ReadBody) -> Result<Vec<Case>, LoadError> {
+        let mut cases = Vec::new();
+        for file in files {
+            cases.extend(parse_cases(&file.path, file.text, read)?);
+        }
+        refuse_repeated_ids(cases)
     }
-    refuse_repeated_ids(cases)
+
+    /// The case with this ID. Only the table that holds it is parsed, so it has no origin.
+    pub fn case(files: &[Self], id: &str, read: ReadBody) -> Option<Case> {
+        const HEADER: &str = "\n[[case]]\n";
+        files.iter().find_map(|Self { path, text }| {
+            let at = memchr::memmem::find(text.as_bytes(), format!("id = \"{id}\"").as_bytes())?;
+            let start = text[..at].rfind(HEADER).unwrap_or(0);
+            let end = text[at..].find(HEADER).map_or(text.len(), |end| at + end);
+            let cases = parse_cases(path, &text[start..end], read).ok()?;
+            let case = cases.into_iter().find(|case| case.id == id)?;
+            Some(Case {
+                origin: None,
+                ..case
+            })
+        })
+    }
 }
 
 /// The cases in a file, or in every `.toml` file under a folder.
-pub fn load_cases(root: &Path) -> Result<Vec<Case>, LoadError> {
+pub fn load_cases(root: &Path, read: ReadBody) -> Result<Vec<Case>, LoadError> {
     let mut cases = Vec::new();
     for entry in WalkDir::new(root).follow_links(true).sort_by_file_name() {
         let entry = entry.map_err(|error| {
@@ -51,20 +83,21 @@ pub fn load_cases(root: &Path) -> Result<Vec<Case>, LoadError> {
             let path = entry.path().display().to_string();
             let text = std::fs::read_to_string(entry.path())
                 .map_err(|error| LoadError::new("unreadable", &path, None, error))?;
-            cases.extend(parse_cases(&path, &text)?);
+            cases.extend(parse_cases(&path, &text, read)?);
         }
     }
     refuse_repeated_ids(cases)
 }
 
 /// The cases in the text of one file. `path` names it in errors and origins.
-pub fn parse_cases(path: &str, text: &str) -> Result<Vec<Case>, LoadError> {
+pub fn parse_cases(path: &str, text: &str, read: ReadBody) -> Result<Vec<Case>, LoadError> {
     // An editor's line endings must not change the bytes of a multi-line string.
     let text = text.replace("\r\n", "\n");
-    let file: CaseFile =
+    let file: Tables =
         toml::from_str(&text).map_err(|error| LoadError::syntax(path, &text, &error))?;
     let line_ends: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
-    let read = |table: Spanned<toml::Table>| {
+    let mut cases = Vec::new();
+    for table in file.case {
         let line = line_ends.partition_point(|&end| end < table.span().start) + 1;
         let id = table
             .get_ref()
@@ -75,33 +108,26 @@ pub fn parse_cases(path: &str, text: &str) -> Result<Vec<Case>, LoadError> {
         let fault = |code, message: String| {
             LoadError::new(code, path, Some(line), format!("{id}: {message}"))
         };
-        let mut case =
-            Case::from_table(table.into_inner()).map_err(|message| fault("invalid", message))?;
-        let catalogue = Catalogue::builtin(case.format);
-        if let Some(rule) = case
-            .rules
-            .iter()
-            .find(|rule| catalogue.rule(rule).is_none())
-        {
-            return Err(fault("unknown-rule", format!("unknown rule {rule}")));
+        let stated = Case::from_table(table.into_inner(), read);
+        for mut case in stated.map_err(|message| fault("invalid", message))? {
+            let catalogue = Catalogue::builtin(case.format);
+            let mut rules = case.rules.iter();
+            if let Some(rule) = rules.find(|rule| catalogue.rule(rule).is_none()) {
+                return Err(fault("unknown-rule", format!("unknown rule {rule}")));
+            }
+            let is_unknown = |point: &&String| catalogue.open_point(point).is_none();
+            if let Some(point) = case.open.as_ref().filter(is_unknown) {
+                let message = format!("unknown open point {point}");
+                return Err(fault("unknown-open-point", message));
+            }
+            case.origin = Some(Origin {
+                path: path.to_owned(),
+                line,
+            });
+            cases.push(case);
         }
-        if let Some(point) = case
-            .open
-            .as_ref()
-            .filter(|point| catalogue.open_point(point).is_none())
-        {
-            return Err(fault(
-                "unknown-open-point",
-                format!("unknown open point {point}"),
-            ));
-        }
-        case.origin = Some(Origin {
-            path: path.to_owned(),
-            line,
-        });
-        Ok(case)
-    };
-    file.case.into_iter().map(read).collect()
+    }
+    Ok(cases)
 }
 
 fn refuse_repeated_ids(cases: Vec<Case>) -> Result<Vec<Case>, LoadError> {

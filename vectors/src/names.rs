@@ -44,18 +44,6 @@ macro_rules! vocabulary {
 }
 
 vocabulary! {
-    /// A format that wireproof knows.
-    Format {
-        /// Binary messages.
-        Tdbin = "tdbin",
-        /// An append-only key-value log.
-        Tsvz = "tsvz",
-        /// jalapenojson: fixed-width rows.
-        Jjson = "jjson" | "jalapenojson",
-    }
-}
-
-vocabulary! {
     /// How strongly a rule binds.
     Level {
         /// Breaking it is a failure.
@@ -74,12 +62,14 @@ vocabulary! {
         Reader = "reader",
         /// Writing.
         Writer = "writer",
-        /// The TSVZ command line.
+        /// A command line.
         Cli = "cli",
-        /// The TSVZ socket protocol.
+        /// A socket protocol.
         Handler = "handler",
-        /// TDBIN's columnar layout, both ways.
+        /// A second, optional layout, both ways.
         Layout2 = "layout2",
+        /// What holds when a system call fails or the power goes.
+        Durability = "durability",
     }
 }
 
@@ -90,17 +80,17 @@ vocabulary! {
         Reader = "reader",
         /// Whatever writes it.
         Writer = "writer",
-        /// A TSVZ command-line tool.
+        /// A command-line tool.
         Cli = "cli",
-        /// A TSVZ write handler.
+        /// A server that takes the writes.
         Handler = "handler",
-        /// TDBIN schema tooling.
+        /// Schema tooling.
         Schema = "schema",
     }
 }
 
 vocabulary! {
-    /// One of the two TSVZ texts that call themselves version 1.
+    /// One of two texts that both claim to be the same version of a format.
     Draft {
         /// The text that clause numbers refer to.
         Original = "original",

@@ -59,7 +59,7 @@ impl Corpus {
             let copied = std::fs::copy(source, copy.path().join(format!("copy-{index}")));
             copied.with_context(|| format!("cannot read {}", source.display()))?;
         }
-        wireproof_fuzzing::seeds::write(copy.path(), seeds)?;
+        wireproof_core::fuzz::seeds::write(copy.path(), seeds)?;
         Ok(Self {
             kept,
             inherited,

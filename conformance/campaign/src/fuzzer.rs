@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::Result;
-use wireproof_fuzzing::{STATS_VARIABLE, Stats, Target};
+use wireproof_core::fuzz::{STATS_VARIABLE, Stats};
 use wireproof_runner::process::scratch_dir;
 
 use super::job::{self, Ended};
@@ -123,7 +123,10 @@ impl Fuzzer {
                     .iter()
                     .map(|path| format!("-dict={}", path.display())),
             )
-            .args(Target::named(&self.name).map(|target| format!("-max_len={}", target.max_len)))
+            .args(
+                wireproof_harness::target(&self.name)
+                    .map(|target| format!("-max_len={}", target.max_len)),
+            )
             .arg(corpus);
         let mut progress = Progress::default();
         let ended = job::run(command, self.patience(seconds), |line| {

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use wireproof_runner::Limits;
+use wireproof_core::Limits;
 use wireproof_runner::process::Process;
 
 const KEPT_BYTES: usize = 256 << 10;

@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use indicatif::ProgressBar;
-use wireproof_fuzzing::Target;
 use wireproof_report::baseline::Baseline;
 use wireproof_report::campaign::{Finding, Problem, TargetReport};
 
@@ -69,8 +68,8 @@ impl<'a> Session<'a> {
             place(None, "regressions"),
             findings_folder.clone(),
         ];
-        let seeds = Target::named(&fuzzer.name)
-            .map(Target::starting_inputs)
+        let seeds = wireproof_harness::target(&fuzzer.name)
+            .map(wireproof_harness::starting_inputs)
             .unwrap_or_default();
         Ok(Self {
             corpus: Corpus::open(place(settings.corpus.as_ref(), "corpus"), &others, &seeds)?,
@@ -119,7 +118,7 @@ impl<'a> Session<'a> {
                 (Some(input), _) => {
                     // Every process begins with the empty input, so that one cannot be set aside.
                     let is_stuck = input.is_empty() && !attempt.progress.started;
-                    let cut_at = Target::named(&self.fuzzer.name)
+                    let cut_at = wireproof_harness::target(&self.fuzzer.name)
                         .map_or(usize::MAX, |target| target.max_len);
                     self.corpus.set_aside(&input, cut_at)?;
                     self.tally()

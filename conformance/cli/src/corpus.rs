@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use wireproof_runner::Selection;
-use wireproof_vectors::{Case, Class, Format, Level, builtin_cases, load_cases};
+use wireproof_vectors::{Case, Class, Format, Level, load_cases};
 
 use crate::exit::usage;
+use crate::suites;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Cases")]
@@ -20,7 +21,7 @@ pub struct CorpusArgs {
     /// Only the cases that test a rule, such as 4.3, 12 or 'TDBIN-COL-*' (repeatable)
     #[arg(long = "rule", value_name = "GLOB", value_delimiter = ',')]
     rules: Vec<String>,
-    /// Only these classes: reader, writer, cli, handler, layout2
+    /// Only these classes: reader, writer, cli, handler, layout2, durability
     #[arg(long = "class", value_name = "CLASS", value_delimiter = ',')]
     classes: Vec<Class>,
     /// Only these levels: must, should
@@ -31,11 +32,10 @@ pub struct CorpusArgs {
 /// The built-in cases of one format, or of all.
 pub fn builtin(format: Option<Format>) -> Result<Vec<Case>> {
     let mut cases = Vec::new();
-    for &known in Format::ALL
-        .iter()
-        .filter(|&&known| format.is_none_or(|format| format == known))
-    {
-        cases.extend(builtin_cases(known)?);
+    for suite in suites::all() {
+        if format.is_none_or(|format| format == suite.format()) {
+            cases.extend(suite.cases()?);
+        }
     }
     Ok(cases)
 }
@@ -46,7 +46,9 @@ impl CorpusArgs {
         let Some(path) = &self.vectors else {
             return builtin(format);
         };
-        let mut cases = load_cases(path)?;
+        let mut cases = load_cases(path, &|format, fields, is_open| {
+            suites::of(format).read_body(fields, is_open)
+        })?;
         cases.retain(|case| format.is_none_or(|format| case.format == format));
         ensure!(
             !cases.is_empty(),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use wireproof_report::{RunReport, github, html, junit, svg, text};
+use wireproof_report::{Report, github, html, junit, svg, text};
 use wireproof_vectors::Case;
 
 use crate::exit::Exit;
@@ -44,39 +44,24 @@ pub struct ResultsArgs {
 
 impl ReportArgs {
     /// Prints a report, with its annotations under GitHub Actions, and writes the files asked for.
-    pub fn publish(
-        &self,
-        text: &str,
-        json: &impl serde::Serialize,
-        annotations: impl FnOnce() -> String,
-        junit: impl FnOnce() -> String,
-    ) -> Result<()> {
+    pub fn publish(&self, report: &Report, verbose: bool) -> Result<Exit> {
         if output::under_github_actions() {
-            output::print(&annotations())?;
+            output::print(&github::render(report))?;
         }
-        output::print(text)?;
-        output::write_if_asked(self.json.as_deref(), || output::json(json))?;
-        output::write_if_asked(self.junit.as_deref(), junit)
+        output::print(&text::render(report, verbose))?;
+        output::write_if_asked(self.json.as_deref(), || output::json(report))?;
+        output::write_if_asked(self.junit.as_deref(), || junit::render(report))?;
+        Ok(Exit::of(report.judged_anything(), report.succeeded()))
     }
 }
 
 impl ResultsArgs {
-    /// Prints and writes a report. `json` is the report, perhaps with more fields beside its own.
-    pub fn publish(
-        &self,
-        report: &RunReport,
-        json: &impl serde::Serialize,
-        cases: &[&Case],
-    ) -> Result<Exit> {
-        let text = text::render(report, self.verbose || report.results.len() == 1);
-        self.reports.publish(
-            &text,
-            json,
-            || github::render(report),
-            || junit::render(report),
-        )?;
+    /// Prints and writes a report.
+    pub fn publish(&self, report: &Report, cases: &[&Case]) -> Result<Exit> {
+        let verbose = self.verbose || report.results.len() == 1;
+        let exit = self.reports.publish(report, verbose)?;
         output::write_if_asked(self.page.html.as_deref(), || html::run(report, cases))?;
         output::write_if_asked(self.badge.as_deref(), || svg::run_badge(report))?;
-        Ok(Exit::of(report.judged_anything(), report.succeeded()))
+        Ok(exit)
     }
 }

@@ -4,12 +4,13 @@ use std::ffi::OsString;
 use std::time::Duration;
 
 use anyhow::Result;
+use wireproof_core::{Judge, Launcher, Limits, Settings};
 use wireproof_report::text::DOUBTFUL;
-use wireproof_runner::{Driver, Launcher, Limits, Settings};
+use wireproof_runner::Program;
 use wireproof_vectors::{Draft, Format};
 
 use crate::exit::usage;
-use crate::options;
+use crate::{options, suites};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Subject")]
@@ -44,6 +45,14 @@ const OURS: [&str; 9] = [
     "--vectors",
 ];
 
+pub fn check_draft(format: Format, draft: Option<Draft>) -> Result<()> {
+    if draft.is_none() || suites::of(format).has_drafts() {
+        return Ok(());
+    }
+    let names = suites::names(|suite| suite.has_drafts());
+    Err(usage(format!("--draft is only for {names}")))
+}
+
 impl SubjectArgs {
     pub fn settings(&self) -> Settings {
         let defaults = Limits::default();
@@ -56,7 +65,6 @@ impl SubjectArgs {
         };
         Settings {
             limits,
-            adapter: self.adapter,
             draft: self.draft,
             ..Settings::default()
         }
@@ -65,6 +73,13 @@ impl SubjectArgs {
     /// The user's command; none stands for the reference.
     pub fn launcher(&self) -> Option<Launcher> {
         (!self.command.is_empty()).then(|| Launcher::new(&self.command))
+    }
+
+    pub fn program(&self) -> Program {
+        Program {
+            launcher: self.launcher(),
+            is_adapter: self.adapter,
+        }
     }
 
     /// Refuses options that make no sense for the format named, or for none.
@@ -76,18 +91,17 @@ impl SubjectArgs {
             );
         }
         match format {
-            None if !self.command.is_empty() => Err(usage(
-                "name the format that COMMAND implements: tdbin, tsvz or jjson",
-            )),
-            Some(Format::Tdbin | Format::Jjson) if self.draft.is_some() => {
-                Err(usage("only TSVZ has drafts"))
-            }
-            _ => Ok(()),
+            None if !self.command.is_empty() => Err(usage(format!(
+                "name the format that COMMAND implements: {}",
+                suites::names(|_| true)
+            ))),
+            Some(format) => check_draft(format, self.draft),
+            None => Ok(()),
         }
     }
 
-    pub fn start(&self, format: Format, settings: &Settings) -> Result<Box<dyn Driver>> {
-        Ok(wireproof_runner::start(format, self.launcher(), settings)?)
+    pub fn start(&self, format: Format, settings: &Settings) -> Result<Box<dyn Judge>> {
+        Ok(self.program().judge(suites::of(format), settings)?)
     }
 
     /// The shell command of a `wireproof run` with these options and `more`.
@@ -108,7 +122,7 @@ impl SubjectArgs {
             (
                 "--draft",
                 self.draft
-                    .filter(|_| format == Format::Tsvz)
+                    .filter(|_| suites::of(format).has_drafts())
                     .map(|draft| draft.to_string()),
             ),
             (

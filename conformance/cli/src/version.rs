@@ -1,27 +1,27 @@
 //! `wireproof --version`
 
 use anyhow::Result;
-use wireproof_vectors::{CORPUS_VERSION, Catalogue, Format, builtin_cases};
+use wireproof_vectors::{CORPUS_VERSION, Catalogue};
 
 use crate::exit::Exit;
-use crate::output;
+use crate::{output, suites};
 
 pub fn print() -> Result<Exit> {
     let mut text = format!(
         "wireproof {}\ncorpus {CORPUS_VERSION}\n",
         env!("CARGO_PKG_VERSION")
     );
-    for &format in Format::ALL {
+    for suite in suites::all() {
         let Catalogue {
             title,
             version,
             rules,
             ..
-        } = Catalogue::builtin(format);
+        } = Catalogue::builtin(suite.format());
         text += &format!(
             "  {title} {version}: {} rules, {} cases\n",
             rules.len(),
-            builtin_cases(format)?.len()
+            suite.cases()?.len()
         );
     }
     output::print(&text)?;

@@ -5,28 +5,32 @@ use std::process::ExitCode;
 use std::sync::{Arc, LazyLock};
 
 use libtest_mimic::{Arguments, Failed, Trial};
+use wireproof_core::{Judge, Launcher, Settings};
 use wireproof_report::{CaseResult, Outcome, text};
+use wireproof_runner::Program;
 use wireproof_runner::process::Janitor;
-use wireproof_runner::{Driver, Launcher, Settings};
-use wireproof_vectors::{Case, Draft, Format, builtin_cases};
+use wireproof_vectors::{Case, Draft, Format};
 
-type Drivers = Vec<Box<dyn Driver>>;
+type Judges = Vec<Box<dyn Judge>>;
 
 fn main() -> ExitCode {
     let _janitor = Janitor::start().unwrap();
     let mut trials = Vec::new();
-    for &format in Format::ALL {
-        let drivers = Arc::new(LazyLock::new(move || start(format)));
-        for case in builtin_cases(format).unwrap_or_else(|error| panic!("{error}")) {
-            let drivers = Arc::clone(&drivers);
-            trials.push(Trial::test(case.id.clone(), move || judge(&drivers, &case)));
+    for format in Format::all() {
+        let judges = Arc::new(LazyLock::new(move || start(format)));
+        for case in wireproof_harness::suite(format)
+            .cases()
+            .unwrap_or_else(|error| panic!("{error}"))
+        {
+            let judges = Arc::clone(&judges);
+            trials.push(Trial::test(case.id.clone(), move || judge(&judges, &case)));
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
 /// The TSVZ reference is held to each draft in turn.
-fn start(format: Format) -> Drivers {
+fn start(format: Format) -> Judges {
     let subjects = match format {
         Format::Tsvz => vec![
             (vec!["tsvz"], Some(Draft::Original)),
@@ -46,15 +50,21 @@ fn start(format: Format) -> Drivers {
         };
         // The build is not optimised, and other tests share the machine.
         settings.limits.time *= 6;
-        wireproof_runner::start(format, Some(Launcher::new(&words)), &settings).unwrap()
+        let program = Program {
+            launcher: Some(Launcher::new(&words)),
+            is_adapter: false,
+        };
+        program
+            .judge(wireproof_harness::suite(format), &settings)
+            .unwrap()
     };
     subjects.into_iter().map(start).collect()
 }
 
-fn judge(drivers: &Drivers, case: &Case) -> Result<(), Failed> {
+fn judge(judges: &Judges, case: &Case) -> Result<(), Failed> {
     let mut skips = Vec::new();
-    for driver in drivers {
-        let result = CaseResult::new(case, driver.judge(case)?);
+    for judge in judges {
+        let result = CaseResult::new(case, judge.judge(case)?);
         match result.verdict.outcome {
             Outcome::Pass => {}
             Outcome::Skip => skips.extend(result.verdict.skipped),
@@ -65,7 +75,7 @@ fn judge(drivers: &Drivers, case: &Case) -> Result<(), Failed> {
             }
         }
     }
-    if skips.len() == drivers.len() {
+    if skips.len() == judges.len() {
         Err(format!("never judged: {}", skips.join("; ")).into())
     } else {
         Ok(())

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use libtest_mimic::{Arguments, Trial};
-use wireproof_fuzzing::{Bounds, Harness, Probe, Target};
-use wireproof_heap::meter;
+use wireproof_fuzzing::{Bounds, Harness, Heap, Probe, Target};
+use wireproof_harness::{starting_inputs, target, targets};
 use wireproof_vectors::{Catalogue, Format};
 
 /// How many starting inputs a smoke run takes, and how many damaged copies of each.
@@ -17,6 +17,14 @@ fn fuzz_folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fuzz")
 }
 
+fn meter(work: &mut dyn FnMut()) -> Heap {
+    let used = allocation_counter::measure(work);
+    Heap {
+        peak: used.bytes_max,
+        total: used.bytes_total,
+    }
+}
+
 fn smoke(target: &Target) {
     let mut rng = fastrand::Rng::with_seed(1);
     let mut harness = Harness::new(*target, meter);
@@ -25,7 +33,7 @@ fn smoke(target: &Target) {
         assert!(outcome.is_ok(), "the input, in hex: {}", hex::encode(input));
     };
     run(b"");
-    for mut input in rng.choose_multiple(target.starting_inputs(), SMOKE_SEEDS) {
+    for mut input in rng.choose_multiple(starting_inputs(target), SMOKE_SEEDS) {
         run(&input);
         for _ in 0..SMOKE_MUTANTS.min(input.len()) {
             let (to, from) = (rng.usize(..input.len()), rng.usize(..input.len()));
@@ -54,7 +62,7 @@ fn past_findings() -> impl Iterator<Item = Trial> {
             Trial::test(
                 format!("{name}::replay::{}", file.file_name().display()),
                 move || {
-                    let target = Target::named(&name).ok_or("no target has this name")?;
+                    let target = target(&name).ok_or("no target has this name")?;
                     Harness::new(*target, meter).run(&std::fs::read(file.path())?);
                     Ok(())
                 },
@@ -65,7 +73,7 @@ fn past_findings() -> impl Iterator<Item = Trial> {
 
 fn the_registry_matches_the_fuzz_folder() {
     let manifest = std::fs::read_to_string(fuzz_folder().join("Cargo.toml")).unwrap();
-    for Target { name, .. } in Target::all() {
+    for Target { name, .. } in targets() {
         assert!(
             manifest.contains(&format!("name = \"{name}\"")),
             "fuzz/Cargo.toml lacks {name}"
@@ -74,7 +82,7 @@ fn the_registry_matches_the_fuzz_folder() {
     let baselines = 1;
     assert_eq!(
         manifest.matches("[[bin]]").count(),
-        Target::all().count() + baselines
+        targets().count() + baselines
     );
 }
 
@@ -140,7 +148,7 @@ fn main() {
         ),
         trial("bounds".into(), Box::new(breaking_a_bound_is_a_finding)),
     ];
-    for target in Target::all() {
+    for target in targets() {
         trials.push(trial(
             format!("{}::smoke", target.name),
             Box::new(|| smoke(target)),

@@ -1,9 +1,9 @@
 //! Known failures: a text file with one ID or glob on each line.
 
 use globset::{Glob, GlobMatcher};
+use wireproof_core::fuzz::names_findings;
 
-use crate::RunReport;
-use crate::fuzz::names_findings;
+use crate::Report;
 
 const HEADER: &str = "# wireproof baseline ";
 const FORMAT_VERSION: &str = "1";
@@ -94,7 +94,7 @@ impl Baseline {
     }
 
     /// Marks the known results, and the entries that match none of `existing`, the IDs of all cases.
-    pub fn apply(&self, report: &mut RunReport, existing: &[&str]) {
+    pub fn apply(&self, report: &mut Report, existing: &[&str]) {
         for result in &mut report.results {
             result.known = self.lists(&result.id);
         }

@@ -1,14 +1,13 @@
-//! What `wireproof campaign` did and found, as JSON, text and JUnit.
+//! What `wireproof campaign` did and found.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
-use std::time::Duration;
 
-use quick_junit::{TestCase, TestCaseStatus};
 use serde::{Deserialize, Serialize};
 
+use crate::check::{Check, Status};
 use crate::text::{BAD, DOUBTFUL, GOOD, STRONG, counted};
-use crate::{github, junit, visible};
+use crate::visible;
 
 const MOST_LOG_LINES: usize = 24;
 const MOST_LINE_CHARS: usize = 400;
@@ -131,22 +130,30 @@ impl TargetReport {
         ]
     }
 
-    fn test_cases(&self) -> Vec<TestCase> {
-        const RUNS: &str = "builds and runs";
-        let mut runs = match &self.problem {
-            Some(problem) => junit::failed(RUNS, &problem.summary, &problem.log),
-            None => TestCase::new(RUNS, TestCaseStatus::success()),
-        };
+    fn checks(&self) -> Vec<Check> {
         let figures = HEADINGS.iter().zip(self.figures());
         let figures: String = figures
             .map(|(name, value)| format!("{name}: {value}\n"))
             .collect();
         let rules = Vec::from_iter(self.rules.iter().map(|rule| visible::text_line(rule)));
-        runs.set_time(Duration::from_secs_f64(self.seconds))
-            .set_system_out(figures + &rules.join(" "));
-        let findings = self.findings.iter().map(|finding| match finding.known {
-            true => junit::skipped(&finding.id, "fails, as the baseline expects"),
-            false => junit::failed(&finding.id, &finding.replay, &finding.detail()),
+        let (status, detail) = match &self.problem {
+            Some(problem) => (Status::Failed(problem.summary.clone()), problem.log.clone()),
+            None => (Status::Passed, figures + &rules.join(" ")),
+        };
+        let runs = Check {
+            detail,
+            seconds: Some(self.seconds),
+            ..Check::new(&self.name, "builds and runs", status)
+        };
+        let findings = self.findings.iter().map(|finding| {
+            let status = match finding.known {
+                true => Status::known(),
+                false => Status::Failed(finding.replay.clone()),
+            };
+            Check {
+                detail: finding.detail(),
+                ..Check::new(&self.name, &finding.id, status)
+            }
         });
         std::iter::once(runs).chain(findings).collect()
     }
@@ -190,7 +197,7 @@ impl CampaignReport {
     }
 
     /// The report for a terminal.
-    pub fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         let mut out = String::new();
         let mut last_log = None;
         for (name, problem) in self.problems() {
@@ -260,20 +267,7 @@ impl CampaignReport {
         }
     }
 
-    /// A workflow command for each problem and each new finding.
-    pub fn annotations(&self) -> String {
-        let problems = self
-            .problems()
-            .map(|(name, problem)| github::annotation("error", &name, &problem.summary));
-        let findings = self
-            .new_findings()
-            .map(|finding| github::annotation("error", &finding.id, &finding.detail()));
-        problems.chain(findings).collect()
-    }
-
-    /// The report as JUnit XML, with a suite for each target. It is red exactly when the campaign is.
-    pub fn junit(&self) -> String {
-        let suite = |target: &TargetReport| (visible::text_line(&target.name), target.test_cases());
-        junit::document(self.targets.iter().map(suite).collect())
+    pub(crate) fn checks(&self) -> impl Iterator<Item = Check> {
+        self.targets.iter().flat_map(TargetReport::checks)
     }
 }

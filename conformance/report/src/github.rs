@@ -1,11 +1,12 @@
-//! A run as GitHub Actions annotations.
+//! A report as GitHub Actions annotations.
 
 use anstream::adapter::strip_str;
 
-use crate::{Outcome, RunReport, text, visible};
+use crate::check::{Check, Status};
+use crate::{Outcome, Report, text, visible};
 
-/// One workflow command for each cause and each baseline surprise.
-pub fn render(report: &RunReport) -> String {
+/// One workflow command for each cause, and for each other check that has failed.
+pub fn render(report: &Report) -> String {
     let mut out = String::new();
     for cause in report.causes() {
         let level = if cause.first.verdict.outcome == Outcome::Warn {
@@ -20,19 +21,16 @@ pub fn render(report: &RunReport) -> String {
             &strip_str(&text::detail(cause.first)).to_string(),
         );
     }
-    for result in report
-        .results
-        .iter()
-        .filter(|result| result.is_unexpected_pass())
-    {
-        out += &annotation(
-            "error",
-            &result.id,
-            "The baseline lists this case, but it no longer fails.",
-        );
-    }
-    for entry in &report.stale_baseline {
-        out += &annotation("error", entry, "This baseline entry matches no case.");
+    let surprises = report.results.iter().filter(|it| it.is_unexpected_pass());
+    for check in surprises.map(Check::of).chain(report.other_checks()) {
+        if let Status::Failed(reason) = check.status {
+            let title = format!("{}: {}", check.suite, check.name);
+            out += &annotation(
+                "error",
+                &title,
+                format!("{reason}\n{}", check.detail).trim_end(),
+            );
+        }
     }
     out
 }

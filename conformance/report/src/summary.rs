@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use wireproof_vectors::{Class, Draft, Format};
 
-use crate::{CaseResult, Outcome, RunReport};
+use crate::{CaseResult, Outcome, Report};
 
 /// How many of some cases ended in each way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -58,7 +58,7 @@ impl Tally {
     }
 }
 
-impl RunReport {
+impl Report {
     /// The results of one format.
     pub fn results_of(&self, format: Format) -> impl Iterator<Item = &CaseResult> {
         self.results
@@ -123,7 +123,7 @@ impl RunReport {
         points
     }
 
-    /// In how many of the cases that tell the TSVZ drafts apart the subject followed `draft`.
+    /// In how many of the cases that tell the drafts apart the subject followed `draft`.
     pub fn cases_following(&self, format: Format, draft: Draft) -> usize {
         self.results_of(format)
             .filter(|result| result.verdict.follows == Some(draft))

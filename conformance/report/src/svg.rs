@@ -5,7 +5,7 @@ use minijinja::context;
 use crate::compare::Comparison;
 use crate::html::{self, render};
 use crate::trace::Totals;
-use crate::{RunReport, Tally};
+use crate::{Report, Tally};
 
 const GREEN: &str = "#1a7f37";
 const AMBER: &str = "#9a6700";
@@ -27,7 +27,7 @@ pub fn coverage_badge(totals: &Totals) -> String {
 }
 
 /// How many cases of a run passed. A baseline does not make it green.
-pub fn run_badge(report: &RunReport) -> String {
+pub fn run_badge(report: &Report) -> String {
     let tally = Tally::of(&report.results);
     let label = match &report.subjects[..] {
         [subject] => format!("{} conformance", subject.format),

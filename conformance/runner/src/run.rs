@@ -1,34 +1,32 @@
-//! Judging many cases, in parallel where the driver allows it.
+//! Judging many cases, in parallel where the judge allows it.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use wireproof_report::{CaseResult, Verdict};
+use wireproof_core::{CaseResult, Judge, Unusable, Verdict};
 use wireproof_vectors::Case;
-
-use crate::{Driver, Unusable};
 
 /// Judges `cases` on up to `jobs` threads. `progress` hears of each result as it comes; the returned
 /// ones are in the order of `cases`.
 pub fn run(
-    driver: &dyn Driver,
+    judge: &dyn Judge,
     cases: &[&Case],
     jobs: usize,
     progress: &(dyn Fn(&CaseResult) + Sync),
 ) -> Result<Vec<CaseResult>, Unusable> {
-    run_until(driver, cases, jobs, progress, &AtomicBool::new(false))
+    run_until(judge, cases, jobs, progress, &AtomicBool::new(false))
 }
 
 /// Like [`run`], but each case that has not begun when `stop` is set counts as a skip.
 pub fn run_until(
-    driver: &dyn Driver,
+    judge: &dyn Judge,
     cases: &[&Case],
     jobs: usize,
     progress: &(dyn Fn(&CaseResult) + Sync),
     stop: &AtomicBool,
 ) -> Result<Vec<CaseResult>, Unusable> {
-    let threads = if driver.is_parallel() { jobs.max(1) } else { 1 };
+    let threads = if judge.is_parallel() { jobs.max(1) } else { 1 };
     // Cases that wait get threads of their own, so that no core idles meanwhile.
-    let waits = |&(_, case): &(usize, &&Case)| threads > 1 && driver.mostly_waits(case);
+    let waits = |&(_, case): &(usize, &&Case)| threads > 1 && judge.mostly_waits(case);
     let (waiting, busy): (Vec<_>, Vec<_>) = cases.iter().enumerate().partition(waits);
     let queues = [waiting, busy].map(|queue| (queue, AtomicUsize::new(0)));
     let unusable = AtomicBool::new(false);
@@ -39,7 +37,7 @@ pub fn run_until(
         {
             let verdict = match stop.load(Ordering::Relaxed) {
                 true => Verdict::skip("the run was stopped early"),
-                false => driver
+                false => judge
                     .judge(case)
                     .inspect_err(|_| unusable.store(true, Ordering::Relaxed))?,
             };

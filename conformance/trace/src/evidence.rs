@@ -167,7 +167,7 @@ impl Index {
                 .is_some_and(|rest| rest.starts_with(['/', '_', '-']))
         };
         let is_of_another = id::is_clause(&id)
-            && wireproof_vectors::Format::ALL
+            && wireproof_vectors::Format::all()
                 .iter()
                 .any(|format| is_of(format.name()));
         match candidates.iter().find(|(_, spec)| is_of(spec)) {

@@ -1,4 +1,4 @@
-//! The body of a TDBIN or jalapenojson case.
+//! The body of a case for a codec: something that reads bytes as a value, and writes them.
 
 mod family;
 mod validate;
@@ -12,22 +12,22 @@ pub use family::{Family, Member};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct CodecCase {
-    /// TDBIN: the name of a published schema.
+    /// With a schema: the name of a published schema.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub schema: Option<String>,
-    /// TDBIN: the text of a schema that is not published.
+    /// With a schema: the text of a schema that is not published.
     #[serde(
         skip_serializing_if = "Option::is_none",
         deserialize_with = "text_of_bytes"
     )]
     pub source: Option<String>,
-    /// TDBIN: the type of the message.
+    /// With a schema: the type of the message.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub root: Option<String>,
-    /// TDBIN: 1, the default, or 2.
+    /// With a schema: 1, the default, or 2.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub layout: Option<u8>,
-    /// TDBIN: the envelope, `bare` by default.
+    /// With a schema: the envelope, `bare` by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub wire: Option<Wire>,
     /// The bytes to read. A case without them gives `value` to the encoder.
@@ -40,16 +40,16 @@ pub struct CodecCase {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub output: Option<Bytes>,
     /// Gives `value` to the encoder as well as reading `input`.
-    #[serde(skip_serializing_if = "crate::is_false")]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub both_ways: bool,
     /// `input` is also the `output`.
-    #[serde(skip_serializing_if = "crate::is_false")]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub canonical: bool,
     /// The input is valid, but its value is too deep or too large to travel as JSON.
-    #[serde(skip_serializing_if = "crate::is_false")]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub unprintable: bool,
     /// The only right answer is a refusal.
-    #[serde(skip_serializing_if = "crate::is_false")]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub reject: bool,
     /// The allowed outcomes of an open point.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -57,18 +57,18 @@ pub struct CodecCase {
     /// Replaces `input` with many variations of it, all with the same outcomes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub family: Option<Family>,
-    /// TDBIN: the offsets of 8-byte fields in `input` that the subject's own hash is XORed into.
+    /// With a schema: the offsets of 8-byte fields in `input` that the subject's own hash is XORed into.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub hash_at: Vec<usize>,
-    /// TDBIN: a type whose layout hash has to be the same. The case then has no input or value.
+    /// With a schema: a type whose layout hash has to be the same. The case then has no input or value.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hash_equals: Option<Box<CodecCase>>,
-    /// TDBIN: a type whose layout hash has to be another.
+    /// With a schema: a type whose layout hash has to be another.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hash_differs_from: Option<Box<CodecCase>>,
 }
 
-/// How a TDBIN message is wrapped.
+/// How a message is wrapped.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Wire {
@@ -91,7 +91,7 @@ pub struct Allowed {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     /// A refusal.
-    #[serde(skip_serializing_if = "crate::is_false")]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub reject: bool,
     /// JSON text. Falls back on the case's `value`; with neither, any value passes.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -123,14 +123,26 @@ impl Allowed {
 }
 
 impl CodecCase {
-    /// TDBIN: the schema's text, published or not.
+    /// A case with this one's schema, root, layout and wire, and nothing else.
+    pub fn of_the_same_type(&self) -> Self {
+        Self {
+            schema: self.schema.clone(),
+            source: self.source.clone(),
+            root: self.root.clone(),
+            layout: self.layout,
+            wire: self.wire,
+            ..Self::default()
+        }
+    }
+
+    /// With a schema: the schema's text, published or not.
     pub fn schema_source(&self) -> Option<&str> {
         self.source
             .as_deref()
             .or_else(|| schemas::source(self.schema.as_ref()?))
     }
 
-    /// TDBIN: the type that the hash is compared with, and whether the two have to be equal.
+    /// With a schema: the type that the hash is compared with, and whether the two have to be equal.
     pub fn hash_comparison(&self) -> Option<(&Self, bool)> {
         let equal = self.hash_equals.as_deref().map(|other| (other, true));
         equal.or(self

@@ -1,11 +1,18 @@
 //! Refusing a case whose fields contradict each other.
 
 use super::{CodecCase, parse_json};
-use crate::Format;
+use crate::{Body, from_table};
 
 impl CodecCase {
-    pub(crate) fn validate(&self, format: Format, names_open_point: bool) -> Result<(), String> {
-        self.validate_schema(format)?;
+    /// Reads and checks the body of a case, for a format whose messages have a schema or have none.
+    pub fn read(table: toml::Table, has_schemas: bool, is_open: bool) -> Result<Body, String> {
+        let case: Self = from_table(table)?;
+        case.validate(has_schemas, is_open)?;
+        Ok(Body::Codec(Box::new(case)))
+    }
+
+    fn validate(&self, has_schemas: bool, names_open_point: bool) -> Result<(), String> {
+        self.validate_schema(has_schemas)?;
         if let Some(family) = &self.family {
             family.validate(
                 self.input
@@ -18,10 +25,10 @@ impl CodecCase {
             let alone = self.input.is_none()
                 && self.value.is_none()
                 && (self.hash_equals.is_none() || self.hash_differs_from.is_none());
-            if !alone || format != Format::Tdbin {
-                return Err("a TDBIN case that compares hashes makes one comparison, and has no `input` or `value`".into());
+            if !alone || !has_schemas {
+                return Err("a case with a schema that compares hashes makes one comparison, and has no `input` or `value`".into());
             }
-            return other.validate_schema(format);
+            return other.validate_schema(has_schemas);
         }
         let input_length = || self.input.as_ref().map_or(0, |input| input.to_vec().len());
         for text in self.value.iter().chain(
@@ -74,14 +81,14 @@ impl CodecCase {
             .map_or(Ok(()), |(_, message)| Err((*message).into()))
     }
 
-    fn validate_schema(&self, format: Format) -> Result<(), String> {
-        if format != Format::Tdbin {
+    fn validate_schema(&self, has_schemas: bool) -> Result<(), String> {
+        if !has_schemas {
             let named = self.schema.is_some() || self.source.is_some() || self.root.is_some();
             let any =
                 named || self.layout.is_some() || self.wire.is_some() || !self.hash_at.is_empty();
             return if any {
                 Err(
-                    "`schema`, `source`, `root`, `layout`, `wire` and `hash_at` are for TDBIN"
+                    "`schema`, `source`, `root`, `layout`, `wire` and `hash_at` are for a format with schemas"
                         .into(),
                 )
             } else {
@@ -89,7 +96,9 @@ impl CodecCase {
             };
         }
         if self.root.is_none() || self.schema.is_some() == self.source.is_some() {
-            return Err("a TDBIN case needs `root`, and one of `schema` and `source`".into());
+            return Err(
+                "a case of this format needs `root`, and one of `schema` and `source`".into(),
+            );
         }
         if self.schema_source().is_none() {
             return Err("no published schema has this name".into());

@@ -5,7 +5,9 @@ use std::io::{ErrorKind, stdin, stdout};
 use anyhow::{Context, Result};
 use wireproof_vectors::{Draft, Format};
 
-use crate::exit::{Exit, usage};
+use crate::exit::Exit;
+use crate::subject::check_draft;
+use crate::suites;
 
 const EXAMPLES: &str = r#"Examples:
   echo '{"id":1,"op":"check","hex":"302e360a"}' | wireproof adapter jjson
@@ -22,10 +24,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    if args.draft.is_some() && args.format != Format::Tsvz {
-        return Err(usage("only TSVZ has drafts"));
-    }
-    match wireproof_adapters::serve(args.format, args.draft, stdin().lock(), stdout().lock()) {
+    check_draft(args.format, args.draft)?;
+    let reference = suites::of(args.format).reference(args.draft);
+    match reference.serve(args.format, stdin().lock(), stdout().lock()) {
         // The other side may leave once it has the answers that it wants.
         Err(error) if error.kind() == ErrorKind::BrokenPipe => {}
         served => served.context("cannot go on answering")?,

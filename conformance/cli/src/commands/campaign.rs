@@ -7,6 +7,7 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use globset::Glob;
 use wireproof_campaign::{Campaign, Mistake, Sanitizer, Settings};
+use wireproof_report::Activity;
 use wireproof_report::campaign::CampaignReport;
 use wireproof_report::{html, visible};
 use wireproof_runner::Shard;
@@ -131,12 +132,8 @@ fn conduct(args: &Args) -> Result<Exit> {
 }
 
 fn publish(args: &Args, report: &CampaignReport) -> Result<Exit> {
-    args.reports.publish(
-        &report.text(),
-        report,
-        || report.annotations(),
-        || report.junit(),
-    )?;
+    let activity = Activity::Campaign(Box::new(report.clone()));
+    args.reports.publish(&activity.into(), false)?;
     output::write_if_asked(args.page.html.as_deref(), || {
         html::campaign(report, |finding| std::fs::read(&finding.input).ok())
     })?;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use wireproof_report::compare::{self, Comparison, Entrant};
-use wireproof_report::{RunReport, html, svg};
+use wireproof_report::{Report, html, svg};
 
 use crate::corpus;
 use crate::documents::{self, Documents};
@@ -41,7 +41,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     if !args.labels.is_empty() && args.labels.len() != args.reports.len() {
         return Err(usage("--label: give one for each report, or none"));
     }
-    let reports: Vec<RunReport> = args
+    let reports: Vec<Report> = args
         .reports
         .iter()
         .map(|path| documents::read(path, "run"))

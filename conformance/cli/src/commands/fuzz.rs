@@ -5,20 +5,19 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use wireproof_fuzzing::cases::{self, Options};
-use wireproof_report::Outcome;
+use wireproof_core::CaseResult;
+use wireproof_core::fuzz::Unstructured;
 use wireproof_report::baseline::Baseline;
-use wireproof_report::fuzz::{Finding, FuzzReport};
-use wireproof_runner::Driver;
-use wireproof_runner::fuzz::{Fuzzer, Plan};
+use wireproof_report::{Activity, Report};
 use wireproof_runner::process::Janitor;
-use wireproof_vectors::{Body, Case, Format};
+use wireproof_search::{Fuzzer, Plan};
+use wireproof_vectors::Format;
 
 use crate::baseline::BaselineArgs;
 use crate::exit::Exit;
 use crate::reports::ReportArgs;
 use crate::subject::SubjectArgs;
-use crate::{options, output};
+use crate::{options, output, suites};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(30);
 
@@ -66,34 +65,27 @@ pub fn run(args: &Args) -> Result<Exit> {
     let mut report = search(args, &baseline)?;
     if args.baseline.update_baseline {
         // A finding that did not recur may just not have been reached, so an update only adds.
-        baseline.add(
-            report
-                .findings
-                .iter()
-                .map(|finding| finding.result.id.as_str()),
-        );
+        baseline.add(report.results.iter().map(|finding| finding.id.as_str()));
         args.baseline.save(&baseline)?;
-        for finding in &mut report.findings {
-            finding.result.known = true;
+        for finding in &mut report.results {
+            finding.known = true;
         }
     }
-    args.reports.publish(
-        &report.text(),
-        &report,
-        || report.annotations(),
-        || report.junit(),
-    )?;
-    if let Some(reason) = report.unjudged() {
+    let exit = args.reports.publish(&report, false)?;
+    if let Activity::Search(search) = &report.activity
+        && let Some(reason) = search.unjudged()
+    {
         bail!(reason);
     }
-    Ok(Exit::of(true, report.succeeded()))
+    Ok(exit)
 }
 
-fn search(args: &Args, baseline: &Baseline) -> Result<FuzzReport> {
+fn search(args: &Args, baseline: &Baseline) -> Result<Report> {
     let _janitor = Janitor::start()?;
-    let driver = args.subject.start(args.format, &args.subject.settings())?;
-    let options = options_for(args, driver.as_ref())?;
-    let generate = |entropy: &[u8]| cases::case(args.format, entropy, &options);
+    let suite = suites::of(args.format);
+    let judge = args.subject.start(args.format, &args.subject.settings())?;
+    let options = suite.options(judge.as_ref())?;
+    let generate = |entropy: &[u8]| suite.generate(&mut Unstructured::new(entropy), &options);
     let plan = Plan {
         seed: options::seed(args.seed),
         time: args.time.or(args.cases.is_none().then_some(DEFAULT_TIME)),
@@ -104,81 +96,45 @@ fn search(args: &Args, baseline: &Baseline) -> Result<FuzzReport> {
     let started = Instant::now();
     let length = plan.time.map(|time| time.as_secs()).or(plan.cases);
     let bar = output::progress_bar("fuzzing", length.unwrap_or_default());
-    let progress = |report: &FuzzReport| {
-        let tried = report.executions + report.skipped;
+    let progress = |fuzzer: &Fuzzer| {
+        let tried = fuzzer.tried();
         bar.set_position(if plan.time.is_some() {
             started.elapsed().as_secs()
         } else {
             tried
         });
         if !bar.is_hidden() {
-            bar.set_message(format!("{tried} cases, {} findings", report.findings.len()));
+            bar.set_message(format!("{tried} cases, {} findings", fuzzer.findings.len()));
         }
     };
-    let mut fuzzer = Fuzzer::new(driver.as_ref(), &generate, plan);
-    while !fuzzer.is_done() && fuzzer.report.error.is_none() {
-        fuzzer.report.error = fuzzer.round(&progress).err().map(|unusable| unusable.0);
+    let mut fuzzer = Fuzzer::new(judge.as_ref(), &generate, plan);
+    while !fuzzer.is_done() && fuzzer.search.error.is_none() {
+        fuzzer.search.error = fuzzer.round(&progress).err().map(|unusable| unusable.0);
         // Saved after each round, so that an interrupt loses little.
-        for finding in fuzzer
-            .report
-            .findings
-            .iter_mut()
-            .filter(|finding| finding.vector.is_none())
-        {
-            finding.result.known = baseline.lists(&finding.result.id);
+        for finding in &mut fuzzer.findings {
+            finding.known = baseline.lists(&finding.id);
             save(args, finding)?;
         }
-        if args.fail_fast && fuzzer.report.new_findings().next().is_some() {
+        if args.fail_fast && fuzzer.findings.iter().any(|finding| !finding.known) {
             break;
         }
     }
-    fuzzer.report.seconds = started.elapsed().as_secs_f64();
-    Ok(fuzzer.report)
+    fuzzer.search.seconds = started.elapsed().as_secs_f64();
+    Ok(fuzzer.into_report())
 }
 
-fn options_for(args: &Args, driver: &dyn Driver) -> Result<Options> {
-    let mut options = Options {
-        draft: args.subject.draft,
-        adapter: args.subject.adapter,
-        features: driver.subject().features,
-        published_only: false,
+fn save(args: &Args, finding: &mut CaseResult) -> Result<()> {
+    let Some(found) = finding.found.as_mut().filter(|it| it.vector.is_none()) else {
+        return Ok(());
     };
-    options.published_only = args.format == Format::Tdbin && !takes_any_schema(driver, &options)?;
-    Ok(options)
-}
-
-/// A TDBIN codec that is generated ahead of time answers `unsupported` for every new schema.
-fn takes_any_schema(driver: &dyn Driver, options: &Options) -> Result<bool> {
-    const PROBES: usize = 16;
-    let mut random = fastrand::Rng::with_seed(0);
-    let generate = |_| {
-        let mut entropy = [0; 512];
-        random.fill(&mut entropy);
-        cases::case(Format::Tdbin, &entropy, options)
-    };
-    let has_new_schema =
-        |case: &Case| matches!(&case.body, Body::Codec(codec) if codec.source.is_some());
-    for case in (0..16 * PROBES)
-        .map(generate)
-        .filter(has_new_schema)
-        .take(PROBES)
-    {
-        if driver.judge(&case)?.outcome != Outcome::Skip {
-            return Ok(true);
-        }
-    }
-    Ok(false)
-}
-
-fn save(args: &Args, finding: &mut Finding) -> Result<()> {
-    let name = finding.case.id.replacen("/fuzz/", "/", 1).replace('/', "-");
+    let name = finding.id.replacen("/fuzz/", "/", 1).replace('/', "-");
     let path = args.out.join(format!("{name}.toml"));
-    output::write(&path, finding.case.to_toml())?;
+    output::write(&path, found.case.to_toml())?;
     let path = path.display().to_string();
     let rerun = args
         .subject
         .run_command(args.format, &["--vectors".into(), path.clone()]);
-    finding.result.rerun = Some(rerun);
-    finding.vector = Some(path);
+    finding.rerun = Some(rerun);
+    found.vector = Some(path);
     Ok(())
 }

@@ -9,30 +9,7 @@ use wireproof_report::visible;
 use wireproof_vectors::Format;
 
 use crate::exit::{Exit, usage};
-use crate::output;
-
-const CODEC_OPS: &str = "\
-Offer any of these ops; one is enough to begin with.
-  check   reads every value of the input, and returns nothing
-  recode  returns the input's bytes decoded and encoded again
-  decode  returns the input's value, in the protocol's JSON mapping
-  encode  returns the bytes for the request's `value`, which is in that mapping
-wireproof's docs/implementers/protocol.md gives the mapping.";
-
-const TDBIN_FIELDS: &str = "
-A request also has `source` (the schema's text), `schema` (its name, if it is a published one),
-`root`, `layout` and `wire`. `wireproof export --format tdbin DIR` gives the published schemas.";
-
-const TSVZ_OPS: &str = "\
-Offer any of these ops; one is enough to begin with. Each opens the store at the request's `path`
-and closes it again; there are no input bytes. wireproof's docs/implementers/protocol-tsvz.md has the details.
-  read          returns the live rows in order, each a list of the key and its values
-  get           returns the row of `key`; if it is missing, the defaults row or nothing
-  set           appends a row of `key` and `values`
-  delete        appends a tombstone for `key`
-  mark          appends a line of `marker` and `values`
-  clear, scrub  empty the store; compact it
-  verify        returns the number of digests that don't match";
+use crate::{output, suites};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Language {
@@ -150,7 +127,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     output::print(&visible::text(&format!(
         "Wrote {}. Call your library under YOUR CODE BEGINS, then:\n\n  {}\n",
         paths[0].display(),
-        args.lang.commands(&dir, run_words(args.format))
+        args.lang.commands(&dir, &run_words(args.format))
     )))?;
     Ok(Exit::Success)
 }
@@ -160,26 +137,22 @@ fn create(path: &Path, text: &str) -> std::io::Result<()> {
     File::create_new(path)?.write_all(text.as_bytes())
 }
 
-fn run_words(format: Format) -> &'static str {
-    if format == Format::Tsvz {
-        "tsvz --adapter"
-    } else {
-        format.name()
+fn run_words(format: Format) -> String {
+    match suites::of(format).reference_tool(None) {
+        Some(_) => format!("{format} --adapter"),
+        None => format.to_string(),
     }
 }
 
 fn fill(template: &str, language: Language, format: Format) -> String {
-    let (first_op, ops) = match format {
-        Format::Jjson => ("check", CODEC_OPS.to_owned()),
-        Format::Tdbin => ("check", [CODEC_OPS, TDBIN_FIELDS].concat()),
-        Format::Tsvz => ("read", TSVZ_OPS.to_owned()),
-    };
-    let input = match (format, language) {
-        (Format::Tsvz, Language::Python) => r#"request["path"]"#,
-        (Format::Tsvz, Language::Node) => "request.path",
-        (Format::Tsvz, Language::Rust) => r#"request["path"].as_str().unwrap()"#,
-        (Format::Tsvz, Language::C) => r#"wp_get(request->json, "path")->text"#,
-        (Format::Tsvz, Language::Go) => r#"request["path"].(string)"#,
+    let starter = suites::of(format).starter();
+    let ops = &starter.ops;
+    let input = match (starter.reads_path, language) {
+        (true, Language::Python) => r#"request["path"]"#,
+        (true, Language::Node) => "request.path",
+        (true, Language::Rust) => r#"request["path"].as_str().unwrap()"#,
+        (true, Language::C) => r#"wp_get(request->json, "path")->text"#,
+        (true, Language::Go) => r#"request["path"].(string)"#,
         (_, Language::C) => "request->data, request->size",
         _ => "data",
     };
@@ -191,8 +164,8 @@ fn fill(template: &str, language: Language, format: Format) -> String {
     };
     template
         .replace("@FORMAT@", format.name())
-        .replace("@RUN@", run_words(format))
+        .replace("@RUN@", &run_words(format))
         .replace("@OPS@", &ops)
-        .replace("@OP@", first_op)
+        .replace("@OP@", starter.first_op)
         .replace("@INPUT@", input)
 }

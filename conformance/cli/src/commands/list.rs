@@ -53,11 +53,11 @@ fn case_lines(cases: &[&Case]) -> String {
 }
 
 fn rule_lines(cases: &[&Case]) -> String {
-    let formats = Format::ALL
-        .iter()
-        .filter(|&&format| cases.iter().any(|case| case.format == format));
+    let formats = Format::all()
+        .into_iter()
+        .filter(|&format| cases.iter().any(|case| case.format == format));
     let rules: Vec<_> = formats
-        .flat_map(|&format| &Catalogue::builtin(format).rules)
+        .flat_map(|format| &Catalogue::builtin(format).rules)
         .collect();
     let width = rules
         .iter()

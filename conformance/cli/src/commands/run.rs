@@ -4,10 +4,11 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use anyhow::Result;
+use wireproof_core::Settings;
 use wireproof_report::baseline::Baseline;
-use wireproof_report::{CaseResult, Outcome, RunReport, Subject};
+use wireproof_report::{CaseResult, Outcome, Report, Subject};
+use wireproof_runner::Shard;
 use wireproof_runner::process::Janitor;
-use wireproof_runner::{Settings, Shard};
 use wireproof_vectors::{Case, Format};
 
 use crate::baseline::BaselineArgs;
@@ -83,10 +84,10 @@ pub fn run(args: &Args) -> Result<Exit> {
         }
         baseline.apply(&mut report, &existing);
     }
-    args.reports.publish(&report, &report, &cases)
+    args.reports.publish(&report, &cases)
 }
 
-fn judge(args: &Args, cases: &[&Case], baseline: Option<&Baseline>) -> Result<RunReport> {
+fn judge(args: &Args, cases: &[&Case], baseline: Option<&Baseline>) -> Result<Report> {
     let _janitor = Janitor::start()?;
     let settings = Settings {
         exhaustive: args.exhaustive,
@@ -95,7 +96,7 @@ fn judge(args: &Args, cases: &[&Case], baseline: Option<&Baseline>) -> Result<Ru
     };
     let jobs = options::jobs(args.jobs)?;
     let mut shares = Vec::new();
-    for &format in Format::ALL {
+    for format in Format::all() {
         let share: Vec<&Case> = cases
             .iter()
             .copied()
@@ -105,7 +106,7 @@ fn judge(args: &Args, cases: &[&Case], baseline: Option<&Baseline>) -> Result<Ru
             shares.push((args.subject.start(format, &settings)?, share));
         }
     }
-    let subjects: Vec<Subject> = shares.iter().map(|(driver, _)| driver.subject()).collect();
+    let subjects: Vec<Subject> = shares.iter().map(|(judge, _)| judge.subject()).collect();
     check_required(&args.require, &subjects)?;
     let bar = output::progress_bar("judging", cases.len() as u64);
     let failures = AtomicUsize::new(0);
@@ -123,9 +124,9 @@ fn judge(args: &Args, cases: &[&Case], baseline: Option<&Baseline>) -> Result<Ru
         bar.inc(1);
     };
     let mut results = Vec::new();
-    for (driver, share) in shares {
+    for (judge, share) in shares {
         results.extend(wireproof_runner::run_until(
-            driver.as_ref(),
+            judge.as_ref(),
             &share,
             jobs,
             &progress,
@@ -138,7 +139,7 @@ fn judge(args: &Args, cases: &[&Case], baseline: Option<&Baseline>) -> Result<Ru
     {
         result.rerun = Some(rerun_command(args, result));
     }
-    Ok(RunReport::new(subjects, results))
+    Ok(Report::new(subjects, results))
 }
 
 /// A mistyped feature would otherwise require nothing, and pass.
@@ -173,7 +174,7 @@ fn rerun_command(args: &Args, result: &CaseResult) -> String {
     args.subject.run_command(result.format, &more)
 }
 
-fn update(baseline: &mut Baseline, report: &RunReport, existing: &[&str]) {
+fn update(baseline: &mut Baseline, report: &Report, existing: &[&str]) {
     let ids = |wanted: fn(Outcome) -> bool| -> Vec<&str> {
         report
             .results

@@ -32,7 +32,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 }
 
 fn catalogues() -> impl Iterator<Item = &'static Catalogue> {
-    Format::ALL.iter().map(|&format| Catalogue::builtin(format))
+    Format::all().into_iter().map(Catalogue::builtin)
 }
 
 fn rules() -> impl Iterator<Item = &'static Rule> {

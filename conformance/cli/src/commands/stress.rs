@@ -3,14 +3,16 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use wireproof_core::Launcher;
+use wireproof_core::stress::{Plan, Stress, Stressed};
+use wireproof_report::{Activity, Report};
 use wireproof_runner::process::Janitor;
-use wireproof_runner::tsvz::stress::{Plan, StressReport, stress};
 use wireproof_vectors::Format;
 
 use crate::exit::{Exit, usage};
 use crate::reports::ResultsArgs;
 use crate::subject::SubjectArgs;
-use crate::{options, output};
+use crate::{options, output, suites};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(30);
 
@@ -46,9 +48,17 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    if args.format != Format::Tsvz || args.subject.adapter {
-        return Err(usage("only a TSVZ command-line tool can be stressed"));
-    }
+    let suite = suites::of(args.format);
+    let tool = args
+        .subject
+        .program()
+        .tool(suite, &args.subject.settings())?;
+    let Some((stress, tool)) = suite.stress().zip(tool) else {
+        let names = suites::names(|suite| suite.stress().is_some());
+        return Err(usage(format!(
+            "only a {names} command-line tool can be stressed"
+        )));
+    };
     args.subject.check(Some(args.format))?;
     let plan = Plan {
         seed: options::seed(args.seed),
@@ -57,10 +67,12 @@ pub fn run(args: &Args) -> Result<Exit> {
         clients: args.clients.into(),
         strict: args.strict || args.subject.launcher().is_none(),
     };
-    let mut report = campaign(args, &plan)?;
-    for result in report
-        .run
-        .results
+    let Stressed {
+        subject,
+        modes,
+        mut results,
+    } = campaign(args, stress, tool, &plan)?;
+    for result in results
         .iter_mut()
         .filter(|result| result.verdict.failure.is_some())
     {
@@ -70,17 +82,24 @@ pub fn run(args: &Args) -> Result<Exit> {
         "Seed {}, {} clients\n  {:<17}  rounds   kills  operations  durable writes\n",
         plan.seed, plan.clients, "mode"
     );
-    for (mode, work) in &report.modes {
+    for (mode, work) in &modes {
         table += &format!(
             "  {mode:<17}  {:>6}  {:>6}  {:>10}  {:>14}\n",
             work.rounds, work.kills, work.operations, work.durable_writes
         );
     }
     output::print(&(table + "\n"))?;
-    args.reports.publish(&report.run, &report, &[])
+    let report = Report {
+        activity: Activity::Stress {
+            seed: plan.seed,
+            modes,
+        },
+        ..Report::new(vec![subject], results)
+    };
+    args.reports.publish(&report, &[])
 }
 
-fn campaign(args: &Args, plan: &Plan) -> Result<StressReport> {
+fn campaign(args: &Args, stress: Stress, tool: Launcher, plan: &Plan) -> Result<Stressed> {
     let _janitor = Janitor::start()?;
     let started = Instant::now();
     let bar = output::progress_bar(
@@ -94,12 +113,7 @@ fn campaign(args: &Args, plan: &Plan) -> Result<StressReport> {
         bar.set_position(plan.time.map_or(kills, |_| started.elapsed().as_secs()));
         bar.set_message(format!("{kills} kills"));
     };
-    Ok(stress(
-        args.subject.launcher(),
-        &args.subject.settings(),
-        plan,
-        &progress,
-    )?)
+    Ok(stress(tool, &args.subject.settings(), plan, &progress)?)
 }
 
 fn rerun_command(args: &Args, plan: &Plan) -> String {
@@ -114,5 +128,5 @@ fn rerun_command(args: &Args, plan: &Plan) -> String {
     ];
     let mut more = options::words(values);
     more.extend(args.strict.then(|| "--strict".to_owned()));
-    args.subject.shell_command("stress", Format::Tsvz, &more)
+    args.subject.shell_command("stress", args.format, &more)
 }

@@ -8,8 +8,8 @@ use std::collections::{BTreeMap, HashMap};
 use serde::Serialize;
 use wireproof_vectors::{Catalogue, Class, Draft, Format};
 
-use crate::standing::{self, RuleHead, Standing};
-use crate::{CaseResult, Outcome, RunReport, Subject, Tally, text};
+use crate::rule_tally::{self, RuleHead, RuleTally};
+use crate::{CaseResult, Outcome, Report, Subject, Tally, text};
 
 pub use choices::{Choice, Split};
 pub use render::{csv, markdown, render};
@@ -21,7 +21,7 @@ pub struct Entrant<'a> {
     /// Where the report came from; it tells apart subjects of one name.
     pub source: String,
     /// The run.
-    pub report: &'a RunReport,
+    pub report: &'a Report,
 }
 
 /// What `wireproof compare` found.
@@ -63,7 +63,7 @@ pub struct Implementation {
     pub tally: Tally,
     /// Its cases by conformance class.
     pub classes: BTreeMap<Class, Tally>,
-    /// The TSVZ draft that it follows, in words.
+    /// The draft that it follows, in words.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub draft: Option<String>,
     /// The draft that its run was pinned to.
@@ -80,7 +80,7 @@ pub struct Row<'a> {
     #[serde(flatten)]
     pub rule: RuleHead,
     /// How each stands on it.
-    pub cells: Vec<Standing>,
+    pub cells: Vec<RuleTally>,
     /// Its cases by ID, with each one's result; for the page.
     #[serde(skip)]
     pub cases: BTreeMap<&'a str, Vec<Option<&'a CaseResult>>>,
@@ -96,7 +96,7 @@ impl Row<'_> {
 impl<'a> Comparison<'a> {
     /// Puts runs side by side.
     pub fn new(entrants: &[Entrant<'a>]) -> Self {
-        let formats = Format::ALL
+        let formats = Format::all()
             .iter()
             .filter_map(|&format| Table::new(format, entrants))
             .collect();
@@ -122,9 +122,9 @@ impl<'a> Table<'a> {
             .collect();
         let indexes: Vec<_> = entrants
             .iter()
-            .map(|entrant| standing::by_rule(entrant.report.results_of(format)))
+            .map(|entrant| rule_tally::by_rule(entrant.report.results_of(format)))
             .collect();
-        let heads = standing::heads(
+        let heads = rule_tally::heads(
             format,
             indexes.iter().flat_map(|index| index.keys().copied()),
         );
@@ -141,7 +141,7 @@ impl<'a> Table<'a> {
                     .map(|index| index.get(rule.id.as_str()).map_or(&[][..], Vec::as_slice))
             };
             let cells = results()
-                .map(|results| Standing::of(&rule.id, results))
+                .map(|results| RuleTally::of(&rule.id, results))
                 .collect();
             let ids = results().flatten().map(|&result| result.id.as_str());
             Row {

@@ -7,7 +7,7 @@ use anstyle::Style;
 
 use super::{Choice, Comparison, Table};
 use crate::cells::{csv_document, markdown_row, markdown_text};
-use crate::standing::Standing;
+use crate::rule_tally::RuleTally;
 use crate::text::{BAD, DOUBTFUL, GOOD, STRONG, counts};
 use crate::visible::text_line;
 
@@ -107,7 +107,7 @@ fn write_matrix(out: &mut String, table: &Table, all: bool) {
     }
 }
 
-fn style(cell: &Standing) -> Style {
+fn style(cell: &RuleTally) -> Style {
     match cell.outcome {
         "pass" => GOOD,
         "fail" => BAD,
@@ -176,7 +176,7 @@ pub fn markdown(comparison: &Comparison) -> String {
             table
                 .rules
                 .iter()
-                .map(|it| row(&it.rule.id, it.cells.iter().map(Standing::words).collect())),
+                .map(|it| row(&it.rule.id, it.cells.iter().map(RuleTally::words).collect())),
         );
         for (title, choices) in differences(table) {
             let _ = writeln!(out, "\n### {title}: {}", choices.len());

@@ -30,7 +30,8 @@ pub fn campaign(report: &CampaignReport, input: impl Fn(&Finding) -> Option<Vec<
             .iter()
             .any(|rule| reached.contains_key(rule.id.as_str()))
     };
-    let formats = Format::ALL
+    let all = Format::all();
+    let formats = all
         .iter()
         .filter(|format| reached_one(format) || (!reached.is_empty() && has_target(format)));
     let findings = report

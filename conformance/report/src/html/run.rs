@@ -6,11 +6,11 @@ use minijinja::{Value, context};
 use wireproof_vectors::{Case, Catalogue};
 
 use super::{Row, clip, render, sections};
-use crate::standing::{self, RuleHead, Standing};
-use crate::{CaseResult, Outcome, RunReport, Subject, Tally, text};
+use crate::rule_tally::{self, RuleHead, RuleTally};
+use crate::{CaseResult, Outcome, Report, Subject, Tally, text};
 
 /// The page of a run. `cases` supply the input and the expected outcome of each result.
-pub fn run(report: &RunReport, cases: &[&Case]) -> String {
+pub fn run(report: &Report, cases: &[&Case]) -> String {
     let definitions = Definitions::new(cases);
     let mut topics: BTreeMap<&str, Vec<&CaseResult>> = BTreeMap::new();
     for result in &report.results {
@@ -53,26 +53,26 @@ pub fn run(report: &RunReport, cases: &[&Case]) -> String {
     render("run.html", data)
 }
 
-fn board(report: &RunReport, subject: &Subject) -> Value {
+fn board(report: &Report, subject: &Subject) -> Value {
     let catalogue = Catalogue::builtin(subject.format);
-    let index = standing::by_rule(report.results_of(subject.format));
+    let index = rule_tally::by_rule(report.results_of(subject.format));
     let row = |rule: RuleHead| {
         let mut results = index[rule.id.as_str()].clone();
         results.sort_by_key(|result| result.verdict.failure.is_none());
-        let standing = Standing::of(&rule.id, &results);
+        let tally = RuleTally::of(&rule.id, &results);
         let cases = results.iter().map(|it| {
             context! { id => it.id, outcome => it.verdict.outcome, broken => it.main_rule() }
         });
         let data = context! { cases => Vec::from_iter(cases), ..Value::from_serialize(&rule) };
         Row {
-            status: standing.outcome,
-            verdict: standing.words(),
+            status: tally.outcome,
+            verdict: tally.words(),
             id: rule.id,
             section: rule.section,
             data,
         }
     };
-    let heads = standing::heads(subject.format, index.keys().copied());
+    let heads = rule_tally::heads(subject.format, index.keys().copied());
     let choices = report
         .open_points(subject.format)
         .into_iter()

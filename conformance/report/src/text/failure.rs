@@ -21,17 +21,12 @@ pub fn heading(result: &CaseResult) -> String {
         BAD
     }
     .bold();
-    let cause = result
-        .verdict
-        .failure
-        .as_ref()
-        .map_or("", |failure| &failure.cause);
     format!(
         "{style}{}{style:#} {STRONG}{}{STRONG:#} ({}): {}",
         outcome.name().to_uppercase(),
         result.id,
         result.main_rule(),
-        visible::text_line(cause)
+        visible::text_line(result.cause())
     )
 }
 

@@ -10,7 +10,7 @@ use wireproof_vectors::Draft;
 
 pub use failure::{detail, heading};
 
-use crate::{Cause, Outcome, RunReport, Subject, Tally, visible};
+use crate::{Activity, Cause, Outcome, Report, Subject, Tally, visible};
 
 /// For what went well.
 pub const GOOD: Style = AnsiColor::Green.on_default();
@@ -25,7 +25,12 @@ const MOST_CAUSES: usize = 25;
 const MOST_OTHERS: usize = 5;
 
 /// The whole report. Unless `verbose`, warnings take a line each and long lists are cut.
-pub fn render(report: &RunReport, verbose: bool) -> String {
+pub fn render(report: &Report, verbose: bool) -> String {
+    match &report.activity {
+        Activity::Campaign(campaign) => return campaign.text(),
+        Activity::Search(search) => return search.text(report),
+        _ => {}
+    }
     let mut out = String::new();
     for (index, cause) in report.causes().iter().enumerate() {
         if verbose || (index < MOST_CAUSES && cause.first.verdict.outcome != Outcome::Warn) {
@@ -84,7 +89,7 @@ fn write_cause(out: &mut String, cause: &Cause<'_>, verbose: bool) {
     out.push('\n');
 }
 
-fn write_subject(out: &mut String, report: &RunReport, subject: &Subject, verbose: bool) {
+fn write_subject(out: &mut String, report: &Report, subject: &Subject, verbose: bool) {
     let name = visible::text_line(&subject.title());
     let _ = writeln!(out, "{STRONG}{}: {name}{STRONG:#}", subject.format);
     for (class, tally) in report.classes(subject.format) {
@@ -132,7 +137,7 @@ fn write_subject(out: &mut String, report: &RunReport, subject: &Subject, verbos
     }
 }
 
-fn write_skips(out: &mut String, report: &RunReport, subject: &Subject, verbose: bool) {
+fn write_skips(out: &mut String, report: &Report, subject: &Subject, verbose: bool) {
     let mut reasons: BTreeMap<&str, usize> = BTreeMap::new();
     let mut members = 0;
     for verdict in report
@@ -171,11 +176,8 @@ fn write_skips(out: &mut String, report: &RunReport, subject: &Subject, verbose:
     }
 }
 
-/// Which TSVZ draft a subject was held to or seen to follow.
-pub fn draft_followed(report: &RunReport, subject: &Subject) -> Option<String> {
-    if subject.format != wireproof_vectors::Format::Tsvz {
-        return None;
-    }
+/// Which draft a subject was held to or seen to follow.
+pub fn draft_followed(report: &Report, subject: &Subject) -> Option<String> {
     if let Some(draft) = subject.draft {
         return Some(format!("held to the {draft} draft"));
     }
@@ -192,7 +194,7 @@ pub fn draft_followed(report: &RunReport, subject: &Subject) -> Option<String> {
     }
 }
 
-fn write_conclusion(out: &mut String, report: &RunReport) {
+fn write_conclusion(out: &mut String, report: &Report) {
     let (style, words) = if !report.judged_anything() {
         (BAD, "Nothing was judged")
     } else if report.succeeded() {

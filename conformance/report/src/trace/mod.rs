@@ -173,7 +173,7 @@ pub struct Dangling {
 /// A mention of a section or a wildcard.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Broad {
-    /// `§4`, or `TDBIN-COL-*`.
+    /// `§4`, or `SPEC-TOPIC-*`.
     pub id: String,
     /// Its specification.
     pub spec: String,

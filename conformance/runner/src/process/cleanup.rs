@@ -12,7 +12,7 @@ use signal_hook::iterator::Signals;
 use tempfile::TempDir;
 
 use super::table;
-use crate::Unusable;
+use wireproof_core::Unusable;
 
 /// The sweep after a signal takes this for good. Workers then block, so that they neither start
 /// anything new nor report the processes that the sweep killed as crashes.

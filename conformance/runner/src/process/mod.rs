@@ -1,47 +1,25 @@
 //! Child processes: each in a process group of its own, within limits, and gone when dropped.
 
 mod cleanup;
-mod launcher;
 mod pipes;
 mod table;
 
+use std::ffi::OsStr;
+use std::io::{self, ErrorKind};
 use std::os::fd::OwnedFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal};
-use wireproof_report::{Failure, Outcome};
+use wireproof_core::{Failure, Limits, Outcome, Stop, Unusable};
 
 pub use cleanup::{Janitor, scratch_dir};
-pub use launcher::Launcher;
 use pipes::Pipes;
-
-use crate::{Stop, Unusable};
 
 /// How long a wait may go without a look at the process's state and memory.
 const TICK: Duration = Duration::from_millis(50);
-
-/// What one process, or one request to it, may cost.
-#[derive(Clone, Copy, Debug)]
-pub struct Limits {
-    /// Wall-clock time for one wait.
-    pub time: Duration,
-    /// Resident bytes of the whole process group. Address space is not limited, since runtimes reserve much of it.
-    pub memory: u64,
-    /// Bytes of unread standard output.
-    pub output: usize,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self {
-            time: Duration::from_secs(10),
-            memory: 2048 << 20,
-            output: 64 << 20,
-        }
-    }
-}
 
 /// Why a process gave no answer.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -119,7 +97,7 @@ impl Process {
             .process_group(0);
         let mut child = cleanup::spawn(&mut command).map_err(|error| {
             let program = command.get_program();
-            let advice = launcher::advice(program, &error);
+            let advice = advice(program, &error);
             Unusable(format!(
                 "cannot start {}: {error}{advice}",
                 program.display()
@@ -248,6 +226,22 @@ impl Process {
         } else {
             Ok(())
         }
+    }
+}
+
+/// What to add to the error of a program that did not start, for the usual mistakes.
+fn advice(program: &OsStr, error: &io::Error) -> &'static str {
+    let has = |byte| program.as_encoded_bytes().contains(&byte);
+    match (error.kind(), Path::new(program).is_file()) {
+        (ErrorKind::PermissionDenied, true) => {
+            "; make it executable, or name its interpreter first"
+        }
+        (ErrorKind::NotFound, true) if has(b'/') => {
+            "; its #! line names no program here, or ends in CRLF"
+        }
+        (ErrorKind::NotFound, true) => "; for the file in this folder, put ./ before its name",
+        (ErrorKind::NotFound, false) if has(b' ') => "; write the command without quotes around it",
+        _ => "",
     }
 }
 

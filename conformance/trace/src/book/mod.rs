@@ -35,7 +35,7 @@ impl Book {
             .iter()
             .map(|file| Spec::load(file))
             .collect::<Result<Vec<_>, _>>()?;
-        for &format in Format::ALL {
+        for format in Format::all() {
             if specs.iter().all(|spec| spec.name != format.name()) {
                 specs.push(Spec::builtin(format));
             }
@@ -121,7 +121,7 @@ impl Book {
                 .filter(is_its_own)
                 .for_each(|name| names.add(name, Document::Spec(index)));
         }
-        let untraced = Format::ALL.iter().map(|format| format.name());
+        let untraced = Format::all().into_iter().map(|format| format.name());
         foreign
             .iter()
             .map(String::as_str)

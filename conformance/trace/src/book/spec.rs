@@ -38,9 +38,9 @@ impl Spec {
                 Error::new("invalid", error.path + &line, error.message)
             })?;
         // An edited copy keeps the name that case IDs and reports know the format by.
-        let format = Format::ALL
-            .iter()
-            .find(|&&format| Catalogue::builtin(format).title == catalogue.title);
+        let format = Format::all()
+            .into_iter()
+            .find(|&format| Catalogue::builtin(format).title == catalogue.title);
         let stem = file.file_stem().unwrap_or_default().to_string_lossy();
         Ok(Self::catalogued(
             format.map_or(&stem, |format| format.name()),

@@ -1,0 +1,301 @@
+//! The result of a case, as it is stored in a JSON report.
+
+use serde::{Deserialize, Serialize};
+use wireproof_vectors::{Case, Catalogue, Class, Draft, Format, Level};
+
+use crate::blame;
+
+/// The format number of the JSON reports that this release writes.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// An implementation under test.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Subject {
+    /// The format that it implements.
+    pub format: Format,
+    /// What it calls itself.
+    pub name: String,
+    /// The version that it gives, if any.
+    #[serde(default)]
+    pub version: String,
+    /// Its command line; empty for the reference.
+    #[serde(default)]
+    pub command: Vec<String>,
+    /// The optional features or ops that it has.
+    #[serde(default)]
+    pub features: Vec<String>,
+    /// Those that it lacks.
+    #[serde(default)]
+    pub absent: Vec<String>,
+    /// The draft that the run was pinned to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub draft: Option<Draft>,
+}
+
+/// How a case ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    /// The subject did something that the text allows.
+    Pass,
+    /// It broke a MUST.
+    Fail,
+    /// It missed a SHOULD.
+    Warn,
+    /// The case could not be put to it.
+    Skip,
+    /// It died, or passed the memory limit.
+    Crash,
+    /// It did not answer in time.
+    Timeout,
+}
+
+/// The judgement of one case.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Verdict {
+    /// How it ended.
+    pub outcome: Outcome,
+    /// What went wrong, for every outcome but `Pass` and `Skip`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Box<Failure>>,
+    /// Why the case, or some members of it, did not run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub skipped: Option<String>,
+    /// How many members of its family ran.
+    #[serde(default)]
+    pub members: Members,
+    /// The choices that the subject made on open points.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub observed: Vec<Observation>,
+    /// The draft that the subject followed, on a point where the two differ.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub follows: Option<Draft>,
+}
+
+/// A count of the members of a case; a case without a family has one.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Members {
+    /// Those that were put to the subject.
+    pub judged: usize,
+    /// Those that need something that it lacks.
+    pub skipped: usize,
+}
+
+/// A legal choice on an open point.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Observation {
+    /// The open point's ID.
+    pub point: String,
+    /// The name of the outcome seen.
+    pub seen: String,
+}
+
+/// What a person needs to see to mend a fault. Any field may be empty but the first two.
+///
+/// The fields hold text that the subject chose; whatever shows them has to escape it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Failure {
+    /// A few words that are the same for all failures of one kind, such as `accepted invalid input`.
+    pub cause: String,
+    /// What happened in this case.
+    pub message: String,
+    /// The rule that was broken, where it is not the first rule of the case.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
+    /// The class that is to blame, where it is not the class of the case.
+    #[serde(skip)]
+    pub class: Option<Class>,
+    /// The member of the family that failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub member: Option<String>,
+    /// The input, with invisible bytes made visible.
+    pub input: String,
+    /// The commands or requests so far, with their replies.
+    pub transcript: String,
+    /// What should have come; it is compared with `actual` line by line.
+    pub expected: String,
+    /// What came.
+    pub actual: String,
+    /// The end of the subject's standard error.
+    pub stderr: String,
+}
+
+/// A case with its verdict.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CaseResult {
+    /// The case's ID.
+    pub id: String,
+    /// Its format.
+    pub format: Format,
+    /// Its conformance class.
+    pub class: Class,
+    /// Its level.
+    pub level: Level,
+    /// The rules that it tests.
+    pub rules: Vec<String>,
+    /// Why its outcome is right.
+    pub why: String,
+    /// The judgement.
+    #[serde(flatten)]
+    pub verdict: Verdict,
+    /// Whether the baseline lists it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub known: bool,
+    /// The command that runs it alone, if it went wrong.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rerun: Option<String>,
+    /// What a search adds, if the case is one of its findings.
+    #[serde(flatten, skip_deserializing)]
+    pub found: Option<Found>,
+}
+
+/// The smallest failing case of one rule and cause that a search has met.
+#[derive(Clone, Debug, Serialize)]
+pub struct Found {
+    /// How many failing cases were put down to it.
+    pub hits: u64,
+    /// The file that it is saved in.
+    pub vector: Option<String>,
+    /// The case, under the finding's ID.
+    #[serde(skip)]
+    pub case: Box<Case>,
+}
+
+impl Subject {
+    /// Its name and version.
+    pub fn title(&self) -> String {
+        format!("{} {}", self.name, self.version).trim().to_owned()
+    }
+}
+
+impl Outcome {
+    /// Whether it is a failure, a crash or a timeout.
+    pub fn is_failure(self) -> bool {
+        matches!(self, Self::Fail | Self::Crash | Self::Timeout)
+    }
+
+    /// The word that reports use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+            Self::Warn => "warn",
+            Self::Skip => "skip",
+            Self::Crash => "crash",
+            Self::Timeout => "timeout",
+        }
+    }
+}
+
+impl Verdict {
+    /// A pass of a case with one member.
+    pub fn pass() -> Self {
+        Self {
+            outcome: Outcome::Pass,
+            failure: None,
+            skipped: None,
+            members: Members {
+                judged: 1,
+                skipped: 0,
+            },
+            observed: Vec::new(),
+            follows: None,
+        }
+    }
+
+    /// A skip of a case with one member.
+    pub fn skip(reason: impl Into<String>) -> Self {
+        Self {
+            outcome: Outcome::Skip,
+            skipped: Some(reason.into()),
+            members: Members {
+                judged: 0,
+                skipped: 1,
+            },
+            ..Self::pass()
+        }
+    }
+
+    /// A case with one member that went wrong.
+    pub fn wrong(outcome: Outcome, failure: Failure) -> Self {
+        Self {
+            outcome,
+            failure: Some(Box::new(failure)),
+            ..Self::pass()
+        }
+    }
+}
+
+impl Failure {
+    /// A failure with no detail yet.
+    pub fn new(cause: impl Into<String>, message: impl Into<String>) -> Self {
+        Self {
+            cause: cause.into(),
+            message: message.into(),
+            ..Self::default()
+        }
+    }
+}
+
+impl CaseResult {
+    /// Joins a case and its verdict. A wrong answer to a SHOULD case becomes a warning.
+    pub fn new(case: &Case, mut verdict: Verdict) -> Self {
+        if verdict.outcome == Outcome::Fail && case.level != Level::Must {
+            verdict.outcome = Outcome::Warn;
+        }
+        Self {
+            id: case.id.clone(),
+            format: case.format,
+            class: verdict
+                .failure
+                .as_ref()
+                .and_then(|failure| failure.class)
+                .unwrap_or(case.class),
+            level: case.level,
+            rules: case.rules.clone(),
+            why: case.why.clone(),
+            verdict,
+            known: false,
+            rerun: None,
+            found: None,
+        }
+    }
+
+    /// The rule that a failure broke, or else the main rule of the case.
+    pub fn main_rule(&self) -> &str {
+        blame::broken_rule(&self.rules, self.named_rule())
+    }
+
+    /// What it shows about each rule that it bears on.
+    pub fn outcomes(&self) -> impl Iterator<Item = (&str, Outcome)> {
+        blame::outcomes(&self.rules, self.named_rule(), self.verdict.outcome)
+    }
+
+    fn named_rule(&self) -> Option<&str> {
+        self.verdict.failure.as_ref()?.rule.as_deref()
+    }
+
+    /// The kind of its failure, in a few words.
+    pub fn cause(&self) -> &str {
+        let failure = self.verdict.failure.as_ref();
+        failure.map_or("", |failure| &failure.cause)
+    }
+
+    /// What [`Self::main_rule`] says.
+    pub fn main_rule_summary(&self) -> &'static str {
+        Catalogue::builtin(self.format)
+            .rule(self.main_rule())
+            .map_or("", |rule| &rule.summary)
+    }
+
+    /// Whether it failed and the baseline does not list it.
+    pub fn is_new_failure(&self) -> bool {
+        self.verdict.outcome.is_failure() && !self.known
+    }
+
+    /// Whether the baseline lists it although it no longer fails.
+    pub fn is_unexpected_pass(&self) -> bool {
+        self.known && matches!(self.verdict.outcome, Outcome::Pass | Outcome::Warn)
+    }
+}

@@ -1,0 +1,120 @@
+//! All that is particular to one format, behind one trait.
+
+use arbitrary::Unstructured;
+use wireproof_vectors::{
+    Body, Case, CaseFile, Draft, Format, LoadError, builtin_files, parse_cases,
+};
+
+use crate::fuzz::{Options, Target};
+use crate::stress::Stress;
+use crate::{Implementation, Judge, Library, Settings, Unusable};
+
+/// A format's cases, judge, generator and reference.
+pub trait Suite: Sync {
+    /// The format.
+    fn format(&self) -> Format;
+
+    /// Reads and checks the fields of a stored case that are the format's own.
+    fn read_body(&self, fields: toml::Table, names_open_point: bool) -> Result<Body, String>;
+
+    /// Finds out what an implementation offers, and gives the judge for it.
+    fn judge(
+        &self,
+        implementation: Box<dyn Implementation>,
+        settings: &Settings,
+    ) -> Result<Box<dyn Judge>, Unusable>;
+
+    /// The case that some entropy stands for.
+    ///
+    /// It is a total function, in which a zero byte means "absent" or "plain", so that lowering the
+    /// entropy shrinks the case. A case lists only the rules that it really involves, the most
+    /// unusual first.
+    fn generate(&self, entropy: &mut Unstructured<'_>, options: &Options) -> Case;
+
+    /// The reference implementation, behind the ops of the adapter protocol.
+    fn reference(&self, draft: Option<Draft>) -> Library;
+
+    /// The files that hold its stored cases.
+    fn case_files(&self) -> Vec<CaseFile> {
+        builtin_files(self.format())
+    }
+
+    /// Whether its text has two drafts, which `--draft` chooses between.
+    fn has_drafts(&self) -> bool {
+        false
+    }
+
+    /// If the text specifies a command line: the arguments with which this program is the
+    /// reference tool. A subject is then taken for such a tool, unless it is called an adapter.
+    fn reference_tool(&self, _draft: Option<Draft>) -> Option<&'static [&'static str]> {
+        None
+    }
+
+    /// What the generator should know of the subject behind this judge.
+    fn options(&self, judge: &dyn Judge) -> Result<Options, Unusable> {
+        Ok(Options::of(&judge.subject()))
+    }
+
+    /// A case like this one with other bytes to read, and the outcome that the model gives them.
+    fn with_input(&self, _like: &Case, _input: &[u8]) -> Option<Case> {
+        None
+    }
+
+    /// The fuzz targets for its reference.
+    fn targets(&self) -> &'static [Target] {
+        &[]
+    }
+
+    /// The files that an export holds for a case, beside the case itself.
+    fn files_of(&self, case: &Case) -> Vec<(String, Vec<u8>)> {
+        case.body
+            .codec()
+            .map(crate::codec::files)
+            .unwrap_or_default()
+    }
+
+    /// The files that an export holds for all its cases.
+    fn shared_files(&self) -> Vec<(String, Vec<u8>)> {
+        Vec::new()
+    }
+
+    /// What a starter adapter says of its ops.
+    fn starter(&self) -> Starter {
+        crate::codec::starter("")
+    }
+
+    /// Its test of races and kills, if it has stores.
+    fn stress(&self) -> Option<Stress> {
+        None
+    }
+
+    /// Its stored cases.
+    fn cases(&self) -> Result<Vec<Case>, LoadError> {
+        let read = |_, fields, is_open| self.read_body(fields, is_open);
+        CaseFile::cases(&self.case_files(), &read)
+    }
+
+    /// The stored case with this ID, without the cost of reading the others.
+    fn case(&self, id: &str) -> Option<Case> {
+        let read = |_, fields, is_open| self.read_body(fields, is_open);
+        CaseFile::case(&self.case_files(), id, &read)
+    }
+
+    /// The cases in a text that holds only this format's. `path` names it in errors.
+    fn parse_cases(&self, path: &str, text: &str) -> Result<Vec<Case>, LoadError> {
+        parse_cases(path, text, &|_, fields, is_open| {
+            self.read_body(fields, is_open)
+        })
+    }
+}
+
+/// What differs between formats in the adapters that `wireproof init` writes.
+#[derive(Clone, Debug)]
+pub struct Starter {
+    /// A few lines on each op.
+    pub ops: String,
+    /// The op to begin with.
+    pub first_op: &'static str,
+    /// Whether a request names a path, in place of holding bytes.
+    pub reads_path: bool,
+}

@@ -1,0 +1,47 @@
+//! wireproof's suite for jalapenojson.
+
+mod cases;
+mod judge;
+mod model;
+pub mod oracles;
+mod reference;
+
+use arbitrary::Unstructured;
+use wireproof_core::fuzz::{Options, Target};
+use wireproof_core::{Implementation, Judge, Library, Settings, Suite, Unusable, codec};
+use wireproof_vectors::codec::CodecCase;
+use wireproof_vectors::{Body, Case, Draft, Format};
+
+/// The cases, judge, generator and reference of jalapenojson.
+#[derive(Clone, Copy, Debug)]
+pub struct JjsonSuite;
+
+impl Suite for JjsonSuite {
+    fn format(&self) -> Format {
+        Format::Jjson
+    }
+
+    fn read_body(&self, fields: toml::Table, names_open_point: bool) -> Result<Body, String> {
+        CodecCase::read(fields, false, names_open_point)
+    }
+
+    fn judge(
+        &self,
+        implementation: Box<dyn Implementation>,
+        settings: &Settings,
+    ) -> Result<Box<dyn Judge>, Unusable> {
+        codec::judge(Format::Jjson, judge::Jjson, implementation, settings)
+    }
+
+    fn generate(&self, entropy: &mut Unstructured<'_>, options: &Options) -> Case {
+        cases::case(entropy, options)
+    }
+
+    fn reference(&self, _: Option<Draft>) -> Library {
+        reference::library()
+    }
+
+    fn targets(&self) -> &'static [Target] {
+        oracles::TARGETS
+    }
+}

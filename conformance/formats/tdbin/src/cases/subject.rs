@@ -1,0 +1,106 @@
+//! The type that a case is about.
+
+use std::collections::BTreeSet;
+
+use crate::tree::{OpenForm, codec_of, library_wire, open_forms};
+use arbitrary::Unstructured;
+use wireproof_tdbin::{Codec, Value};
+use wireproof_vectors::codec::{CodecCase, Wire};
+
+use super::Rule;
+use crate::generators::{ROOT, planned_schema, schema};
+use wireproof_core::fuzz::Choose;
+
+pub(super) struct Subject {
+    pub codec: Codec,
+    /// The schema, the root and the layout.
+    pub fields: CodecCase,
+    /// The rules that the schema's text involves.
+    pub rules: Vec<Rule>,
+    /// With any of these, a value can only be given to an encoder.
+    pub open: BTreeSet<OpenForm>,
+}
+
+impl Subject {
+    /// A type that every sound implementation takes, or, if the subject `encodes`, one that it may
+    /// write in a form of its own.
+    pub fn choose(u: &mut Unstructured<'_>, published_only: bool, encodes: bool) -> Self {
+        let usable = |subject: &Self| {
+            subject.open.is_empty() || encodes && !subject.open.contains(&OpenForm::Refusable)
+        };
+        if published_only {
+            let roots = crate::published::roots();
+            let from_any = roots
+                .iter()
+                .cycle()
+                .skip(u.below(roots.len()))
+                .take(roots.len());
+            let mut subjects =
+                from_any.filter_map(|root| Self::published(&root.schema, &root.name, root.layout));
+            return subjects
+                .find(usable)
+                .expect("most published types are usable");
+        }
+        let (layout, any_shape) = u.pick(&[
+            (1, true),
+            (2, false),
+            (1, true),
+            (1, true),
+            (2, false),
+            (2, true),
+            (1, false),
+            (1, true),
+        ]);
+        let general = any_shape
+            .then(|| schema(u))
+            .and_then(|it| Self::generated(it.source, layout, it.rules));
+        let planned = || {
+            Self::generated(planned_schema(u), layout, Vec::new())
+                .expect("a planned schema is valid")
+        };
+        general.filter(usable).unwrap_or_else(planned)
+    }
+
+    pub fn published(schema: &str, root: &str, layout: u8) -> Option<Self> {
+        Self::new(
+            CodecCase {
+                schema: Some(schema.into()),
+                ..CodecCase::default()
+            },
+            root,
+            layout,
+            Vec::new(),
+        )
+    }
+
+    fn generated(source: String, layout: u8, rules: Vec<Rule>) -> Option<Self> {
+        Self::new(
+            CodecCase {
+                source: Some(source),
+                ..CodecCase::default()
+            },
+            ROOT,
+            layout,
+            rules,
+        )
+    }
+
+    fn new(mut fields: CodecCase, root: &str, layout: u8, rules: Vec<Rule>) -> Option<Self> {
+        (fields.root, fields.layout) = (Some(root.into()), (layout != 1).then_some(layout));
+        let codec = codec_of(&fields)?;
+        Some(Self {
+            open: open_forms(codec.types()),
+            codec,
+            fields,
+            rules,
+        })
+    }
+
+    /// The JSON text of a message, or of a stream of them.
+    pub fn json(&self, wire: Wire, messages: &[Value]) -> String {
+        self.codec
+            .messages_to_json(library_wire(wire), messages)
+            .expect("the values are of this type")
+            .to_string()
+    }
+}

@@ -1,0 +1,196 @@
+//! What is particular to TDBIN in judging a codec.
+
+mod envelope;
+mod follow_up;
+mod hash;
+mod shown;
+mod values;
+mod written;
+
+use std::borrow::Cow;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::tree::{OpenForm, codec_of, open_forms};
+use serde_json::{Map, Value, json};
+use wireproof_core::{Failure, Observation};
+use wireproof_tdbin::Codec;
+use wireproof_tdbin::frame::write_frame;
+use wireproof_vectors::codec::{Allowed, CodecCase, Wire};
+
+use shown::{describe, show};
+use wireproof_core::Implementation;
+use wireproof_core::Stop;
+use wireproof_core::codec::CodecRules;
+
+#[derive(Default)]
+pub(crate) struct Tdbin {
+    /// The type that was last asked for, since each case asks many times.
+    compiled: Mutex<Option<Compiled>>,
+}
+
+struct Compiled {
+    source: String,
+    root: String,
+    layout: u8,
+    codec: Option<Arc<Codec>>,
+}
+
+impl Tdbin {
+    /// The case's type as the reference lays it out, unless it refuses the schema.
+    fn codec(&self, case: &CodecCase) -> Option<Arc<Codec>> {
+        let (source, root) = (case.schema_source()?, case.root.as_deref()?);
+        let layout = layout_of(case);
+        let mut compiled = self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
+        compiled.take_if(|last| {
+            (&last.source[..], &last.root[..], last.layout) != (source, root, layout)
+        });
+        let compile = || Compiled {
+            source: source.into(),
+            root: root.into(),
+            layout,
+            codec: codec_of(case).map(Arc::new),
+        };
+        compiled.get_or_insert_with(compile).codec.clone()
+    }
+}
+
+impl CodecRules for Tdbin {
+    fn trivial(&self) -> CodecCase {
+        CodecCase {
+            schema: Some("scalars".into()),
+            root: Some("OneInt".into()),
+            input: Some("\0\0\0\0\x01\0\0\0\x07\0\0\0\0\0\0\0".into()),
+            value: Some(r#"{"number": "7"}"#.into()),
+            ..CodecCase::default()
+        }
+    }
+
+    fn extra_ops(&self) -> &'static [&'static str] {
+        &[hash::OP]
+    }
+
+    fn needed_op(&self, case: &CodecCase) -> Option<&'static str> {
+        (!case.hash_at.is_empty() || case.hash_comparison().is_some()).then_some(hash::OP)
+    }
+
+    fn judge_apart(
+        &self,
+        case: &CodecCase,
+        implementation: &mut dyn Implementation,
+    ) -> Option<Result<(), Stop>> {
+        let (other, equal) = case.hash_comparison()?;
+        Some(hash::compare(case, other, equal, implementation))
+    }
+
+    fn prepare<'a>(
+        &self,
+        case: &'a CodecCase,
+        implementation: &mut dyn Implementation,
+    ) -> Result<Cow<'a, CodecCase>, Stop> {
+        if case.hash_at.is_empty() {
+            Ok(Cow::Borrowed(case))
+        } else {
+            hash::fill_in(case, implementation).map(Cow::Owned)
+        }
+    }
+
+    fn request_fields(&self, case: &CodecCase) -> Map<String, Value> {
+        type_fields(case)
+    }
+
+    fn same_value(&self, _case: &CodecCase, expected: &Value, actual: &Value) -> bool {
+        values::same(expected, actual)
+    }
+
+    fn judge_written(
+        &self,
+        case: &CodecCase,
+        allowed: &Allowed,
+        read: Option<&[u8]>,
+        written: &[u8],
+    ) -> Result<Vec<Observation>, Box<Failure>> {
+        written::judge(self.codec(case).as_deref(), case, allowed, read, written)
+    }
+
+    fn follow_up(
+        &self,
+        case: &CodecCase,
+        read: Option<&[u8]>,
+        written: &[u8],
+        choices: &[Observation],
+        implementation: &mut dyn Implementation,
+    ) -> Result<(), Stop> {
+        hash::check_written(case, written, implementation)?;
+        let forms = self
+            .codec(case)
+            .map(|codec| open_forms(codec.types()))
+            .unwrap_or_default();
+        if read.is_none() && !forms.is_empty() && !forms.contains(&OpenForm::Refusable) {
+            follow_up::read_back(self, case, written, implementation)?;
+        }
+        follow_up::write_again(self, case, written, choices, implementation)
+    }
+
+    fn bytes_for(&self, case: &CodecCase, value: &Value) -> Option<Vec<u8>> {
+        // Ours would be bytes that a sound reader may refuse.
+        let codec = self
+            .codec(case)
+            .filter(|codec| open_forms(codec.types()).is_empty())?;
+        let body = codec.encode(&codec.from_json(value).ok()?).ok()?;
+        match wire_of(case) {
+            Wire::Bare => Some(body),
+            // A stream needs the subject's hash. Those that are read show its writer too.
+            Wire::Stream => None,
+            wire => {
+                let mut frame = Vec::new();
+                write_frame(&mut frame, &body, wire == Wire::Packed, None).ok()?;
+                Some(frame)
+            }
+        }
+    }
+
+    fn preamble(&self, case: &CodecCase) -> String {
+        describe(case)
+    }
+
+    fn show(&self, case: &CodecCase, bytes: &[u8]) -> String {
+        show(self.codec(case).as_deref(), wire_of(case), bytes)
+    }
+}
+
+fn layout_of(case: &CodecCase) -> u8 {
+    case.layout.unwrap_or(1)
+}
+
+fn wire_of(case: &CodecCase) -> Wire {
+    case.wire.unwrap_or_default()
+}
+
+fn type_fields(case: &CodecCase) -> Map<String, Value> {
+    let published = case.schema.as_ref().map(|name| ("schema", json!(name)));
+    let always = [
+        ("source", json!(case.schema_source())),
+        ("root", json!(case.root)),
+        ("layout", json!(layout_of(case))),
+        ("wire", json!(wire_of(case))),
+    ];
+    published
+        .into_iter()
+        .chain(always)
+        .map(|(name, value)| (name.to_owned(), value))
+        .collect()
+}
+
+/// A failure that is the fault of `rule`, whatever the case is about.
+fn broke(rule: &str, cause: &str, message: impl Into<String>) -> Box<Failure> {
+    Box::new(Failure {
+        rule: Some(rule.into()),
+        ..Failure::new(cause, message)
+    })
+}
+
+/// Blames the writer for a fault that `recode` showed. Layout 2 is one class, both ways.
+fn of_writer(case: &CodecCase, mut failure: Box<Failure>) -> Box<Failure> {
+    failure.class = (layout_of(case) == 1).then_some(wireproof_vectors::Class::Writer);
+    failure
+}

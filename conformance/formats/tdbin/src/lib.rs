@@ -1,0 +1,68 @@
+//! wireproof's suite for TDBIN.
+
+mod cases;
+pub mod generators;
+mod judge;
+pub mod oracles;
+mod published;
+mod reference;
+pub mod tree;
+
+use arbitrary::Unstructured;
+use wireproof_core::fuzz::{Options, Target};
+use wireproof_core::{Implementation, Judge, Library, Settings, Starter, Suite, Unusable, codec};
+use wireproof_vectors::codec::CodecCase;
+use wireproof_vectors::{Body, Case, Draft, Format};
+
+const REQUEST_FIELDS: &str = "
+A request also has `source` (the schema's text), `schema` (its name, if it is a published one),
+`root`, `layout` and `wire`. `wireproof export --format tdbin DIR` gives the published schemas.";
+
+/// The cases, judge, generator and reference of TDBIN.
+#[derive(Clone, Copy, Debug)]
+pub struct TdbinSuite;
+
+impl Suite for TdbinSuite {
+    fn format(&self) -> Format {
+        Format::Tdbin
+    }
+
+    fn read_body(&self, fields: toml::Table, names_open_point: bool) -> Result<Body, String> {
+        CodecCase::read(fields, true, names_open_point)
+    }
+
+    fn judge(
+        &self,
+        implementation: Box<dyn Implementation>,
+        settings: &Settings,
+    ) -> Result<Box<dyn Judge>, Unusable> {
+        let rules = judge::Tdbin::default();
+        codec::judge(Format::Tdbin, rules, implementation, settings)
+    }
+
+    fn generate(&self, entropy: &mut Unstructured<'_>, options: &Options) -> Case {
+        cases::case(entropy, options)
+    }
+
+    fn reference(&self, _: Option<Draft>) -> Library {
+        reference::library()
+    }
+
+    fn targets(&self) -> &'static [Target] {
+        oracles::TARGETS
+    }
+
+    fn options(&self, judge: &dyn Judge) -> Result<Options, Unusable> {
+        let mut options = Options::of(&judge.subject());
+        options.published_only = !published::takes_any_schema(judge, &options)?;
+        Ok(options)
+    }
+
+    fn shared_files(&self) -> Vec<(String, Vec<u8>)> {
+        published::files()
+    }
+
+    fn starter(&self) -> Starter {
+        codec::starter(REQUEST_FIELDS)
+    }
+}

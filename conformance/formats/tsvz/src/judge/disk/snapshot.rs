@@ -1,0 +1,129 @@
+//! The files of a folder at one moment.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use crate::scenario::Codec;
+use walkdir::WalkDir;
+use wireproof_vectors::Draft;
+
+use super::LARGEST_FILE;
+use super::compress::decompress;
+use crate::model::Model;
+use crate::record::{self, Dialect};
+
+/// Every file under a folder, by its path from there.
+#[derive(Clone, Debug, Default)]
+pub struct Snapshot(pub BTreeMap<String, Entry>);
+
+/// A file, seen through any symbolic link.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Entry {
+    /// Its content, if it is a regular file that can be read.
+    pub bytes: Option<Vec<u8>>,
+    /// Its inode number.
+    pub inode: u64,
+    /// Its type and permissions.
+    pub mode: u32,
+}
+
+/// One part of a store.
+#[derive(Clone, Debug)]
+pub struct Part {
+    /// Its path from the folder.
+    pub name: String,
+    /// Its decompressed text, with any torn tail.
+    pub text: Vec<u8>,
+    /// Whether all of it could be read.
+    pub whole: bool,
+}
+
+impl Snapshot {
+    /// Reads a folder.
+    pub fn of(folder: &Path) -> Self {
+        let paths = WalkDir::new(folder)
+            .min_depth(1)
+            .into_iter()
+            .flatten()
+            .map(walkdir::DirEntry::into_path);
+        let name = |path: &Path| {
+            path.strip_prefix(folder)
+                .unwrap_or(path)
+                .to_string_lossy()
+                .into_owned()
+        };
+        Self(paths.map(|path| (name(&path), Entry::of(&path))).collect())
+    }
+
+    /// The parts of a store, in replay order.
+    pub fn parts(&self, store: &str) -> Vec<Part> {
+        let ordinal = |name: &str| {
+            let digits = record::stem(name)
+                .strip_prefix(record::stem(store))?
+                .strip_prefix('.')?;
+            let is_ordinal = record::is_strict(store)
+                && !digits.is_empty()
+                && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
+            let digits = digits.trim_start_matches('0').to_ascii_lowercase();
+            is_ordinal.then_some((digits.len(), digits))
+        };
+        let mut files: Vec<_> = self
+            .0
+            .iter()
+            .filter(|(name, _)| *name == store || ordinal(name).is_some())
+            .collect();
+        files.sort_by_key(|(name, _)| ordinal(name));
+        files
+            .into_iter()
+            .map(|(name, entry)| entry.part(name))
+            .collect()
+    }
+
+    /// The store as a reader of one draft sees it.
+    pub fn model(&self, store: &str, draft: Draft) -> Model {
+        let texts: Vec<_> = self
+            .parts(store)
+            .into_iter()
+            .map(|part| part.text)
+            .collect();
+        Model::replay(&texts, Dialect::of(store, None).delimiter, draft)
+    }
+}
+
+impl Entry {
+    fn of(path: &Path) -> Self {
+        let Ok(metadata) = path.metadata() else {
+            return Self::default();
+        };
+        let read = || {
+            let mut bytes = Vec::new();
+            std::fs::File::open(path)
+                .ok()?
+                .take(LARGEST_FILE)
+                .read_to_end(&mut bytes)
+                .ok()
+                .map(|_| bytes)
+        };
+        Self {
+            bytes: metadata.is_file().then(read).flatten(),
+            inode: metadata.ino(),
+            mode: metadata.mode(),
+        }
+    }
+
+    /// The file as a part with this name.
+    pub fn part(&self, name: &str) -> Part {
+        let (text, whole) = match (&self.bytes, Codec::of(name)) {
+            (None, _) => (Vec::new(), false),
+            (Some(bytes), None) => (bytes.clone(), true),
+            (Some(bytes), Some(codec)) => decompress(codec, bytes),
+        };
+        Part {
+            name: name.to_owned(),
+            text,
+            whole,
+        }
+    }
+}

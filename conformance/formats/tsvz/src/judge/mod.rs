@@ -1,0 +1,37 @@
+//! Judging a TSVZ implementation: a §20 tool as it ships, its §21 handler, or a library's adapter.
+//!
+//! A case becomes one scenario for each chosen member of its families (`family`), and perhaps the same
+//! again by way of a handler (`route`). A `session` plays a scenario in a fresh [`Folder`], and `check`
+//! judges each step, reading the files with a naive model.
+
+pub(crate) mod check;
+mod derived;
+pub mod disk;
+mod family;
+pub mod handler;
+mod library;
+mod operation;
+mod probe;
+mod route;
+mod session;
+pub(crate) mod tool;
+mod verdict;
+
+use wireproof_core::Failure;
+
+pub use derived::starting_files;
+pub use disk::Folder;
+pub(crate) use library::OPS;
+pub use tool::{Output, Tool};
+pub(crate) use verdict::start;
+
+/// Why a case is skipped for a library.
+const NEEDS_TOOL: &str = "needs a command-line tool";
+
+/// A failure under a rule that may not be the case's own.
+pub(crate) fn breach(rule: &str, cause: &str, message: impl Into<String>) -> Failure {
+    Failure {
+        rule: Some(rule.into()),
+        ..Failure::new(cause, message)
+    }
+}

@@ -1,0 +1,88 @@
+//! Advisory locks that the harness holds against the subject.
+
+use std::fs::{File, OpenOptions};
+use std::io;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+// Closing any descriptor of a file releases a classic record lock, and snapshots open every file.
+use crate::scenario::{Lock, Step};
+#[cfg(target_os = "linux")]
+use nix::fcntl::FcntlArg::F_OFD_SETLK as SET_LOCK;
+#[cfg(not(target_os = "linux"))]
+use nix::fcntl::FcntlArg::F_SETLK as SET_LOCK;
+use nix::libc;
+use rustix::fs::FlockOperation;
+
+use super::{Session, cannot_stage};
+use crate::judge::disk::file_name;
+use crate::judge::handler::GLANCE;
+use wireproof_core::Stop;
+
+/// How long a subject may be kept waiting for a lock. On a slow machine a fault can go unseen in
+/// that time, but none can appear.
+pub(super) const LOCK_HELD_FOR: Duration = Duration::from_secs(1);
+
+pub(super) fn locked_file(lock: &Lock, store: &str) -> String {
+    file_name(lock.file.as_deref().unwrap_or("$STORE"), store)
+}
+
+impl Session<'_> {
+    /// Takes the step's lock, if it has one.
+    pub(super) fn take_lock(&mut self, step: &Step) -> Result<(), Stop> {
+        let Some(lock) = &step.lock else {
+            return Ok(());
+        };
+        self.transcript
+            .note(&format!("hold the lock {}", serde_json::json!(lock)));
+        self.lock = None;
+        let path = self
+            .folder
+            .path()
+            .join(locked_file(lock, &self.store_of(step)));
+        let deadline = Instant::now() + self.settings.limits.time;
+        // A running handler may have it for a moment.
+        while self.lock.is_none() {
+            match take(lock, &path) {
+                Ok(file) => self.lock = Some(file),
+                Err(error) if error.kind() != io::ErrorKind::WouldBlock => {
+                    return Err(cannot_stage(error));
+                }
+                Err(_) if Instant::now() < deadline => std::thread::sleep(GLANCE),
+                Err(_) => {
+                    return Err(Stop::Skip(
+                        "the subject keeps a lock that the case needs".into(),
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The lock lasts until the file is closed.
+fn take(lock: &Lock, path: &Path) -> io::Result<File> {
+    let file = OpenOptions::new().read(true).write(true).open(path)?;
+    match lock.byte {
+        None if lock.shared => rustix::fs::flock(&file, FlockOperation::NonBlockingLockShared)?,
+        None => rustix::fs::flock(&file, FlockOperation::NonBlockingLockExclusive)?,
+        Some(byte) => {
+            let kind = if lock.shared {
+                libc::F_RDLCK
+            } else {
+                libc::F_WRLCK
+            };
+            let range = libc::flock {
+                l_type: kind as _,
+                l_whence: libc::SEEK_SET as _,
+                l_start: byte.into(),
+                l_len: 1,
+                l_pid: 0,
+                #[cfg(target_os = "freebsd")]
+                l_sysid: 0,
+            };
+            nix::fcntl::fcntl(&file, SET_LOCK(&range))?;
+        }
+    }
+    Ok(file)
+}

@@ -1,0 +1,338 @@
+//! From a case to a verdict: which members run, and what their results add up to.
+
+use std::collections::BTreeSet;
+
+use crate::scenario::{Feature, Scenario, Step};
+use wireproof_core::{Failure, Observation, Outcome, Subject, Verdict};
+use wireproof_vectors::{Case, Class, Draft, Format, Level};
+
+use super::derived::all_steps;
+use super::family::{self, Form};
+use super::library::Library;
+use super::probe::{self, Offer};
+use super::route::Route;
+use super::session::{Played, REFUSED_TO_SERVE, Reach, play};
+use super::tool::Tool;
+use wireproof_core::{Implementation, Judge, Settings, Stop, Unusable};
+
+/// How many cuts of a log a default run takes.
+const SAMPLED_CUTS: usize = 8;
+
+struct TsvzJudge {
+    reach: Reach,
+    settings: Settings,
+    subject: Subject,
+    offer: Offer,
+}
+
+pub(crate) fn start(
+    implementation: Box<dyn Implementation>,
+    settings: &Settings,
+) -> Result<Box<dyn Judge>, Unusable> {
+    let (reach, mut subject) = match implementation.command_line() {
+        Some(launcher) => {
+            let tool = Tool {
+                launcher: launcher.clone(),
+                limits: settings.limits,
+            };
+            probe::check_alive(&tool)?;
+            let mut subject = implementation.subject(Format::Tsvz, &[]);
+            (subject.name, subject.version) = probe::identify(&tool)?;
+            (Reach::Tool(tool), subject)
+        }
+        None => {
+            let library = Library::start(implementation, settings)?;
+            let subject = library.subject();
+            (Reach::Library(Box::new(library)), subject)
+        }
+    };
+    let is_library = matches!(reach, Reach::Library(_));
+    subject.draft = settings.draft;
+    let offer = probe::probe(&reach, settings)?;
+    for (feature, name) in Feature::ALL {
+        if offer.features.contains(&feature) {
+            subject.features.push(name.into());
+        } else if !(is_library && matches!(feature, Feature::FileFirst | Feature::Handler)) {
+            subject.absent.push(name.into());
+        }
+    }
+    Ok(Box::new(TsvzJudge {
+        reach,
+        settings: settings.clone(),
+        subject,
+        offer,
+    }))
+}
+
+impl Judge for TsvzJudge {
+    fn subject(&self) -> Subject {
+        self.subject.clone()
+    }
+
+    fn judge(&self, case: &Case) -> Result<Verdict, Unusable> {
+        let Some(scenario) = case.body.own::<Scenario>() else {
+            return Ok(Verdict::skip("is not a TSVZ case"));
+        };
+        let mut verdict = Verdict::pass();
+        verdict.members.judged = 0;
+        match self.run_members(case, scenario, &mut verdict) {
+            Ok(()) => Ok(verdict),
+            Err(Stop::Wrong(outcome, failure)) => {
+                // A handler that makes one client wait for another has only missed a SHOULD.
+                let is_advice =
+                    outcome == Outcome::Timeout && case.level != Level::Must && scenario.served;
+                Ok(Verdict {
+                    outcome: if is_advice { Outcome::Warn } else { outcome },
+                    failure: Some(failure),
+                    ..verdict
+                })
+            }
+            Err(stop) => stop.into_verdict(),
+        }
+    }
+
+    fn is_parallel(&self) -> bool {
+        matches!(self.reach, Reach::Tool(_))
+    }
+
+    fn mostly_waits(&self, case: &Case) -> bool {
+        let waits = |step: &Step| step.lock.is_some() || step.split;
+        let scenario = case.body.own::<Scenario>();
+        scenario.is_some_and(|scenario| scenario.steps.iter().any(waits))
+    }
+}
+
+impl TsvzJudge {
+    fn run_members(
+        &self,
+        case: &Case,
+        scenario: &Scenario,
+        verdict: &mut Verdict,
+    ) -> Result<(), Stop> {
+        self.admit(case, scenario)?;
+        let forms = self.available_forms(case, scenario, verdict)?;
+        // The ID is the seed, so that a case has the same members alone as in any selection.
+        let mut random = fastrand::Rng::with_seed(crc32fast::hash(case.id.as_bytes()).into());
+        let forms = if self.settings.exhaustive {
+            forms
+        } else {
+            sample(forms, all_steps(scenario).len(), &mut random)
+        };
+        let served_form = random.usize(..forms.len());
+        // A fault on the files is the one to mend first, so the handler's turn comes last.
+        let mut to_serve = Vec::new();
+        for (index, form) in forms.iter().enumerate() {
+            let member = form.apply(scenario);
+            let is_first = index == 0;
+            let played = self
+                .play(&member)
+                .map_err(|stop| self.blame(stop, scenario, form, is_first));
+            let Some(played) = count(played, verdict)? else {
+                continue;
+            };
+            if is_first {
+                verdict.follows = played.findings.follows;
+                let observe = |point: &String| {
+                    played
+                        .findings
+                        .seen()
+                        .map(|seen| Observation {
+                            point: point.clone(),
+                            seen: seen.clone(),
+                        })
+                        .collect()
+                };
+                verdict.observed = case.open.as_ref().map(observe).unwrap_or_default();
+            }
+            if let Some(mut warning) = played
+                .findings
+                .warning
+                .filter(|_| verdict.failure.is_none())
+            {
+                warning.member = label(form.describe());
+                (verdict.outcome, verdict.failure) = (Outcome::Warn, Some(warning));
+            }
+            let is_simple = form.departures().len() + usize::from(form.cut.is_some()) <= 1;
+            if index == served_form || (self.settings.exhaustive && is_simple) {
+                to_serve.push((form, member, played.outputs));
+            }
+        }
+        let serves =
+            self.offer.features.contains(&Feature::Handler) && self.offer.broken_handler.is_none();
+        if !serves || case.class == Class::Handler {
+            return Ok(());
+        }
+        for (form, member, outputs) in to_serve {
+            for (route, served) in Route::ALL
+                .into_iter()
+                .filter_map(|route| Some((route, route.apply(&member, &outputs)?)))
+            {
+                count(self.play_served(route, form, &served), verdict)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Stops a case that is not for this subject or this draft.
+    fn admit(&self, case: &Case, scenario: &Scenario) -> Result<(), Stop> {
+        if matches!(self.reach, Reach::Library(_))
+            && !matches!(case.class, Class::Reader | Class::Writer)
+        {
+            return Err(Stop::Skip(super::NEEDS_TOOL.into()));
+        }
+        if let Some(draft) = scenario
+            .draft
+            .filter(|&draft| self.settings.draft != Some(draft))
+        {
+            return Err(Stop::Skip(format!("runs only with --draft {draft}")));
+        }
+        let needs = family::needs(scenario);
+        if let Some(&lacking) = needs.difference(&self.offer.features).next() {
+            return Err(self.lacks(lacking));
+        }
+        match &self.offer.broken_handler {
+            Some((outcome, failure)) if needs.contains(&Feature::Handler) => {
+                Err(Stop::Wrong(*outcome, failure.clone()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The members whose codec the subject has; the verdict counts the rest.
+    fn available_forms(
+        &self,
+        case: &Case,
+        scenario: &Scenario,
+        verdict: &mut Verdict,
+    ) -> Result<Vec<Form>, Stop> {
+        let is_available = |form: &Form| {
+            form.feature()
+                .is_none_or(|feature| self.offer.features.contains(&feature))
+        };
+        let (forms, others): (Vec<_>, Vec<_>) = family::forms(scenario, case.class)
+            .into_iter()
+            .partition(is_available);
+        let lacking: BTreeSet<Feature> = others.iter().filter_map(Form::feature).collect();
+        for &feature in &lacking {
+            match self.lacks(feature) {
+                Stop::Skip(reason) if !forms.is_empty() => verdict.skipped = Some(reason),
+                stop => return Err(stop),
+            }
+        }
+        verdict.members.skipped = if self.settings.exhaustive {
+            others.len()
+        } else {
+            lacking.len()
+        };
+        Ok(forms)
+    }
+
+    fn lacks(&self, feature: Feature) -> Stop {
+        let name = feature.name();
+        let cause = format!("lacks {name}");
+        if self.settings.requires(name) {
+            Failure::new(
+                cause,
+                format!("the subject lacks {name}, which --require asks for"),
+            )
+            .into()
+        } else if feature == Feature::Gzip && self.settings.draft == Some(Draft::Revised) {
+            super::breach(
+                "TSVZ-REV-CODECS",
+                &cause,
+                "the subject does not read a gzip part",
+            )
+            .into()
+        } else {
+            Stop::Skip(format!("needs {name}"))
+        }
+    }
+
+    fn play(&self, scenario: &Scenario) -> Result<Played, Stop> {
+        match &self.reach {
+            Reach::Tool(_) => play(&self.reach, &self.settings, scenario),
+            Reach::Library(library) => play(&self.reach, &self.settings, &library.adapt(scenario)?),
+        }
+    }
+
+    /// Names the member that failed, after looking for a simpler one that fails too.
+    fn blame(&self, stop: Stop, scenario: &Scenario, form: &Form, is_first: bool) -> Stop {
+        let mut simpler = form.departures();
+        simpler.retain(|other| {
+            other != form
+                && !is_first
+                && matches!(stop, Stop::Wrong(Outcome::Fail | Outcome::Crash, _))
+        });
+        let all = family::forms(scenario, Class::Reader);
+        simpler.retain(|other| all.contains(other));
+        let fails_too = |other: Form| match self.play(&other.apply(scenario)) {
+            Err(stop @ Stop::Wrong(..)) => Some((stop, other)),
+            _ => None,
+        };
+        let (stop, form) = simpler
+            .into_iter()
+            .find_map(fails_too)
+            .unwrap_or((stop, form.clone()));
+        stop.with(|failure| {
+            failure.member = label(form.describe());
+            if let Some(rule) = form.rule().filter(|_| !is_first) {
+                failure.rule.get_or_insert(rule.into());
+            }
+        })
+    }
+
+    fn play_served(&self, route: Route, form: &Form, scenario: &Scenario) -> Result<(), Stop> {
+        let may_be_unreadable = scenario
+            .steps
+            .iter()
+            .flat_map(|step| step.expectations())
+            .any(|expect| expect.statuses().contains(&1));
+        match self.play(scenario) {
+            Ok(_) => Ok(()),
+            // Nothing obliges a handler to start on a store that it can't read.
+            Err(Stop::Wrong(_, failure))
+                if may_be_unreadable && failure.cause == REFUSED_TO_SERVE =>
+            {
+                Ok(())
+            }
+            Err(stop) => Err(stop.with(|failure| {
+                failure.class = Some(Class::Handler);
+                failure.rule.get_or_insert(route.rule().into());
+                failure.cause = format!("{} {}", failure.cause, route.describe());
+                failure.member = label([form.describe(), vec![route.describe().into()]].concat());
+            })),
+        }
+    }
+}
+
+/// The plainest form, some cuts, and one or two others. A case of many steps gets fewer, since each costs a process.
+fn sample(mut forms: Vec<Form>, steps: usize, random: &mut fastrand::Rng) -> Vec<Form> {
+    let plainest = forms.remove(0);
+    random.shuffle(&mut forms);
+    let (cuts, whole): (Vec<_>, Vec<_>) = forms.into_iter().partition(|form| form.cut.is_some());
+    let others = if steps > 1 { 1 } else { 2 };
+    [plainest]
+        .into_iter()
+        .chain(whole.into_iter().take(others))
+        .chain(cuts.into_iter().take(SAMPLED_CUTS))
+        .collect()
+}
+
+/// Counts a member. One that is skipped leaves the case standing, unless it is the case as written.
+fn count<T>(played: Result<T, Stop>, verdict: &mut Verdict) -> Result<Option<T>, Stop> {
+    match played {
+        Err(Stop::Skip(reason)) if verdict.members.judged > 0 => {
+            verdict.members.skipped += 1;
+            verdict.skipped = Some(reason);
+            Ok(None)
+        }
+        played => {
+            verdict.members.judged += 1;
+            played.map(Some)
+        }
+    }
+}
+
+fn label(words: Vec<String>) -> Option<String> {
+    (!words.is_empty()).then(|| words.join(", "))
+}

@@ -1,0 +1,105 @@
+//! wireproof's suite for TSVZ.
+
+mod cases;
+pub mod generators;
+pub mod judge;
+pub mod model;
+pub mod oracles;
+pub mod record;
+mod reference;
+pub mod scenario;
+mod stress;
+
+use arbitrary::Unstructured;
+use wireproof_core::fuzz::{Options, Target};
+use wireproof_core::stress::Stress;
+use wireproof_core::{Implementation, Judge, Library, Settings, Starter, Suite, Unusable};
+use wireproof_vectors::{Body, Case, Draft, Format, from_table};
+
+use scenario::Scenario;
+/// The reference tool's `main`.
+pub use wireproof_tsvz::cli::main as reference_main;
+
+const OPS: &str = "\
+Offer any of these ops; one is enough to begin with. Each opens the store at the request's `path`
+and closes it again; there are no input bytes. wireproof's docs/implementers/protocol-tsvz.md has the details.
+  read          returns the live rows in order, each a list of the key and its values
+  get           returns the row of `key`; if it is missing, the defaults row or nothing
+  set           appends a row of `key` and `values`
+  delete        appends a tombstone for `key`
+  mark          appends a line of `marker` and `values`
+  clear, scrub  empty the store; compact it
+  verify        returns the number of digests that don't match";
+
+/// The cases, judge, generator and reference of TSVZ.
+#[derive(Clone, Copy, Debug)]
+pub struct TsvzSuite;
+
+impl Suite for TsvzSuite {
+    fn format(&self) -> Format {
+        Format::Tsvz
+    }
+
+    fn read_body(&self, fields: toml::Table, _names_open_point: bool) -> Result<Body, String> {
+        let scenario: Scenario = from_table(fields)?;
+        scenario.validate()?;
+        Ok(Body::Own(std::sync::Arc::new(scenario)))
+    }
+
+    fn judge(
+        &self,
+        implementation: Box<dyn Implementation>,
+        settings: &Settings,
+    ) -> Result<Box<dyn Judge>, Unusable> {
+        judge::start(implementation, settings)
+    }
+
+    fn generate(&self, entropy: &mut Unstructured<'_>, options: &Options) -> Case {
+        cases::case(entropy, options)
+    }
+
+    fn reference(&self, draft: Option<Draft>) -> Library {
+        reference::library(draft)
+    }
+
+    fn targets(&self) -> &'static [Target] {
+        oracles::TARGETS
+    }
+
+    fn has_drafts(&self) -> bool {
+        true
+    }
+
+    fn reference_tool(&self, draft: Option<Draft>) -> Option<&'static [&'static str]> {
+        Some(match draft {
+            Some(Draft::Revised) => &["tsvz", "--x-draft", "revised"],
+            _ => &["tsvz"],
+        })
+    }
+
+    fn options(&self, judge: &dyn Judge) -> Result<Options, Unusable> {
+        let options = Options::of(&judge.subject());
+        // Only a library has ops.
+        let adapter = judge::OPS.iter().any(|op| options.offers(op));
+        Ok(Options { adapter, ..options })
+    }
+
+    fn files_of(&self, case: &Case) -> Vec<(String, Vec<u8>)> {
+        let files = case.body.own().into_iter().flat_map(judge::starting_files);
+        files
+            .map(|(name, bytes)| (format!("files/{name}"), bytes))
+            .collect()
+    }
+
+    fn starter(&self) -> Starter {
+        Starter {
+            ops: OPS.into(),
+            first_op: "read",
+            reads_path: true,
+        }
+    }
+
+    fn stress(&self) -> Option<Stress> {
+        Some(stress::stress)
+    }
+}
