@@ -1,4 +1,4 @@
-"""Measures how many mutants of a reference the corpus catches. See docs/mutation.md."""
+"""Measures how many mutants of a reference the corpus catches. See docs/figures.md#mutation-score."""
 
 import argparse
 import json
