@@ -15,6 +15,7 @@ mod request;
 mod result;
 pub mod stress;
 mod suite;
+pub mod sweep;
 pub mod visible;
 
 pub use implementation::{Identity, Implementation, Reply};

@@ -109,6 +109,9 @@ pub struct Failure {
     /// The member of the family that failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub member: Option<String>,
+    /// For a sweep: the fewest members that go wrong, as a plain case.
+    #[serde(skip)]
+    pub smallest: Option<Box<Case>>,
     /// The input, with invisible bytes made visible.
     pub input: String,
     /// The commands or requests so far, with their replies.

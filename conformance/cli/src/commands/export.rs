@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::json;
+use wireproof_core::sweep::{Reach, plain_cases};
 use wireproof_report::FORMAT_VERSION;
 use wireproof_report::text::counted;
-use wireproof_vectors::{Case, Catalogue, Format};
+use wireproof_vectors::{Catalogue, Format};
 
 use crate::corpus::CorpusArgs;
 use crate::exit::{Exit, usage};
@@ -48,11 +49,16 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
     let all = args.corpus.load(args.format)?;
     let cases = args.corpus.select(&all)?;
-    for case in &cases {
+    let mut index = Vec::new();
+    for case in cases
+        .iter()
+        .flat_map(|case| plain_cases(case, Reach::Usual))
+    {
         let folder = args.dir.join(&case.id);
         write(&folder.join("case.toml"), case.to_toml())?;
-        write_json(&folder.join("case.json"), case)?;
-        write_all(&folder, suites::of(case.format).files_of(case))?;
+        write_json(&folder.join("case.json"), &case)?;
+        write_all(&folder, suites::of(case.format).files_of(&case))?;
+        index.push(json!({"id": case.id, "format": case.format, "class": case.class, "level": case.level, "rules": case.rules}));
     }
     for &format in Format::all()
         .iter()
@@ -64,15 +70,10 @@ pub fn run(args: &Args) -> Result<Exit> {
         )?;
         write_all(&args.dir, suites::of(format).shared_files())?;
     }
-    let entry = |case: &&Case| json!({"id": case.id, "format": case.format, "class": case.class, "level": case.level, "rules": case.rules});
-    let index =
-        json!({"format_version": FORMAT_VERSION, "cases": Vec::from_iter(cases.iter().map(entry))});
+    let written = counted(index.len(), "case");
+    let index = json!({"format_version": FORMAT_VERSION, "cases": index});
     write_json(&args.dir.join("index.json"), &index)?;
-    output::print(&format!(
-        "Wrote {} to {}\n",
-        counted(cases.len(), "case"),
-        args.dir.display()
-    ))?;
+    output::print(&format!("Wrote {written} to {}\n", args.dir.display()))?;
     Ok(Exit::Success)
 }
 

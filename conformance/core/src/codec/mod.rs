@@ -10,6 +10,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use wireproof_vectors::codec::CodecCase;
 use wireproof_vectors::{Body, Case, Format};
 
+use crate::sweep::{Reach, Sweep};
 use crate::{
     Failure, Implementation, Judge, Members, Observation, Outcome, Reply, Settings, Starter, Stop,
     Subject, Unusable, Verdict, visible,
@@ -239,6 +240,9 @@ impl Judge for CodecJudge {
     }
 
     fn judge(&self, case: &Case) -> Result<Verdict, Unusable> {
+        if let Some(sweep) = Sweep::of(case) {
+            return sweep.judge(case, self, Reach::of(self.settings.exhaustive));
+        }
         let Body::Codec(codec) = &case.body else {
             return Ok(Verdict::skip("the case is for another format"));
         };
