@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// The most that one `Bytes` in a case file may expand to.
 const MAX_EXPANDED: usize = 64 << 20;
@@ -48,6 +48,9 @@ pub enum Bytes {
     },
     /// Pieces one after another.
     Joined(Vec<Bytes>),
+    /// Bytes that a program made. They are given a spelling only if they are saved.
+    #[serde(serialize_with = "spell")]
+    Computed(Vec<u8>),
 }
 
 impl Bytes {
@@ -75,6 +78,7 @@ impl Bytes {
                 times,
             } => nested(&nest.to_vec(), &before.to_vec(), &after.to_vec(), *times),
             Self::Joined(pieces) => pieces.iter().map(Self::to_vec).collect::<Vec<_>>().concat(),
+            Self::Computed(bytes) => bytes.clone(),
         }
     }
 
@@ -82,7 +86,7 @@ impl Bytes {
     fn cost(&self) -> usize {
         match self {
             Self::Text(text) => text.len(),
-            Self::Hex { .. } => self.to_vec().len(),
+            Self::Hex { .. } | Self::Computed(_) => self.to_vec().len(),
             Self::Repeat { repeat, times } => repeat.cost().saturating_mul((*times).max(1)),
             Self::Numbered { numbered, times } => {
                 let digits = numbered.matches('@').count() * times.to_string().len();
@@ -143,6 +147,13 @@ impl From<&[u8]> for Bytes {
         }
         Self::Joined(pieces)
     }
+}
+
+fn spell<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    let is_text = |text: &&str| text.ends_with('\n') && !text.starts_with(char::is_control);
+    let text = str::from_utf8(bytes).ok().filter(is_text);
+    text.map_or_else(|| Bytes::hex(bytes), Bytes::from)
+        .serialize(serializer)
 }
 
 fn nested(core: &[u8], before: &[u8], after: &[u8], times: usize) -> Vec<u8> {

@@ -40,6 +40,7 @@ pub struct Pack {
 }
 
 /// Some members, as the body of a plain case.
+#[derive(Clone)]
 pub struct Joined {
     /// What sets the first of them apart.
     pub label: String,
@@ -52,7 +53,7 @@ pub struct Joined {
 }
 
 impl Sweep {
-    /// The sweep that case files call `name`. `packs` has to be cheap: it leaves the inputs unmade.
+    /// The sweep that case files call `name`.
     pub const fn new(name: &'static str, packs: fn(Reach) -> Vec<Pack>) -> Self {
         Self { name, packs }
     }
@@ -145,6 +146,13 @@ impl Pack {
             ..*sweep
         };
         (case, label)
+    }
+}
+
+/// A member that has an input to itself.
+impl From<Joined> for Pack {
+    fn from(member: Joined) -> Self {
+        Self::of([member], |members| members[0].clone())
     }
 }
 

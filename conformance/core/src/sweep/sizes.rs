@@ -2,8 +2,39 @@
 
 use std::ops::RangeInclusive;
 
+use super::Reach;
+
 /// Every lane of a block of up to 64 bytes, and of the word after it.
 pub const LANES: RangeInclusive<usize> = 0..=72;
+
+/// The length of a text in which a whole block follows each of the [`LANES`].
+pub const TWO_BLOCKS: usize = *LANES.end() + 65;
+
+/// Lengths of a text, each with a place in it: every place of a short text, which overlapping loads
+/// may cover; every lane before a whole block; the end of every length; and every place of a tail.
+pub fn places(reach: Reach) -> Vec<(usize, usize)> {
+    let every_place = |length| (0..length).map(move |at| (length, at));
+    let short = (1..=reach.pick(17, TWO_BLOCKS)).flat_map(every_place);
+    let lanes = LANES.map(|at| (TWO_BLOCKS, at));
+    let ends = LANES.map(|at| (at + 1, at));
+    let tail = every_place(95).skip(64);
+    sorted(short.chain(lanes).chain(ends).chain(tail))
+}
+
+/// `length` bytes of letters, with `piece` put in the place of the one at `at`.
+pub fn letters_with(length: usize, at: usize, piece: &[u8]) -> Vec<u8> {
+    let mut text = letters(length).into_bytes();
+    text.splice(at..=at, piece.iter().copied());
+    text
+}
+
+/// Lower-case letters whose period is no block's size, so that a block out of place shows.
+pub fn letters(length: usize) -> String {
+    const PERIOD: &str = "abcdefghijklmnopqrstuvw";
+    let mut text = PERIOD.repeat(length.div_ceil(PERIOD.len()));
+    text.truncate(length);
+    text
+}
 
 /// The usual sizes of a buffer, from 128 bytes to 1 MiB.
 pub fn buffers() -> impl DoubleEndedIterator<Item = usize> + Clone {
