@@ -6,6 +6,7 @@
 
 mod judge;
 pub mod names;
+pub mod numbers;
 pub mod sizes;
 pub mod utf8;
 
