@@ -74,12 +74,12 @@ pub(crate) fn document<'a>(bytes: &'a [u8], probe: &mut Probe) -> Result<Documen
         reader.rest = body;
         reader.rows(&schemas).map(|()| schemas)
     });
-    let invalid = Invalid {
+    let invalid = || Invalid {
         rule: reader.notes.deciding,
         byte: reader.rest.as_ptr().addr() - bytes.as_ptr().addr(),
     };
     Ok(Document {
-        schemas: schemas.ok_or(invalid)?,
+        schemas: schemas.ok_or_else(invalid)?,
         tokens: reader.tokens,
         fields: reader.fields,
     })
