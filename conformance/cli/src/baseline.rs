@@ -38,11 +38,17 @@ impl BaselineArgs {
             .with_context(|| format!("cannot read the baseline {}", path.display()))
     }
 
-    pub fn save(&self, baseline: &Baseline) -> Result<()> {
+    /// Changes the baseline as it is now, since another shard may have written it meanwhile.
+    pub fn update(&self, change: impl FnOnce(&mut Baseline)) -> Result<Baseline> {
         let Some(path) = &self.baseline else {
-            return Ok(());
+            return Ok(Baseline::default());
         };
+        let _turn = wireproof_runner::files::lock(path)
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        let mut baseline = self.load()?.unwrap_or_default();
+        change(&mut baseline);
         output::write(path, baseline.to_text())?;
-        output::print(&visible::text(&format!("Wrote {}\n", path.display())))
+        output::print(&visible::text(&format!("Wrote {}\n", path.display())))?;
+        Ok(baseline)
     }
 }

@@ -60,5 +60,6 @@ pub fn conclude(result: anyhow::Result<Exit>) -> ExitCode {
             Exit::Unjudged
         }
     });
-    ExitCode::from(exit as u8)
+    let interrupt = wireproof_runner::process::interrupt();
+    ExitCode::from(interrupt.map_or(exit as u8, |interrupt| interrupt.status()))
 }

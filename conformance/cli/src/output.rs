@@ -29,11 +29,9 @@ pub fn report_file(name: &str) -> Result<PathBuf, &'static str> {
     }
 }
 
-/// Writes a file, and the folders above it.
+/// Writes a file whole or not at all, and the folders above it.
 pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-    let folders = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-    folders
-        .and_then(|()| std::fs::write(path, content))
+    wireproof_runner::files::write(path, content)
         .with_context(|| format!("cannot write {}", path.display()))
 }
 

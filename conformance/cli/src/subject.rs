@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::time::Duration;
 
 use anyhow::Result;
-use wireproof_core::{Judge, Launcher, Limits, Settings};
+use wireproof_core::{Judge, Launcher, Limits, Settings, shell};
 use wireproof_report::text::DOUBTFUL;
 use wireproof_runner::Program;
 use wireproof_vectors::{Draft, Format};
@@ -132,10 +132,9 @@ impl SubjectArgs {
             ("--memory", self.memory.map(|mib| mib.to_string())),
         ];
         words.extend(options::words(values));
-        if let Some(launcher) = self.launcher() {
-            words.push("--".to_owned());
-            words.extend(launcher.typed());
-        }
-        shlex::try_join(words.iter().map(String::as_str)).expect("arguments hold no NUL")
+        let subject = self
+            .launcher()
+            .map(|launcher| launcher.secrets().shell_command());
+        shell::join(words) + &subject.map_or(String::new(), |words| format!(" -- {words}"))
     }
 }

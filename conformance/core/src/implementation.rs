@@ -35,7 +35,7 @@ pub struct Identity {
     pub name: String,
     /// Its version, if it gives one.
     pub version: String,
-    /// Its command line; empty for a reference, and for code in this process.
+    /// Its command line, with secrets masked; empty for a reference, and for code in this process.
     pub command: Vec<String>,
     /// The ops that it answers.
     pub ops: Vec<String>,
@@ -78,7 +78,8 @@ impl dyn Implementation + '_ {
     pub fn give_up(&self, task: &str, stop: Stop) -> Unusable {
         let problem = match stop {
             Stop::Unusable(unusable) => return unusable,
-            Stop::Skip(reason) => reason,
+            Stop::Skip(reason) | Stop::Declined(reason) => reason,
+            Stop::Lacks(lacks) => format!("it lacks {}", lacks.join(" and ")),
             Stop::Wrong(_, failure) => failure.message,
         };
         let log = visible::shorten(self.log(), 12)

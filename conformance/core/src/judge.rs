@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use wireproof_vectors::{Case, Draft};
 
-use crate::{Failure, Outcome, Subject, Verdict};
+use crate::{Failure, Incomplete, Outcome, Subject, Verdict};
 
 /// Puts cases to one implementation.
 pub trait Judge: Send + Sync {
@@ -78,8 +78,12 @@ pub struct Unusable(pub String);
 pub enum Stop {
     /// The subject did wrong.
     Wrong(Outcome, Box<Failure>),
-    /// The case cannot be put to this subject.
+    /// The case cannot be put to this subject, for a reason that is no fault of the subject's.
     Skip(String),
+    /// The case needs these capabilities, each of which the subject lacks as a whole.
+    Lacks(Vec<String>),
+    /// The subject answered `unsupported`. Unless that proves to be a lack, the run is incomplete.
+    Declined(String),
     /// The run cannot go on.
     Unusable(Unusable),
 }
@@ -93,11 +97,28 @@ impl Stop {
         self
     }
 
+    /// An `unsupported` in reply to `op`.
+    pub fn declined(op: &str, reason: &str) -> Self {
+        let reason = crate::visible::line(reason.as_bytes());
+        Self::Declined(format!("`{op}` answered `unsupported`: {reason}"))
+    }
+
+    /// The failure of a subject that lacks what `--require` asks for.
+    pub fn required(lacks: &[String]) -> Self {
+        let message = format!(
+            "the subject lacks {}, which --require asks for",
+            lacks.join(" and ")
+        );
+        Failure::new("lacks a required feature", message).into()
+    }
+
     /// The verdict that this stands for.
     pub fn into_verdict(self) -> Result<Verdict, Unusable> {
         match self {
             Self::Wrong(outcome, failure) => Ok(Verdict::wrong(outcome, *failure)),
             Self::Skip(reason) => Ok(Verdict::skip(reason)),
+            Self::Lacks(lacks) => Ok(Verdict::lacking(lacks)),
+            Self::Declined(reason) => Ok(Verdict::incomplete(Incomplete::Unsupported, reason)),
             Self::Unusable(unusable) => Err(unusable),
         }
     }

@@ -7,7 +7,7 @@ use std::process::Command;
 
 use serde_json::{Map, Value};
 
-use crate::{Identity, Implementation, Reply, Stop, Unusable};
+use crate::{Identity, Implementation, Reply, Secrets, Stop, Unusable};
 
 /// The words that start a subject.
 #[derive(Clone, Debug)]
@@ -26,12 +26,11 @@ impl Launcher {
             .enumerate()
             .map(|(index, word)| anchor(word, index == 0))
             .collect();
-        let typed = words.iter().map(|word| word.to_string_lossy().into_owned());
         Self {
             words: words.to_vec(),
             anchored,
             identity: Identity {
-                command: typed.collect(),
+                command: Secrets::among(words).masked_words(),
                 ..Identity::default()
             },
         }
@@ -54,7 +53,12 @@ impl Launcher {
         })
     }
 
-    /// The command as the user typed it; empty for the reference.
+    /// The secrets among its words.
+    pub fn secrets(&self) -> Secrets {
+        Secrets::among(&self.words)
+    }
+
+    /// The command as the user typed it, with secrets masked; empty for the reference.
     pub fn typed(&self) -> Vec<String> {
         self.identity.command.clone()
     }
@@ -88,7 +92,7 @@ impl Implementation for Launcher {
 
 impl fmt::Display for Launcher {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}`", self.words.join(" ".as_ref()).display())
+        write!(f, "`{}`", self.secrets().masked_words().join(" "))
     }
 }
 

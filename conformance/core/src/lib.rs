@@ -4,6 +4,7 @@
 //! [`Judge`], which turns any case, stored or generated, into a [`Verdict`].
 
 pub mod blame;
+pub mod capability;
 pub mod codec;
 pub mod fuzz;
 mod implementation;
@@ -13,6 +14,8 @@ mod library;
 pub mod protocol;
 mod request;
 mod result;
+mod secrets;
+pub mod shell;
 pub mod stress;
 mod suite;
 pub mod sweep;
@@ -24,6 +27,8 @@ pub use launcher::Launcher;
 pub use library::Library;
 pub use request::{Answer, Hex, LONGEST_ANSWER, Refusal, Request, ok};
 pub use result::{
-    CaseResult, FORMAT_VERSION, Failure, Found, Members, Observation, Outcome, Subject, Verdict,
+    CaseResult, FORMAT_VERSION, Failure, Found, Incomplete, Members, Observation, Outcome, Subject,
+    Verdict,
 };
+pub use secrets::Secrets;
 pub use suite::{Starter, Suite};

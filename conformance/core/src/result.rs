@@ -61,6 +61,12 @@ pub struct Verdict {
     /// Why the case, or some members of it, did not run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub skipped: Option<String>,
+    /// The capabilities for want of which it did not, each of which the subject lacks as a whole.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lacks: Vec<String>,
+    /// Set if it did not run although it should have. A run with such a case is not green.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub incomplete: Option<Incomplete>,
     /// How many members of its family ran.
     #[serde(default)]
     pub members: Members,
@@ -70,6 +76,16 @@ pub struct Verdict {
     /// The draft that the subject followed, on a point where the two differ.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub follows: Option<Draft>,
+}
+
+/// Why a skip leaves a run incomplete.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Incomplete {
+    /// The subject answered `unsupported`, although it has every capability that the request needs.
+    Unsupported,
+    /// The run ended before the case had its turn.
+    NotRun,
 }
 
 /// A count of the members of a case; a case without a family has one.
@@ -142,7 +158,7 @@ pub struct CaseResult {
     /// The judgement.
     #[serde(flatten)]
     pub verdict: Verdict,
-    /// Whether the baseline lists it.
+    /// Whether the baseline lists it, with whatever went wrong in it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub known: bool,
     /// The command that runs it alone, if it went wrong.
@@ -198,6 +214,8 @@ impl Verdict {
             outcome: Outcome::Pass,
             failure: None,
             skipped: None,
+            lacks: Vec::new(),
+            incomplete: None,
             members: Members {
                 judged: 1,
                 skipped: 0,
@@ -218,6 +236,25 @@ impl Verdict {
             },
             ..Self::pass()
         }
+    }
+
+    /// A skip for want of these capabilities.
+    pub fn lacking(lacks: Vec<String>) -> Self {
+        let skip = Self::skip(format!("needs {}", lacks.join(" and ")));
+        Self { lacks, ..skip }
+    }
+
+    /// A skip that leaves the run incomplete.
+    pub fn incomplete(why: Incomplete, reason: impl Into<String>) -> Self {
+        Self {
+            incomplete: Some(why),
+            ..Self::skip(reason)
+        }
+    }
+
+    /// Whether the subject answered `unsupported` with no lacking capability to excuse it.
+    pub fn is_declined(&self) -> bool {
+        self.incomplete == Some(Incomplete::Unsupported)
     }
 
     /// A case with one member that went wrong.
@@ -295,6 +332,11 @@ impl CaseResult {
     /// Whether it failed and the baseline does not list it.
     pub fn is_new_failure(&self) -> bool {
         self.verdict.outcome.is_failure() && !self.known
+    }
+
+    /// Whether it should have been judged, and neither was nor is excused by the baseline.
+    pub fn is_newly_incomplete(&self) -> bool {
+        self.verdict.incomplete.is_some() && !(self.known && self.verdict.is_declined())
     }
 
     /// Whether the baseline lists it although it no longer fails.

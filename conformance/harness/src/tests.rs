@@ -123,11 +123,13 @@ fn test(judge: &dyn Judge, baseline: &Baseline, case: &Case) -> Result<Completio
         Ok::<_, Failed>(judged?)
     })?;
     let mut result = CaseResult::new(case, verdict);
-    result.known = baseline.lists(&case.id);
+    result.known = baseline.knows(&result);
     match Check::of(&result).status {
         Status::Passed => Ok(Completion::Completed),
         Status::Skipped(reason) => Ok(Completion::ignored_with(reason)),
-        Status::Failed(reason) if result.known => Err(reason.into()),
+        Status::Failed(reason) if result.verdict.failure.is_none() || result.known => {
+            Err(reason.into())
+        }
         Status::Failed(_) => {
             result.rerun = Some(format!("cargo test -- --exact {}", case.id));
             let text = format!("{}\n{}", text::heading(&result), text::detail(&result));

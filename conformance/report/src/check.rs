@@ -61,6 +61,10 @@ impl Check {
                 detail.insert_str(0, "warning:\n");
                 Status::Passed
             }
+            Outcome::Skip if result.verdict.is_declined() && !result.known => {
+                let reason = result.verdict.skipped.as_deref().unwrap_or_default();
+                Status::Failed(format!("incomplete: {reason}"))
+            }
             Outcome::Skip => Status::Skipped(result.verdict.skipped.clone().unwrap_or_default()),
             _ if result.known => Status::known(),
             outcome => {
@@ -97,6 +101,10 @@ impl Report {
             |name: &str, reason: &str| Check::new("run", name, Status::Failed(reason.into()));
         let stale = |entry| failed(&format!("baseline entry {entry}"), "it matches no case");
         let mut checks = Vec::from_iter(self.stale_baseline.iter().map(stale));
+        checks.extend(self.cut_short.iter().map(|reason| Check {
+            detail: reason.clone(),
+            ..failed("it runs to its end", "it was cut short")
+        }));
         match &self.activity {
             Activity::Campaign(campaign) => checks.extend(campaign.checks()),
             Activity::Search(search) => checks.extend(self.subjects.iter().map(|subject| {

@@ -39,5 +39,6 @@ pub use report::{Activity, Report};
 pub use rule_tally::{RuleHead, RuleTally};
 pub use summary::{Cause, Tally};
 pub use wireproof_core::{
-    CaseResult, FORMAT_VERSION, Failure, Members, Observation, Outcome, Subject, Verdict, visible,
+    CaseResult, FORMAT_VERSION, Failure, Incomplete, Members, Observation, Outcome, Subject,
+    Verdict, visible,
 };

@@ -20,6 +20,9 @@ pub struct Report {
     /// Baseline entries that match no case.
     #[serde(default)]
     pub stale_baseline: Vec<String>,
+    /// Why the command ended before its work was done: an interrupt, or a subject that would not start.
+    #[serde(default)]
+    pub cut_short: Option<String>,
     /// How the results were come by.
     #[serde(skip)]
     pub activity: Activity,
@@ -56,7 +59,9 @@ impl Report {
 
     /// Whether any input was put to a subject.
     pub fn judged_anything(&self) -> bool {
-        let is_judged = |result: &CaseResult| result.verdict.outcome != Outcome::Skip;
+        let is_judged = |result: &CaseResult| {
+            result.verdict.outcome != Outcome::Skip || result.verdict.is_declined()
+        };
         match &self.activity {
             Activity::Search(search) => search.unjudged().is_none(),
             Activity::Campaign(campaign) => campaign.judged_anything(),
@@ -74,6 +79,7 @@ impl Report {
         self.judged_anything()
             && !self.baseline_is_out_of_date()
             && !self.results.iter().any(CaseResult::is_new_failure)
+            && !self.results.iter().any(CaseResult::is_newly_incomplete)
             && !self.other_checks().iter().any(|check| check.has_failed())
     }
 
@@ -91,6 +97,9 @@ impl Report {
         } else {
             json["subjects"] = json!(self.subjects);
             json["results"] = json!(self.results);
+        }
+        if let Some(reason) = &self.cut_short {
+            json["cut_short"] = json!(reason);
         }
         if !self.stale_baseline.is_empty() {
             json["stale_baseline"] = json!(self.stale_baseline);

@@ -19,6 +19,8 @@ pub struct Tally {
     pub warned: usize,
     /// Skips.
     pub skipped: usize,
+    /// Cases that should have been judged and were not, whether or not a baseline lists them.
+    pub incomplete: usize,
 }
 
 /// Cases that went wrong in one way under one rule.
@@ -38,6 +40,7 @@ impl Tally {
             match result.verdict.outcome {
                 Outcome::Pass => tally.passed += 1,
                 Outcome::Warn => tally.warned += 1,
+                Outcome::Skip if result.verdict.incomplete.is_some() => tally.incomplete += 1,
                 Outcome::Skip => tally.skipped += 1,
                 _ if result.known => tally.known += 1,
                 _ => tally.failed += 1,
@@ -50,6 +53,8 @@ impl Tally {
     pub fn verdict(&self) -> &'static str {
         if self.failed + self.known > 0 {
             "fails"
+        } else if self.incomplete > 0 {
+            "incomplete"
         } else if self.passed + self.warned == 0 {
             "not judged"
         } else {

@@ -35,6 +35,7 @@ pub fn run_badge(report: &Report) -> String {
     };
     let counts = [
         (tally.failed + tally.known, "failed"),
+        (tally.incomplete, "incomplete"),
         (tally.warned, "warned"),
         (tally.skipped, "skipped"),
     ];
@@ -46,7 +47,7 @@ pub fn run_badge(report: &Report) -> String {
     badge(
         &label,
         &format!("{} passed{rest}", tally.passed),
-        if tally.verdict() == "passes" {
+        if tally.verdict() == "passes" && report.other_checks().iter().all(|it| !it.has_failed()) {
             GREEN
         } else {
             RED

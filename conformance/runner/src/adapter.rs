@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use wireproof_core::protocol::{self, bad_reply};
-use wireproof_core::{Identity, Implementation, Launcher, Limits, Reply, Stop, Unusable};
+use wireproof_core::{Identity, Implementation, Launcher, Limits, Reply, Secrets, Stop, Unusable};
 use wireproof_vectors::Format;
 
 use crate::process::Process;
@@ -13,6 +13,7 @@ use crate::process::Process;
 /// An adapter process, which is started again after it crashes, hangs or loses step.
 pub struct Adapter {
     launcher: Launcher,
+    secrets: Secrets,
     format: Format,
     limits: Limits,
     process: Option<Process>,
@@ -54,6 +55,7 @@ impl Adapter {
     pub fn start(launcher: Launcher, format: Format, limits: Limits) -> Result<Self, Unusable> {
         let mut adapter = Self {
             identity: launcher.identity().clone(),
+            secrets: launcher.secrets(),
             launcher,
             format,
             limits,
@@ -85,7 +87,9 @@ impl Adapter {
         let hello = hello.map_err(|stop| <dyn Implementation>::give_up(self, "`hello`", stop))?;
         let identity = &mut self.identity;
         identity.ops = hello.ops;
-        identity.name = hello.name.unwrap_or_else(|| identity.command.join(" "));
+        identity.name = self
+            .secrets
+            .mask(&hello.name.unwrap_or_else(|| identity.command.join(" ")));
         identity.version = match hello.version {
             Some(Value::String(version)) => version,
             other => other.map(|version| version.to_string()).unwrap_or_default(),
@@ -110,6 +114,14 @@ impl Adapter {
         self.stderr = process.take_stderr();
         line.map_err(Stop::from)
             .and_then(|line| protocol::read_reply(&line, self.last_id))
+            .map(|reply| match reply {
+                Reply::Reject(reason) => Reply::Reject(self.secrets.mask(&reason)),
+                Reply::Unsupported(reason) => Reply::Unsupported(self.secrets.mask(&reason)),
+                ok => ok,
+            })
+            .map_err(|stop| {
+                stop.with(|failure| failure.message = self.secrets.mask(&failure.message))
+            })
             .map_err(|stop| stop.with(|failure| failure.stderr.clone_from(&self.stderr)))
     }
 }

@@ -1,6 +1,7 @@
 //! Runs a program under test: child processes within limits, the adapter protocol, and many cases at once.
 
 mod adapter;
+pub mod files;
 pub mod process;
 mod run;
 mod select;
@@ -8,7 +9,7 @@ mod select;
 use wireproof_core::{Implementation, Judge, Launcher, Settings, Suite, Unusable};
 
 pub use adapter::Adapter;
-pub use run::{run, run_until};
+pub use run::{Ran, run, run_until};
 pub use select::{SelectError, Selection, Shard};
 
 /// A program to judge.

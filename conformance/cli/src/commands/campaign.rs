@@ -119,9 +119,9 @@ fn conduct(args: &Args) -> Result<Exit> {
     }
 
     let mut report = campaign.run(baseline.as_ref())?;
-    if let Some(mut baseline) = baseline.filter(|_| args.baseline.update_baseline) {
-        baseline.add(report.findings().map(|finding| finding.id.as_str()));
-        args.baseline.save(&baseline)?;
+    if args.baseline.update_baseline {
+        let ids = report.findings().map(|finding| finding.id.as_str());
+        args.baseline.update(|baseline| baseline.add(ids))?;
         let findings = report
             .targets
             .iter_mut()

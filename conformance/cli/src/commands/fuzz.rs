@@ -61,12 +61,12 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     args.subject.check(Some(args.format))?;
-    let mut baseline = args.baseline.load()?.unwrap_or_default();
+    let baseline = args.baseline.load()?.unwrap_or_default();
     let mut report = search(args, &baseline)?;
     if args.baseline.update_baseline {
         // A finding that did not recur may just not have been reached, so an update only adds.
-        baseline.add(report.results.iter().map(|finding| finding.id.as_str()));
-        args.baseline.save(&baseline)?;
+        args.baseline
+            .update(|baseline| baseline.add_results(&report.results))?;
         for finding in &mut report.results {
             finding.known = true;
         }
@@ -112,7 +112,7 @@ fn search(args: &Args, baseline: &Baseline) -> Result<Report> {
         fuzzer.search.error = fuzzer.round(&progress).err().map(|unusable| unusable.0);
         // Saved after each round, so that an interrupt loses little.
         for finding in &mut fuzzer.findings {
-            finding.known = baseline.lists(&finding.id);
+            finding.known = baseline.knows(finding);
             save(args, finding)?;
         }
         if args.fail_fast && fuzzer.findings.iter().any(|finding| !finding.known) {

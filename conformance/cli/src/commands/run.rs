@@ -3,10 +3,10 @@
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use wireproof_core::Settings;
 use wireproof_report::baseline::Baseline;
-use wireproof_report::{CaseResult, Outcome, Report, Subject};
+use wireproof_report::{CaseResult, Report, Subject};
 use wireproof_runner::Shard;
 use wireproof_runner::process::Janitor;
 use wireproof_vectors::{Case, Format};
@@ -79,16 +79,17 @@ pub fn run(args: &Args) -> Result<Exit> {
             .map(|case| case.id.as_str())
             .collect();
         if args.baseline.update_baseline && report.judged_anything() {
-            update(baseline, &report, &existing);
-            args.baseline.save(baseline)?;
+            let update = |baseline: &mut Baseline| baseline.update(&report.results, &existing);
+            *baseline = args.baseline.update(update)?;
         }
         baseline.apply(&mut report, &existing);
     }
-    args.reports.publish(&report, &cases)
+    let exit = args.reports.publish(&report, &cases)?;
+    report.cut_short.map_or(Ok(exit), |reason| bail!(reason))
 }
 
 fn judge(args: &Args, cases: &[&Case], baseline: Option<&Baseline>) -> Result<Report> {
-    let _janitor = Janitor::start()?;
+    let _janitor = Janitor::start_gently()?;
     let settings = Settings {
         exhaustive: args.exhaustive,
         require: args.require.clone(),
@@ -117,29 +118,28 @@ fn judge(args: &Args, cases: &[&Case], baseline: Option<&Baseline>) -> Result<Re
                 "{} failed",
                 failures.fetch_add(1, Ordering::Relaxed) + 1
             ));
-            if args.fail_fast && !baseline.is_some_and(|known| known.lists(&result.id)) {
+            if args.fail_fast && !baseline.is_some_and(|known| known.knows(result)) {
                 stop.store(true, Ordering::Relaxed);
             }
         }
         bar.inc(1);
     };
-    let mut results = Vec::new();
+    let (mut results, mut cut_short) = (Vec::new(), None);
     for (judge, share) in shares {
-        results.extend(wireproof_runner::run_until(
-            judge.as_ref(),
-            &share,
-            jobs,
-            &progress,
-            &stop,
-        )?);
+        let ran = wireproof_runner::run_until(judge.as_ref(), &share, jobs, &progress, &stop);
+        results.extend(ran.results);
+        cut_short = cut_short.or(ran.cut_short);
     }
     for result in results
         .iter_mut()
-        .filter(|result| result.verdict.failure.is_some())
+        .filter(|result| result.verdict.failure.is_some() || result.verdict.is_declined())
     {
         result.rerun = Some(rerun_command(args, result));
     }
-    Ok(Report::new(subjects, results))
+    Ok(Report {
+        cut_short: cut_short.map(|unusable| unusable.0),
+        ..Report::new(subjects, results)
+    })
 }
 
 /// A mistyped feature would otherwise require nothing, and pass.
@@ -172,20 +172,4 @@ fn rerun_command(args: &Args, result: &CaseResult) -> String {
     );
     more.extend(args.exhaustive.then(|| "--exhaustive".to_owned()));
     args.subject.run_command(result.format, &more)
-}
-
-fn update(baseline: &mut Baseline, report: &Report, existing: &[&str]) {
-    let ids = |wanted: fn(Outcome) -> bool| -> Vec<&str> {
-        report
-            .results
-            .iter()
-            .filter(|result| wanted(result.verdict.outcome))
-            .map(|result| result.id.as_str())
-            .collect()
-    };
-    baseline.update(
-        &ids(Outcome::is_failure),
-        &ids(|outcome| matches!(outcome, Outcome::Pass | Outcome::Warn)),
-        existing,
-    );
 }

@@ -243,6 +243,6 @@ fn any_single_op_is_enough() {
 fn a_required_op_may_not_be_absent() {
     let folder = right_adapter();
     judge(&folder, &["--require", "check"]).expect(0, "PASS");
-    judge(&folder, &["--require", "decode"]).expect(1, "does not offer `decode`");
+    judge(&folder, &["--require", "decode"]).expect(1, "lacks the op `decode`");
     judge(&folder, &["--require", "decoed"]).expect(2, "`decoed` is none of");
 }

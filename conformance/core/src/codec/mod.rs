@@ -1,6 +1,7 @@
 //! Judging a codec: an implementation that reads bytes as a value, and writes them.
 
 mod answer;
+mod capabilities;
 mod export;
 mod questions;
 mod rules;
@@ -12,10 +13,11 @@ use wireproof_vectors::{Body, Case, Format};
 
 use crate::sweep::{Reach, Sweep};
 use crate::{
-    Failure, Implementation, Judge, Members, Observation, Outcome, Reply, Settings, Starter, Stop,
-    Subject, Unusable, Verdict, visible,
+    Implementation, Judge, Members, Observation, Outcome, Reply, Settings, Starter, Stop, Subject,
+    Unusable, Verdict, capability,
 };
 pub use answer::bytes_of;
+use capabilities::{Capabilities, Inquiry};
 pub(crate) use export::files;
 pub use questions::show_value;
 use questions::{Op, Question};
@@ -45,13 +47,14 @@ pub fn judge(
     implementation: Box<dyn Implementation>,
     settings: &Settings,
 ) -> Result<Box<dyn Judge>, Unusable> {
-    let judge = CodecJudge {
+    let mut judge = CodecJudge {
         format,
         rules: Box::new(rules),
         implementation: Mutex::new(implementation),
         settings: settings.clone(),
+        capabilities: Capabilities::default(),
     };
-    judge.check_alive()?;
+    judge.capabilities.steady = judge.check_alive()?;
     Ok(Box::new(judge))
 }
 
@@ -60,6 +63,7 @@ struct CodecJudge {
     rules: Box<dyn CodecRules>,
     implementation: Mutex<Box<dyn Implementation>>,
     settings: Settings,
+    capabilities: Capabilities,
 }
 
 impl CodecJudge {
@@ -70,13 +74,15 @@ impl CodecJudge {
     }
 
     /// One answered op is enough: a fault in another is then blamed on the cases that meet it.
-    fn check_alive(&self) -> Result<(), Unusable> {
+    /// It gives that op, unless the answer was `unsupported`.
+    fn check_alive(&self) -> Result<Option<Op>, Unusable> {
         let implementation = &mut **self.implementation();
         let mut last =
             Stop::Skip("`hello` lists none of the ops check, decode, encode and recode".into());
         for op in Op::offered(implementation) {
             match self.ask_trivial(implementation, op) {
-                Ok(()) => return Ok(()),
+                Ok(Reply::Unsupported(_)) => return Ok(None),
+                Ok(_) => return Ok(Some(op)),
                 Err(stop @ Stop::Wrong(Outcome::Fail | Outcome::Crash, _)) => last = stop,
                 Err(stop) => return Err(implementation.give_up("a trivial case", stop)),
             }
@@ -84,20 +90,9 @@ impl CodecJudge {
         Err(implementation.give_up("a trivial case", last))
     }
 
-    fn ask_trivial(&self, implementation: &mut dyn Implementation, op: Op) -> Result<(), Stop> {
-        let case = self.rules.trivial();
-        let input = case
-            .members()
-            .next()
-            .map(|member| member.input)
-            .unwrap_or_default();
-        let question = Question {
-            op,
-            input: (op != Op::Encode).then_some(&input),
-        };
-        implementation
-            .ask(op.name(), question.fields(self.rules.as_ref(), &case))
-            .map(drop)
+    fn ask_trivial(&self, implementation: &mut dyn Implementation, op: Op) -> Result<Reply, Stop> {
+        let fields = Question::plain_fields(op, self.rules.as_ref(), &self.rules.trivial());
+        implementation.ask(op.name(), fields)
     }
 
     fn judge_codec(
@@ -106,29 +101,29 @@ impl CodecJudge {
         codec: &CodecCase,
         implementation: &mut dyn Implementation,
     ) -> Result<Verdict, Stop> {
-        if let Some(op) = self
-            .rules
-            .needed_op(codec)
-            .filter(|op| !implementation.offers(op))
-        {
-            let reason = format!("the adapter does not offer `{op}`");
-            return Err(if self.settings.requires(op) {
-                lacks(reason)
-            } else {
-                Stop::Skip(reason)
-            });
+        let needed = self.rules.needed_op(codec);
+        if let Some(op) = needed.filter(|op| !implementation.offers(op)) {
+            return Err(self.lacks(op, vec![capability::op(op)]));
         }
-        if let Some(judged) = self.rules.judge_apart(codec, implementation) {
-            return judged.map(|()| Verdict::pass());
-        }
-        let codec = self.rules.prepare(codec, implementation)?;
+        let prepared = match self.rules.judge_apart(codec, implementation) {
+            Some(Ok(())) => return Ok(Verdict::pass()),
+            Some(Err(stop)) => Err(stop),
+            None => self.rules.prepare(codec, implementation),
+        };
+        let needed = needed.unwrap_or_default();
+        let codec = prepared.map_err(|stop| self.excuse(stop, needed, codec, implementation))?;
         let mut verdict = Verdict {
             members: Members::default(),
             ..Verdict::pass()
         };
         let ops = Op::offered(implementation);
-        self.check_required(&codec, &ops)?;
-        let mut skipped = "the adapter offers no op that can show it".to_owned();
+        let mut absent = Op::ALL
+            .into_iter()
+            .filter(|op| !ops.contains(op) && op.suits(&codec));
+        if let Some(op) = absent.clone().find(|op| self.settings.requires(op.name())) {
+            return Err(Stop::required(&[capability::op(op.name())]));
+        }
+        let (mut lack, mut declined) = (None, None);
         for (member, asked) in questions::plan(self.rules.as_ref(), &codec, &ops) {
             let mut answered = false;
             for op in asked {
@@ -136,15 +131,18 @@ impl CodecJudge {
                     op,
                     input: member.as_ref().map(|member| &member.input[..]),
                 };
-                match self.put(
+                let put = self.put(
                     case,
                     &codec,
                     &question,
                     implementation,
                     &mut verdict.observed,
-                ) {
+                );
+                match put.map_err(|stop| self.excuse(stop, op.name(), &codec, implementation)) {
                     Ok(()) => answered = true,
-                    Err(Stop::Skip(reason)) => skipped = reason,
+                    Err(stop @ Stop::Lacks(_)) => lack = Some(stop),
+                    // Another op or member may still show a fault.
+                    Err(stop @ Stop::Declined(_)) => declined = declined.or(Some(stop)),
                     Err(stop) => {
                         return Err(stop.with(|failure| {
                             failure.member = member.and_then(|member| member.label)
@@ -160,19 +158,49 @@ impl CodecJudge {
         }
         verdict.observed.sort();
         verdict.observed.dedup();
-        match verdict.members.judged {
-            0 if self.settings.requires("all") && ops.len() == Op::ALL.len() => Err(lacks(skipped)),
-            0 => Err(Stop::Skip(skipped)),
-            _ => Ok(verdict),
+        match (declined, verdict.members.judged) {
+            (Some(declined), _) => Err(declined),
+            (None, 0) => Err(lack.unwrap_or_else(|| {
+                let wanted = absent.next().map(|op| capability::op(op.name()));
+                Stop::Lacks(Vec::from_iter(wanted))
+            })),
+            (None, _) => Ok(verdict),
         }
     }
 
-    fn check_required(&self, case: &CodecCase, offered: &[Op]) -> Result<(), Stop> {
-        let missing =
-            |op: &Op| !offered.contains(op) && self.settings.requires(op.name()) && op.suits(case);
-        Op::ALL.into_iter().find(missing).map_or(Ok(()), |op| {
-            Err(lacks(format!("the adapter does not offer `{}`", op.name())))
-        })
+    /// Turns an `unsupported` into a lack, if it is one.
+    fn excuse(
+        &self,
+        stop: Stop,
+        op: &str,
+        case: &CodecCase,
+        implementation: &mut dyn Implementation,
+    ) -> Stop {
+        let Stop::Declined(_) = stop else {
+            return stop;
+        };
+        let mut inquiry = Inquiry {
+            rules: self.rules.as_ref(),
+            capabilities: &self.capabilities,
+            case,
+            implementation,
+        };
+        match inquiry.lacking(op) {
+            Ok(lacking) if lacking.is_empty() => stop,
+            Ok(lacking) => self.lacks(op, lacking),
+            Err(unusable) => unusable.into(),
+        }
+    }
+
+    fn lacks(&self, op: &str, mut lacking: Vec<String>) -> Stop {
+        lacking.sort();
+        lacking.dedup();
+        let lacks_op = lacking.contains(&capability::op(op));
+        if self.settings.requires("all") || (lacks_op && self.settings.requires(op)) {
+            Stop::required(&lacking)
+        } else {
+            Stop::Lacks(lacking)
+        }
     }
 
     fn put(
@@ -185,13 +213,12 @@ impl CodecJudge {
     ) -> Result<(), Stop> {
         let rules = self.rules.as_ref();
         let op = question.op;
-        let judged = match implementation.ask(op.name(), question.fields(rules, codec)) {
-            Ok(Reply::Unsupported(reason)) => {
-                return Err(Stop::Skip(format!(
-                    "unsupported: {}",
-                    visible::line(reason.as_bytes())
-                )));
-            }
+        let reply = implementation.ask(op.name(), question.fields(rules, codec));
+        if let Ok(Reply::Ok(_) | Reply::Reject(_)) = reply {
+            self.capabilities.known.answered(op.name());
+        }
+        let judged = match reply {
+            Ok(Reply::Unsupported(reason)) => return Err(Stop::declined(op.name(), &reason)),
             Ok(Reply::Reject(reason)) => answer::refusal(rules, codec, op, &reason),
             Ok(Reply::Ok(value)) => {
                 answer::acceptance(rules, codec, question, &value, implementation)
@@ -225,10 +252,6 @@ impl CodecJudge {
         observed.extend(choices.spelling);
         Ok(())
     }
-}
-
-fn lacks(message: String) -> Stop {
-    Failure::new("lacks a required feature", message).into()
 }
 
 impl Judge for CodecJudge {

@@ -62,6 +62,17 @@ impl Question<'_> {
         fields
     }
 
+    /// The request that puts a case with one input and a value through any op.
+    pub(super) fn plain_fields(
+        op: Op,
+        rules: &dyn CodecRules,
+        case: &CodecCase,
+    ) -> Map<String, Value> {
+        let input = case.input.as_ref().map(Bytes::to_vec);
+        let input = input.as_deref().filter(|_| op != Op::Encode);
+        Question { op, input }.fields(rules, case)
+    }
+
     pub(super) fn show(&self, rules: &dyn CodecRules, case: &CodecCase) -> String {
         match self.input {
             Some(input) => rules.show(case, input),

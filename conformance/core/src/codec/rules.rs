@@ -12,6 +12,22 @@ pub trait CodecRules: Send + Sync {
     /// A case with `input` and `value` that any working adapter answers at once.
     fn trivial(&self) -> CodecCase;
 
+    /// What a request of this case needs beside its op, and a subject may lack as a whole. Each list
+    /// runs from the general to the particular, so that lacking one means lacking those after it.
+    fn capabilities(&self, _case: &CodecCase) -> Vec<Vec<String>> {
+        Vec::new()
+    }
+
+    /// Cases without content that between them use each capability of this one in every company.
+    fn shapes(&self, _case: &CodecCase) -> Vec<CodecCase> {
+        vec![self.trivial()]
+    }
+
+    /// One of those shapes with its plainest valid `input` and `value`, if it has any.
+    fn plainest(&self, shape: CodecCase) -> Option<CodecCase> {
+        Some(shape)
+    }
+
     /// Ops that this format adds to the protocol.
     fn extra_ops(&self) -> &'static [&'static str] {
         &[]

@@ -22,6 +22,7 @@ impl Sweep {
             match verdict.outcome {
                 Outcome::Skip => {
                     members.skipped += pack.count;
+                    skipped.take_if(|first| verdict.is_declined() && !first.is_declined());
                     skipped.get_or_insert(verdict);
                 }
                 Outcome::Pass => {
@@ -35,7 +36,8 @@ impl Sweep {
                 _ => return narrow(pack.count, verdict, put),
             }
         }
-        let verdict = passed.or(skipped);
+        let declined = skipped.take_if(|skip| skip.is_declined());
+        let verdict = declined.or(passed).or(skipped);
         let verdict = verdict.unwrap_or_else(|| Verdict::skip("the sweep has no members"));
         Ok(Verdict { members, ..verdict })
     }

@@ -199,6 +199,10 @@ fn write_conclusion(out: &mut String, report: &Report) {
         (BAD, "Nothing was judged")
     } else if report.succeeded() {
         (GOOD, "PASS")
+    } else if Tally::of(&report.results).failed == 0
+        && report.results.iter().any(|it| it.is_newly_incomplete())
+    {
+        (BAD, "INCOMPLETE")
     } else {
         (BAD, "FAIL")
     };
@@ -206,6 +210,8 @@ fn write_conclusion(out: &mut String, report: &Report) {
     let counts = counts(&Tally::of(&report.results));
     let cause = if report.baseline_is_out_of_date() {
         "; the baseline is out of date"
+    } else if report.cut_short.is_some() {
+        "; the run was cut short"
     } else {
         ""
     };
@@ -221,6 +227,7 @@ pub(crate) fn counts(tally: &Tally) -> String {
     let mut words = format!("{} passed, {} failed", tally.passed, tally.failed);
     for (count, word) in [
         (tally.known, "failed as the baseline expects"),
+        (tally.incomplete, "incomplete"),
         (tally.warned, "warned"),
         (tally.skipped, "skipped"),
     ] {

@@ -5,13 +5,14 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::{Child, Command};
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
+use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, WaitOptions};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 use tempfile::TempDir;
 
-use super::table;
+use super::{interrupt, table};
 use wireproof_core::Unusable;
 
 /// The sweep after a signal takes this for good. Workers then block, so that they neither start
@@ -45,6 +46,18 @@ pub struct Janitor(());
 impl Janitor {
     /// Takes over SIGINT and SIGTERM, and SIGHUP unless `nohup` has had it ignored.
     pub fn start() -> io::Result<Self> {
+        Self::start_with(Duration::ZERO)
+    }
+
+    /// Like [`Self::start`], for a command that reports what it has found when it is interrupted.
+    ///
+    /// A signal then sets [`interrupt`](super::interrupt), after which no process starts and every
+    /// wait for one ends. The program is ended only by a second signal, or if it takes too long.
+    pub fn start_gently() -> io::Result<Self> {
+        Self::start_with(Duration::from_secs(30))
+    }
+
+    fn start_with(grace: Duration) -> io::Result<Self> {
         // Orphans that left their process group then become our children, which the sweep can find.
         #[cfg(target_os = "linux")]
         rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
@@ -53,12 +66,27 @@ impl Janitor {
         live().inherited = table::children();
         std::thread::spawn(move || {
             if let Some(signal) = signals.forever().next() {
+                if !grace.is_zero() {
+                    interrupt::SIGNAL.get_or_init(|| signal);
+                    wait_for_another(&mut signals, grace);
+                }
                 let _closed = GATE.write();
                 sweep();
                 std::process::exit(128 + signal);
             }
         });
         Ok(Self(()))
+    }
+}
+
+fn wait_for_another(signals: &mut Signals, grace: Duration) {
+    // `timeout` and its like send one signal twice: to the process, and to its group.
+    const ECHO: Duration = Duration::from_millis(500);
+    let started = Instant::now();
+    std::thread::sleep(ECHO);
+    signals.pending().for_each(drop);
+    while started.elapsed() < grace && signals.pending().next().is_none() {
+        std::thread::sleep(ECHO / 10);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Child processes: each in a process group of its own, within limits, and gone when dropped.
 
 mod cleanup;
+mod interrupt;
 mod pipes;
 mod table;
 
@@ -13,9 +14,10 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal};
-use wireproof_core::{Failure, Limits, Outcome, Stop, Unusable};
+use wireproof_core::{Failure, Limits, Outcome, Secrets, Stop, Unusable};
 
 pub use cleanup::{Janitor, scratch_dir};
+pub use interrupt::{Interrupt, interrupt};
 use pipes::Pipes;
 
 /// How long a wait may go without a look at the process's state and memory.
@@ -39,6 +41,9 @@ pub enum Halt {
     /// It ended when a line was due.
     #[error("exited with status {0} before it answered")]
     Exit(i32),
+    /// This program was asked to stop, which says nothing about the process.
+    #[error(transparent)]
+    Interrupted(Interrupt),
 }
 
 fn signal_name(signal: i32) -> String {
@@ -50,6 +55,7 @@ fn signal_name(signal: i32) -> String {
 impl From<Halt> for Stop {
     fn from(halt: Halt) -> Self {
         let (outcome, cause) = match halt {
+            Halt::Interrupted(interrupt) => return Self::Unusable(interrupt.into()),
             Halt::Timeout(_) => (Outcome::Timeout, "hung"),
             Halt::Memory(_) => (Outcome::Crash, "ran out of memory"),
             Halt::Flood(_) => (Outcome::Fail, "flooded its output"),
@@ -69,6 +75,7 @@ pub struct Process {
     /// The limits of the next wait.
     pub limits: Limits,
     next_memory_check: Instant,
+    secrets: Secrets,
 }
 
 impl Process {
@@ -91,6 +98,10 @@ impl Process {
         terminal: Option<OwnedFd>,
         limits: Limits,
     ) -> Result<Self, Unusable> {
+        if let Some(interrupt) = interrupt() {
+            return Err(interrupt.into());
+        }
+        let secrets = Secrets::among(command.get_args());
         command
             .stdin(Stdio::piped())
             .stderr(Stdio::piped())
@@ -98,10 +109,8 @@ impl Process {
         let mut child = cleanup::spawn(&mut command).map_err(|error| {
             let program = command.get_program();
             let advice = advice(program, &error);
-            Unusable(format!(
-                "cannot start {}: {error}{advice}",
-                program.display()
-            ))
+            let program = Secrets::among([program]).masked_words().concat();
+            Unusable(format!("cannot start {program}: {error}{advice}"))
         })?;
         let pipes = Pipes::of(&mut child, terminal);
         Ok(Self {
@@ -109,6 +118,7 @@ impl Process {
             pipes,
             limits,
             next_memory_check: Instant::now() + TICK,
+            secrets,
         })
     }
 
@@ -178,7 +188,7 @@ impl Process {
 
     /// Takes the end of the standard error that has come so far.
     pub fn take_stderr(&mut self) -> String {
-        self.pipes.take_errors()
+        self.secrets.mask(&self.pipes.take_errors())
     }
 
     /// Like [`Self::advance`], for a process that has until `deadline`.
@@ -192,6 +202,9 @@ impl Process {
     /// One round of waiting. Gives the status once the process has ended and its output is in.
     fn advance(&mut self, wait: Duration) -> Result<Option<ExitStatus>, Halt> {
         let moved = self.pipes.pump(wait);
+        if let Some(interrupt) = interrupt() {
+            return Err(Halt::Interrupted(interrupt));
+        }
         self.check_output()?;
         let check_is_due = Instant::now() >= self.next_memory_check;
         // A grandchild may hold the pipes open, so their end is not the only sign of an exit.

@@ -30,10 +30,7 @@ fn ask(case: &CodecCase, implementation: &mut dyn Implementation) -> Result<u64,
             }
             .into())
         }
-        Reply::Unsupported(reason) => Err(Stop::Skip(format!(
-            "unsupported: {}",
-            visible::line(reason.as_bytes())
-        ))),
+        Reply::Unsupported(reason) => Err(Stop::declined(OP, &reason)),
     }
 }
 
@@ -100,7 +97,7 @@ pub(super) fn check_written(
         return Ok(());
     }
     let own = match ask(case, implementation) {
-        Err(Stop::Skip(_)) => return Ok(()),
+        Err(Stop::Declined(_)) => return Ok(()),
         own => own?,
     };
     for (index, frame) in envelope::frames_of(wire, written)

@@ -1,5 +1,6 @@
 //! What is particular to TDBIN in judging a codec.
 
+mod capabilities;
 mod envelope;
 mod follow_up;
 mod hash;
@@ -63,6 +64,18 @@ impl CodecRules for Tdbin {
             value: Some(r#"{"number": "7"}"#.into()),
             ..CodecCase::default()
         }
+    }
+
+    fn capabilities(&self, case: &CodecCase) -> Vec<Vec<String>> {
+        capabilities::of(case)
+    }
+
+    fn shapes(&self, case: &CodecCase) -> Vec<CodecCase> {
+        capabilities::shapes(case)
+    }
+
+    fn plainest(&self, shape: CodecCase) -> Option<CodecCase> {
+        capabilities::plainest(shape)
     }
 
     fn extra_ops(&self) -> &'static [&'static str] {

@@ -50,8 +50,10 @@ pub(super) fn check_alive(tool: &Tool) -> Result<(), Unusable> {
             output.stderr,
         ),
         Err(Stop::Wrong(_, failure)) => (failure.message, failure.stderr),
-        Err(Stop::Skip(reason)) => (reason, String::new()),
-        Err(Stop::Unusable(unusable)) => return Err(unusable),
+        Err(stop) => (
+            stop.into_verdict()?.skipped.unwrap_or_default(),
+            String::new(),
+        ),
     };
     let log: String = visible::shorten(&stderr, 12)
         .lines()

@@ -215,9 +215,12 @@ impl TsvzJudge {
         let lacking: BTreeSet<Feature> = others.iter().filter_map(Form::feature).collect();
         for &feature in &lacking {
             match self.lacks(feature) {
-                Stop::Skip(reason) if !forms.is_empty() => verdict.skipped = Some(reason),
+                Stop::Lacks(lacks) if !forms.is_empty() => verdict.lacks.extend(lacks),
                 stop => return Err(stop),
             }
+        }
+        if !lacking.is_empty() {
+            verdict.skipped = Verdict::lacking(verdict.lacks.clone()).skipped;
         }
         verdict.members.skipped = if self.settings.exhaustive {
             others.len()
@@ -244,7 +247,7 @@ impl TsvzJudge {
             )
             .into()
         } else {
-            Stop::Skip(format!("needs {name}"))
+            Stop::Lacks(vec![name.into()])
         }
     }
 
@@ -321,9 +324,10 @@ fn sample(mut forms: Vec<Form>, steps: usize, random: &mut fastrand::Rng) -> Vec
 /// Counts a member. One that is skipped leaves the case standing, unless it is the case as written.
 fn count<T>(played: Result<T, Stop>, verdict: &mut Verdict) -> Result<Option<T>, Stop> {
     match played {
-        Err(Stop::Skip(reason)) if verdict.members.judged > 0 => {
+        Err(stop @ (Stop::Skip(_) | Stop::Lacks(_))) if verdict.members.judged > 0 => {
+            let skip = stop.into_verdict()?;
             verdict.members.skipped += 1;
-            verdict.skipped = Some(reason);
+            (verdict.skipped, verdict.lacks) = (skip.skipped, skip.lacks);
             Ok(None)
         }
         played => {

@@ -75,7 +75,7 @@ impl<'a> Round<'a> {
             Err(Stop::Wrong(outcome, failure)) => {
                 faults.push((Property::KeepsWorking, outcome, failure))
             }
-            Ok(()) | Err(Stop::Skip(_)) => {}
+            Ok(()) | Err(Stop::Skip(_) | Stop::Lacks(_) | Stop::Declined(_)) => {}
         }
         Ok(faults)
     }

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use crate::scenario::{Codec, File, Member, Step};
-use wireproof_core::visible;
+use wireproof_core::{shell, visible};
 use wireproof_vectors::Bytes;
 
 use crate::judge::tool::Output;
@@ -81,19 +81,19 @@ impl Transcript {
     }
 }
 
+/// A word that is too long to show loses its middle.
 fn shell_word(word: &[u8]) -> String {
-    let shown = visible::line(word).replace('␠', " ");
-    if !word.is_empty()
-        && word
-            .iter()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"-_./=,:".contains(byte))
-    {
-        shown
-    } else if shown.contains(['\\', '\'']) {
-        format!("$'{}'", shown.replace('\'', "\\'"))
-    } else {
-        format!("'{shown}'")
+    const LONGEST: usize = 240;
+    if word.len() <= LONGEST {
+        return shell::quote(word);
     }
+    let (start, end) = (&word[..LONGEST / 3], &word[word.len() - LONGEST / 3..]);
+    let left_out = word.len() - start.len() - end.len();
+    format!(
+        "{}… {left_out} bytes …{}",
+        shell::quote(start),
+        shell::quote(end)
+    )
 }
 
 /// A file's name and, indented, its text before compression.
