@@ -90,6 +90,15 @@ impl Case {
         }
     }
 
+    /// The same case, as one whose outcome this open point leaves to the subject.
+    pub fn left_open(self, point: &str) -> Self {
+        Self {
+            why: "The text leaves the outcome open.".into(),
+            open: Some(point.into()),
+            ..self
+        }
+    }
+
     /// The case in a `[[case]]` table, and the one for the other direction if it states that too.
     pub(crate) fn from_table(table: toml::Table, read: ReadBody) -> Result<Vec<Self>, String> {
         let shared: Shared = from_table(table)?;

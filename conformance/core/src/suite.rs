@@ -55,7 +55,16 @@ pub trait Suite: Sync {
         Ok(Options::of(&judge.subject()))
     }
 
-    /// A case like this one with other bytes to read, and the outcome that the model gives them.
+    /// The bytes that a case reads, which [`Self::with_input`] replaces. Of a family, the first.
+    fn input_of(&self, case: &Case) -> Option<Vec<u8>> {
+        Some(case.body.codec()?.members().next()?.input)
+    }
+
+    /// A case that reads these bytes as `like` reads its own, with the outcome that the model gives
+    /// them: valid with a value, invalid by its first rule, or `open`. Its rules are those that the
+    /// bytes really involve, the most unusual first.
+    ///
+    /// There is none if the model cannot judge them, as when they stand for a huge value.
     fn with_input(&self, _like: &Case, _input: &[u8]) -> Option<Case> {
         None
     }

@@ -3,6 +3,7 @@
 mod answer;
 mod capabilities;
 mod export;
+mod open;
 mod questions;
 mod rules;
 
@@ -19,6 +20,7 @@ use crate::{
 pub use answer::bytes_of;
 use capabilities::{Capabilities, Inquiry};
 pub(crate) use export::files;
+pub use open::{allow_anything, allow_refusal, is_printable};
 pub use questions::show_value;
 use questions::{Op, Question};
 pub use rules::CodecRules;

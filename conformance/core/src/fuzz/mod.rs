@@ -1,5 +1,6 @@
 //! What the generators and the fuzz targets of every suite share.
 
+pub mod agreement;
 mod bounds;
 mod choose;
 mod finding;

@@ -37,6 +37,10 @@ impl Suite for JjsonSuite {
         cases::case(entropy, options)
     }
 
+    fn with_input(&self, _like: &Case, input: &[u8]) -> Option<Case> {
+        Some(cases::with_input(input))
+    }
+
     fn reference(&self, _: Option<Draft>) -> Library {
         reference::library()
     }

@@ -3,6 +3,7 @@
 mod cases;
 pub mod generators;
 mod judge;
+mod model;
 pub mod oracles;
 mod published;
 mod reference;
@@ -42,6 +43,10 @@ impl Suite for TdbinSuite {
 
     fn generate(&self, entropy: &mut Unstructured<'_>, options: &Options) -> Case {
         cases::case(entropy, options)
+    }
+
+    fn with_input(&self, like: &Case, input: &[u8]) -> Option<Case> {
+        cases::with_input(like, input)
     }
 
     fn reference(&self, _: Option<Draft>) -> Library {

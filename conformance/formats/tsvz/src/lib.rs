@@ -4,6 +4,7 @@ mod cases;
 pub mod generators;
 pub mod judge;
 pub mod model;
+mod modelled;
 pub mod oracles;
 pub mod record;
 mod reference;
@@ -56,6 +57,14 @@ impl Suite for TsvzSuite {
 
     fn generate(&self, entropy: &mut Unstructured<'_>, options: &Options) -> Case {
         cases::case(entropy, options)
+    }
+
+    fn input_of(&self, case: &Case) -> Option<Vec<u8>> {
+        modelled::input_of(case.body.own()?)
+    }
+
+    fn with_input(&self, like: &Case, input: &[u8]) -> Option<Case> {
+        modelled::with_input(like.body.own()?, input)
     }
 
     fn reference(&self, draft: Option<Draft>) -> Library {

@@ -8,6 +8,7 @@ mod bad_values;
 mod columns;
 mod document;
 mod faults;
+mod modelled;
 mod refusals;
 mod render;
 mod values;
@@ -17,6 +18,7 @@ use wireproof_vectors::codec::CodecCase;
 use wireproof_vectors::{Body, Bytes, Case, Class, Format};
 
 use document::Document;
+pub(crate) use modelled::with_input;
 use wireproof_core::fuzz::Choose;
 use wireproof_core::fuzz::Options;
 

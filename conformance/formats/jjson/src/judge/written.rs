@@ -89,7 +89,7 @@ fn wrong_value(message: &str) -> Box<Failure> {
     Box::new(Failure::new("wrote a wrong value", message))
 }
 
-fn invalid(Invalid { rule, byte }: Invalid) -> Box<Failure> {
+fn invalid(Invalid { rule, byte, .. }: Invalid) -> Box<Failure> {
     let broken = Catalogue::builtin(Format::Jjson).rule(rule);
     let summary = broken.map_or("", |rule| &rule.summary);
     let message = format!("from byte {byte} on, it breaks {rule}: {summary}");

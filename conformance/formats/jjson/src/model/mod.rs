@@ -3,6 +3,7 @@
 
 mod header;
 mod mapping;
+pub(crate) mod open;
 mod values;
 
 use wireproof_core::fuzz::Probe;
@@ -38,6 +39,8 @@ pub(crate) struct Invalid {
     pub rule: &'static str,
     /// Where the part that breaks it begins: the header, a field or a line.
     pub byte: usize,
+    /// The type letter and the size of a field whose value breaks it.
+    pub field: Option<(char, usize)>,
 }
 
 /// The rules met on the way. When the model gives up, the one that it was deciding by is broken.
@@ -69,6 +72,7 @@ pub(crate) fn document<'a>(bytes: &'a [u8], probe: &mut Probe) -> Result<Documen
         rest: bytes,
         tokens: Vec::new(),
         fields: Vec::new(),
+        field: None,
     };
     let schemas = header(bytes, &mut reader.notes).and_then(|(schemas, body)| {
         reader.rest = body;
@@ -77,6 +81,7 @@ pub(crate) fn document<'a>(bytes: &'a [u8], probe: &mut Probe) -> Result<Documen
     let invalid = || Invalid {
         rule: reader.notes.deciding,
         byte: reader.rest.as_ptr().addr() - bytes.as_ptr().addr(),
+        field: reader.field,
     };
     Ok(Document {
         schemas: schemas.ok_or_else(invalid)?,
@@ -114,6 +119,8 @@ struct Reader<'a, 'p> {
     rest: &'a [u8],
     tokens: Vec<Token>,
     fields: Vec<(char, &'a [u8])>,
+    /// The type letter and the size of the field that is being read.
+    field: Option<(char, usize)>,
 }
 
 /// A list that is being read. Lists nest to any depth, so they are kept off the call stack.
@@ -212,7 +219,9 @@ impl<'a> Reader<'a, '_> {
             self.notes.rule("JJSON-ROW-COMPLETE");
             return None;
         };
+        self.field = Some((letter, field.len()));
         let value = values::value(letter, field, &mut self.notes)?;
+        self.field = None;
         self.tokens.push(Token::Value(value));
         self.fields.push((letter, field));
         self.rest = rest;

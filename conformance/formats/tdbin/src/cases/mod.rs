@@ -1,11 +1,12 @@
 //! TDBIN cases: valid messages in unusual spellings, and messages with one aimed fault.
 //!
-//! Outcomes follow from how a case is built. The reference gives only the field positions and the
-//! JSON mapping. Input that the text lets a reader take or refuse is never generated.
+//! Outcomes follow from how a case is built. The reference gives only the field positions.
+//! Input that the text lets a reader take or refuse is never generated.
 
 mod column_faults;
 mod envelope;
 mod faults;
+mod modelled;
 mod sites;
 mod spelling;
 mod subject;
@@ -22,6 +23,7 @@ use wireproof_vectors::codec::{Allowed, CodecCase, Wire};
 use wireproof_vectors::{Body, Bytes, Case, Class, Format};
 
 use crate::generators::{value, value_rules};
+pub(crate) use modelled::with_input;
 use subject::Subject;
 use wireproof_core::fuzz::Choose;
 use wireproof_core::fuzz::Options;

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use crate::tree::{OpenForm, codec_of, library_wire, open_forms};
+use crate::tree::{OpenForm, codec_of, open_forms};
 use arbitrary::Unstructured;
 use wireproof_tdbin::{Codec, Value};
 use wireproof_vectors::codec::{CodecCase, Wire};
 
 use super::Rule;
 use crate::generators::{ROOT, planned_schema, schema};
+use crate::model::messages_json;
 use wireproof_core::fuzz::Choose;
 
 pub(super) struct Subject {
@@ -61,6 +62,12 @@ impl Subject {
         general.filter(usable).unwrap_or_else(planned)
     }
 
+    /// The type of a case, unless its schema is refused.
+    pub fn of(case: &CodecCase) -> Option<Self> {
+        let (root, layout) = (case.root.as_deref()?, case.layout.unwrap_or(1));
+        Self::new(case.of_the_same_type(), root, layout, Vec::new())
+    }
+
     pub fn published(schema: &str, root: &str, layout: u8) -> Option<Self> {
         Self::new(
             CodecCase {
@@ -98,9 +105,6 @@ impl Subject {
 
     /// The JSON text of a message, or of a stream of them.
     pub fn json(&self, wire: Wire, messages: &[Value]) -> String {
-        self.codec
-            .messages_to_json(library_wire(wire), messages)
-            .expect("the values are of this type")
-            .to_string()
+        messages_json(self.codec.types(), wire, messages).to_string()
     }
 }

@@ -1,40 +1,33 @@
 //! The frames and the packing that a writer put around its bodies.
 
-use std::borrow::Cow;
-
 use wireproof_core::Failure;
-use wireproof_tdbin::frame::{Frame, frames};
-use wireproof_tdbin::{Code, Error, Limits};
 use wireproof_vectors::codec::Wire;
 
 use super::broke;
+use crate::model::envelope::{Frame, frames};
+use crate::model::{Invalid, NoValue};
 
-type Body<'a> = Cow<'a, [u8]>;
+/// The most unpacked bytes that a judge holds.
+const ROOM: usize = 32 << 20;
 
 /// The frames of `written`; a bare body has none.
 pub(super) fn frames_of(wire: Wire, written: &[u8]) -> Result<Vec<Frame<'_>>, Box<Failure>> {
-    match wire {
-        Wire::Bare => Ok(Vec::new()),
-        Wire::Framed | Wire::Packed => Frame::parse(written).map(|frame| vec![frame]),
-        Wire::Stream => frames(written).collect(),
-    }
-    .map_err(|error| malformed("TDBIN-MSG-FRAME", "wrote a malformed frame", &error))
+    frames(wire, written).map_err(|fault| malformed("wrote a malformed frame", fault))
 }
 
-/// The bare bodies of `written`, or `None` if one unpacks to more than a judge should hold.
-pub(super) fn bodies(wire: Wire, written: &[u8]) -> Result<Option<Vec<Body<'_>>>, Box<Failure>> {
+/// The bare bodies of `written`, or `None` if they unpack to more than a judge should hold.
+pub(super) fn bodies(wire: Wire, written: &[u8]) -> Result<Option<Vec<Vec<u8>>>, Box<Failure>> {
     if wire == Wire::Bare {
         return Ok(Some(vec![written.into()]));
     }
-    let (mut bodies, mut room) = (Vec::new(), Limits::default().output);
+    let (mut bodies, mut room) = (Vec::new(), ROOM);
     for frame in frames_of(wire, written)? {
         let body = match frame.body(room) {
-            Err(error) if error.code() == Code::OutputLimit => return Ok(None),
-            body => body
-                .map_err(|error| malformed("TDBIN-PACK-RUNS", "wrote malformed packing", &error))?,
+            Err(NoValue::TooLarge) => return Ok(None),
+            body => body.map_err(|fault| malformed("wrote malformed packing", fault))?,
         };
-        room = room.saturating_sub(body.len());
-        bodies.push(body);
+        room = room.saturating_sub(body.bytes.len());
+        bodies.push(body.bytes);
     }
     Ok(Some(bodies))
 }
@@ -46,8 +39,8 @@ pub(super) fn check_packing(
     frame: &Frame<'_>,
 ) -> Result<(), Box<Failure>> {
     let came_packed = read
-        .and_then(|read| Frame::parse(read).ok())
-        .is_some_and(|read| read.packed);
+        .and_then(|read| frames(wire, read).ok())
+        .is_some_and(|read| read.iter().any(|frame| frame.packed));
     match (wire, frame.packed) {
         (Wire::Packed, false) => Err(broke(
             "TDBIN-PACK",
@@ -59,38 +52,19 @@ pub(super) fn check_packing(
             "packed unasked",
             "`wire` is `framed`, but the PACKED flag is set",
         )),
-        (_, true) => tagged_zero(frame.payload).map_or(Ok(()), |at| {
-            let message = format!(
-                "the tag at byte {} marks a byte that is zero",
-                frame.payload_offset() + at
-            );
-            Err(broke("TDBIN-PACK-WORD", "tagged a zero byte", message))
-        }),
-        (_, false) => Ok(()),
+        _ => match frame.body(ROOM).ok().and_then(|body| body.tagged_zero) {
+            Some(at) => {
+                let message = format!("the tag at byte {at} marks a byte that is zero");
+                Err(broke("TDBIN-PACK-WORD", "tagged a zero byte", message))
+            }
+            None => Ok(()),
+        },
     }
 }
 
-/// The offset of the first tag that marks a zero byte. Literal words have no tags.
-fn tagged_zero(packed: &[u8]) -> Option<usize> {
-    let mut at = 0;
-    loop {
-        let tag = *packed.get(at)?;
-        let end = at + 1 + tag.count_ones() as usize;
-        if packed.get(at + 1..end)?.contains(&0) {
-            return Some(at);
-        }
-        at = match tag {
-            0x00 => end + 1,
-            0xff => end + 1 + 8 * usize::from(*packed.get(end)?),
-            _ => end,
-        };
-    }
-}
-
-fn malformed(rule: &str, cause: &str, error: &Error) -> Box<Failure> {
-    broke(
-        rule,
-        cause,
-        format!("at {}, {}", error.position(), error.message()),
-    )
+fn malformed(cause: &str, fault: NoValue) -> Box<Failure> {
+    let NoValue::Invalid(Invalid { rule, how, at }) = fault else {
+        unreachable!("an envelope is sound, too large or invalid");
+    };
+    broke(rule, cause, format!("byte {at}: {how}"))
 }

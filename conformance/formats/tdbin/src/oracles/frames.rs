@@ -5,7 +5,8 @@ use wireproof_tdbin::{Codec, Wire, explain_within};
 use wireproof_vectors::Case;
 
 use super::published::{self, HASH};
-use super::{TIGHT, note_refusal, packing};
+use super::{TIGHT, note_refusal};
+use crate::model::envelope::{Frame, frames};
 use wireproof_core::fuzz::Probe;
 
 /// The cases' frames as they are, and their bare bodies in frames of each kind.
@@ -29,26 +30,15 @@ pub(super) fn seeds(cases: &[Case]) -> Vec<Vec<u8>> {
 }
 
 /// The bodies of a stream, if every frame is sound.
-fn model(mut input: &[u8], probe: &mut Probe) -> Option<Vec<Vec<u8>>> {
-    let mut bodies = Vec::new();
-    while !input.is_empty() {
-        let [b'T', b'D', b'B', b'1', 1, flags @ 0..=3, 0, 0] = *input.split_off(..8)? else {
-            return None;
-        };
-        let length = u32::from_le_bytes(input.split_off(..4)?.try_into().ok()?);
-        if flags & 2 != 0 {
-            probe.rule("TDBIN-SCHEMA-HASH");
-            (input.split_off(..8)? == HASH.to_le_bytes()).then_some(())?;
-        }
-        let payload = input.split_off(..length as usize)?;
-        bodies.push(if flags & 1 != 0 {
-            probe.rule("TDBIN-PACK");
-            packing::model(payload, TIGHT.output).ok()?.bytes
-        } else {
-            payload.to_vec()
-        });
-    }
-    Some(bodies)
+fn model(input: &[u8], probe: &mut Probe) -> Option<Vec<Vec<u8>>> {
+    let body = |frame: Frame<'_>| {
+        probe.rules(frame.hash.map(|_| "TDBIN-SCHEMA-HASH"));
+        probe.rules(frame.packed.then_some("TDBIN-PACK"));
+        let body = frame.body(TIGHT.output).ok()?.bytes;
+        frame.hash.is_none_or(|hash| hash == HASH).then_some(body)
+    };
+    let frames = frames(wireproof_vectors::codec::Wire::Stream, input).ok()?;
+    frames.into_iter().map(body).collect()
 }
 
 pub(super) fn check(input: &[u8], probe: &mut Probe) {

@@ -6,6 +6,8 @@ use wireproof_tdbin::pack::{pack, unpack};
 use wireproof_vectors::Case;
 
 use super::TIGHT;
+use crate::model::NoValue;
+use crate::model::envelope::{self, Unpacked};
 use wireproof_core::fuzz::{Probe, seeds};
 
 pub(super) fn seeds(cases: &[Case]) -> Vec<Vec<u8>> {
@@ -18,39 +20,10 @@ pub(super) fn seeds(cases: &[Case]) -> Vec<Vec<u8>> {
         .collect()
 }
 
-/// What a model that takes one byte at a time makes of packed bytes.
-pub(super) struct Unpacked {
-    pub bytes: Vec<u8>,
-    /// Whether a tag marked a byte that is zero, as no writer may.
-    marks_a_zero: bool,
-}
-
-pub(super) fn model(packed: &[u8], limit: usize) -> Result<Unpacked, Code> {
-    let mut input = packed.iter().copied();
-    let (mut bytes, mut marks_a_zero) = (Vec::new(), false);
-    while let Some(tag) = input.next() {
-        let mut next = || input.next().ok_or(Code::PackedTruncated);
-        for bit in 0..8 {
-            let marked = tag >> bit & 1 == 1;
-            bytes.push(if marked { next()? } else { 0 });
-            marks_a_zero |= marked && bytes.last() == Some(&0);
-        }
-        match tag {
-            0x00 => bytes.resize(bytes.len() + 8 * usize::from(next()?), 0),
-            0xff => {
-                for _ in 0..8 * usize::from(next()?) {
-                    bytes.push(next()?);
-                }
-            }
-            _ => {}
-        }
-        if bytes.len() > limit {
-            return Err(Code::OutputLimit);
-        }
-    }
-    Ok(Unpacked {
-        bytes,
-        marks_a_zero,
+fn model(packed: &[u8], limit: usize) -> Result<Unpacked, Code> {
+    envelope::unpack(packed, 0, limit).map_err(|fault| match fault {
+        NoValue::TooLarge => Code::OutputLimit,
+        _ => Code::PackedTruncated,
     })
 }
 
@@ -84,7 +57,7 @@ fn packs(words: &[u8]) {
     let packed = pack(words).expect("whole words pack");
     let read = model(&packed, words.len()).expect("the model reads what was packed");
     assert!(
-        read.bytes == words && !read.marks_a_zero,
+        read.bytes == words && read.tagged_zero.is_none(),
         "packing is wrong"
     );
     assert_eq!(

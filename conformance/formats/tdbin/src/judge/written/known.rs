@@ -10,6 +10,7 @@ use wireproof_vectors::codec::{CodecCase, Wire};
 use super::Judged;
 use super::any::any_form;
 use crate::judge::{broke, of_writer, show};
+use crate::model::{self, Model};
 use wireproof_core::codec::show_value;
 
 /// A type for which the text allows two forms. Each layout has one such, so they never meet.
@@ -81,8 +82,8 @@ fn diagnose(
     mismatch: Mismatch,
 ) -> Box<Failure> {
     let at_word = format!("word {}: {}", mismatch.word, mismatch.message);
-    let json = |value| show_value(&codec.to_json(value).unwrap_or_default());
-    match codec.decode(body) {
+    let json = |value| show_value(&model::json(codec.types(), value));
+    match Model::with_room(Model::AMPLE).message(codec.types(), body) {
         Ok(held) if held != *value && case.input.is_some() && !case.unprintable => {
             Box::new(Failure {
                 expected: json(value),

@@ -7,6 +7,7 @@ mod tests;
 
 use std::collections::BTreeSet;
 
+use crate::model::Model;
 use crate::tree::{Choice, library_wire};
 use wireproof_core::{Failure, Observation};
 use wireproof_tdbin::Codec;
@@ -32,7 +33,12 @@ pub(super) fn judge(
     let mut choices = check_frames(wire, read, written).map_err(blame)?;
     let messages = codec.and_then(|codec| match (allowed.json(), read) {
         (Some(json), _) => codec.messages_from_json(library_wire(wire), &json).ok(),
-        (None, Some(read)) if case.unprintable => codec.read(library_wire(wire), read).ok(),
+        (None, Some(read)) if case.unprintable => {
+            let mut model = Model::with_room(Model::AMPLE);
+            let bodies = envelope::bodies(wire, read).ok()??;
+            let read = bodies.iter().map(|body| model.message(codec.types(), body));
+            read.collect::<Result<_, _>>().ok()
+        }
         (None, _) => None,
     });
     match (codec.zip(messages), bodies) {
@@ -56,7 +62,7 @@ pub(super) fn judge(
                 "the body unpacks to far more than the value needs",
             )));
         }
-        // Its value is too deep or too large for the reference, and may be for a survey too.
+        // Its value is too deep or too large for the model.
         (None, _) if case.unprintable => {}
         (None, bodies) => bodies
             .iter()
