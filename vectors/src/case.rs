@@ -19,6 +19,9 @@ pub struct Case {
     pub level: Level,
     /// The rules that it tests, the main one first.
     pub rules: Vec<String>,
+    /// The statements that it tests, each as `RULE/name`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub statements: Vec<String>,
     /// Why the outcome is right.
     pub why: String,
     /// The open point that it observes.
@@ -47,6 +50,8 @@ struct Shared {
     class: Class,
     level: Option<Level>,
     rules: Vec<String>,
+    #[serde(default)]
+    statements: Vec<String>,
     why: String,
     open: Option<String>,
     written: Option<Written>,
@@ -60,6 +65,8 @@ struct Shared {
 struct Written {
     id: String,
     rules: Option<Vec<String>>,
+    #[serde(default)]
+    statements: Vec<String>,
     why: Option<String>,
     /// Without an open point, the bytes written have to be those that were read.
     open: Option<String>,
@@ -83,6 +90,7 @@ impl Case {
             class,
             level: Level::Must,
             rules: rules.iter().map(|&rule| rule.to_owned()).collect(),
+            statements: Vec::new(),
             why: why.to_owned(),
             open: None,
             body,
@@ -110,6 +118,7 @@ impl Case {
             class: shared.class,
             level: shared.level.unwrap_or(Level::Must),
             rules: shared.rules,
+            statements: shared.statements,
             why: shared.why,
             open: shared.open,
             origin: None,
@@ -144,6 +153,7 @@ impl Case {
                 both_ways => both_ways,
             },
             rules: written.rules.unwrap_or_else(|| self.rules.clone()),
+            statements: written.statements,
             why: written.why.unwrap_or_else(|| self.why.clone()),
             open: written.open,
             body: Body::Codec(Box::new(body)),

@@ -1,6 +1,6 @@
 //! The rules of a format, and the points that its text leaves open.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
@@ -23,9 +23,19 @@ pub struct Catalogue {
     /// Where the text leaves a choice.
     #[serde(rename = "open", default)]
     pub open_points: Vec<OpenPoint>,
+    /// Other editions of the text, by name, with the rules that their clause numbers add.
+    #[serde(
+        rename = "numbering",
+        default,
+        skip_serializing_if = "BTreeMap::is_empty"
+    )]
+    pub numberings: BTreeMap<String, Numbering>,
 }
 
-/// One statement of a specification.
+/// For each clause of an edition, the rules that it states beyond the one with its number.
+pub type Numbering = BTreeMap<String, Vec<String>>;
+
+/// What a specification says under one ID.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
@@ -43,6 +53,27 @@ pub struct Rule {
     /// Whether it is about input bytes, so that a fuzz target has to reach it.
     #[serde(default)]
     pub input: bool,
+    /// Why no case can show it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub untestable: Option<String>,
+    /// How many numbered steps it has, which people cite as if they were clauses beneath it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub steps: Option<u64>,
+    /// Its requirements, in the order of the text.
+    #[serde(rename = "statement", default, skip_serializing_if = "Vec::is_empty")]
+    pub statements: Vec<Statement>,
+}
+
+/// One sentence of a rule that requires, recommends or allows something.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Statement {
+    /// Its name within the rule. Cases call it `RULE/name`.
+    pub name: String,
+    /// How strongly it binds.
+    pub level: Level,
+    /// What it says, in our words.
+    pub text: String,
     /// Why no case can show it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub untestable: Option<String>,
@@ -94,12 +125,34 @@ impl Catalogue {
                 return Err(LoadError::new("unknown-rule", path, None, message));
             }
         }
+        for (name, numbering) in &catalogue.numberings {
+            if let Some(id) = numbering.values().flatten().find(|id| !seen.contains(id)) {
+                let message = format!("the numbering {name} names the unknown rule {id}");
+                return Err(LoadError::new("unknown-rule", path, None, message));
+            }
+        }
+        for rule in &catalogue.rules {
+            let mut names = HashSet::new();
+            if let Some(second) = rule.statements.iter().find(|it| !names.insert(&it.name)) {
+                let message = format!("{}/{} stands twice", rule.id, second.name);
+                return Err(LoadError::new("repeated-id", path, None, message));
+            }
+        }
         Ok(catalogue)
     }
 
     /// The rule with this ID.
     pub fn rule(&self, id: &str) -> Option<&Rule> {
         self.rules.iter().find(|rule| rule.id == id)
+    }
+
+    /// The statement that a case calls `RULE/name`.
+    pub fn statement(&self, id: &str) -> Option<&Statement> {
+        let (rule, name) = id.split_once('/')?;
+        self.rule(rule)?
+            .statements
+            .iter()
+            .find(|it| it.name == name)
     }
 
     /// The open point with this ID.

@@ -21,7 +21,7 @@ pub mod schemas;
 pub use body::{Body, OwnBody, ReadBody, from_table};
 pub use bytes::Bytes;
 pub use case::{Case, Origin};
-pub use catalogue::{Catalogue, OpenPoint, Rule};
+pub use catalogue::{Catalogue, Numbering, OpenPoint, Rule, Statement};
 pub use error::LoadError;
 pub use format::Format;
 pub use load::{CaseFile, builtin_files, load_cases, parse_cases};

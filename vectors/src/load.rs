@@ -115,6 +115,10 @@ pub fn parse_cases(path: &str, text: &str, read: ReadBody) -> Result<Vec<Case>, 
             if let Some(rule) = rules.find(|rule| catalogue.rule(rule).is_none()) {
                 return Err(fault("unknown-rule", format!("unknown rule {rule}")));
             }
+            let mut statements = case.statements.iter();
+            if let Some(id) = statements.find(|id| catalogue.statement(id).is_none()) {
+                return Err(fault("unknown-rule", format!("unknown statement {id}")));
+            }
             let is_unknown = |point: &&String| catalogue.open_point(point).is_none();
             if let Some(point) = case.open.as_ref().filter(is_unknown) {
                 let message = format!("unknown open point {point}");

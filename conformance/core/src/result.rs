@@ -153,6 +153,9 @@ pub struct CaseResult {
     pub level: Level,
     /// The rules that it tests.
     pub rules: Vec<String>,
+    /// The statements that it tests, each as `RULE/name`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub statements: Vec<String>,
     /// Why its outcome is right.
     pub why: String,
     /// The judgement.
@@ -294,6 +297,7 @@ impl CaseResult {
                 .unwrap_or(case.class),
             level: case.level,
             rules: case.rules.clone(),
+            statements: case.statements.clone(),
             why: case.why.clone(),
             verdict,
             known: false,

@@ -28,6 +28,7 @@ fn generate(entropy: &[u8]) -> Case {
         class: Class::Reader,
         level: Level::Must,
         rules: held.map(|(rule, _)| rule.to_string()).collect(),
+        statements: Vec::new(),
         why: String::new(),
         open: None,
         body: Body::Codec(Box::new(CodecCase {

@@ -214,6 +214,7 @@ fn result(mode: &Mode, property: Property, verdict: Verdict) -> CaseResult {
         },
         level: mode.level,
         rules: vec![rule.into()],
+        statements: Vec::new(),
         why: why.into(),
         verdict,
         known: false,
