@@ -1,5 +1,6 @@
-//! `wireproof-trace.toml`: what a tree says about itself.
+//! `wireproof-trace.toml`, and Duvet's settings: what a tree says about itself.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
@@ -15,17 +16,19 @@ pub(crate) const FILE_NAME: &str = "wireproof-trace.toml";
 pub(crate) struct Config {
     pub specs: Vec<PathBuf>,
     pub catalogues: Vec<PathBuf>,
-    /// More names of documents whose sections are not ours.
+    /// Names of documents whose sections are not ours.
     pub foreign: Vec<String>,
+    /// The edition whose clause numbers the tree cites.
+    pub numbering: Option<String>,
     #[serde(rename = "path")]
     pub paths: Vec<PathSetting>,
     #[serde(rename = "waiver")]
     pub waivers: Vec<Waiver>,
     #[serde(skip)]
     pub file: PathBuf,
-    /// The folder that globs start from, as an absolute path.
+    /// The signs that open the settings and the words of a quotation, where Duvet is told of any.
     #[serde(skip)]
-    root: PathBuf,
+    pub quotation_styles: Vec<(String, String)>,
 }
 
 #[derive(Deserialize)]
@@ -35,6 +38,31 @@ pub(crate) struct PathSetting {
     globs: GlobSet,
     kind: Option<Treatment>,
     pub spec: Option<String>,
+    /// The folder that the globs start from, as an absolute path.
+    #[serde(skip)]
+    root: PathBuf,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Duvet {
+    source: Vec<DuvetSource>,
+    specification: Vec<DuvetSpecification>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+struct DuvetSource {
+    pattern: String,
+    r#type: Option<String>,
+    #[serde(default)]
+    comment_style: BTreeMap<String, String>,
+}
+
+#[derive(Deserialize)]
+struct DuvetSpecification {
+    #[serde(default)]
+    source: PathBuf,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -74,40 +102,103 @@ fn every_need() -> Vec<Need> {
 }
 
 fn globs<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<GlobSet, D::Error> {
-    let build = |patterns: Vec<String>| {
-        let mut set = GlobSetBuilder::new();
-        for pattern in patterns {
-            // A folder stands for everything in it.
-            let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
-            for pattern in [pattern, &format!("{pattern}/**")] {
-                set.add(GlobBuilder::new(pattern).literal_separator(true).build()?);
-            }
+    glob_set(&Vec::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+}
+
+fn glob_set(patterns: &[String]) -> Result<GlobSet, globset::Error> {
+    let mut set = GlobSetBuilder::new();
+    for pattern in patterns {
+        // A folder stands for everything in it.
+        let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
+        for pattern in [pattern, &format!("{pattern}/**")] {
+            set.add(GlobBuilder::new(pattern).literal_separator(true).build()?);
         }
-        set.build()
-    };
-    build(Vec::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+    }
+    set.build()
+}
+
+/// The nearest file of this name in or above `path`, within its repository.
+fn nearest(name: &str, path: &Path) -> Result<Option<PathBuf>, Error> {
+    let path = path
+        .canonicalize()
+        .map_err(|error| Error::new("unreadable", path, error))?;
+    let here = std::env::current_dir().unwrap_or_default();
+    for folder in path.ancestors() {
+        let file = folder.join(name);
+        if file.is_file() {
+            return Ok(Some(file.strip_prefix(&here).unwrap_or(&file).to_owned()));
+        }
+        if folder.join(".git").exists() {
+            break;
+        }
+    }
+    Ok(None)
+}
+
+fn absolute(folder: &Path) -> Result<PathBuf, Error> {
+    folder
+        .join(".")
+        .canonicalize()
+        .map_err(|error| Error::new("unreadable", folder, error))
 }
 
 impl Config {
-    /// The nearest settings in or above `path`, within its repository.
-    pub fn find(path: &Path) -> Result<Self, Error> {
-        let path = path
-            .canonicalize()
-            .map_err(|error| Error::new("unreadable", path, error))?;
-        let here = std::env::current_dir().unwrap_or_default();
-        for folder in path.ancestors() {
-            let file = folder.join(FILE_NAME);
-            if file.is_file() {
-                return Self::load(file.strip_prefix(&here).unwrap_or(&file));
+    /// The settings in `file` or else those nearest to `tree`, and Duvet's after them.
+    pub fn find(file: Option<&Path>, tree: &Path) -> Result<Self, Error> {
+        let mut config = match file {
+            Some(file) => Self::load(file)?,
+            None => {
+                nearest(FILE_NAME, tree)?.map_or(Ok(Self::default()), |file| Self::load(&file))?
             }
-            if folder.join(".git").exists() {
-                break;
-            }
+        };
+        if let Some(file) = nearest(".duvet/config.toml", tree)? {
+            config.add_duvet(&file)?;
         }
-        Ok(Self::default())
+        Ok(config)
     }
 
-    pub fn load(file: &Path) -> Result<Self, Error> {
+    fn add_duvet(&mut self, file: &Path) -> Result<(), Error> {
+        let duvet: Duvet = error::parse_toml(file, &error::read(file)?)?;
+        let root = file.ancestors().nth(2).unwrap_or(Path::new(""));
+        if self.specs.is_empty() && self.catalogues.is_empty() {
+            // Duvet keeps the texts that it names by an address in this folder.
+            let local = duvet
+                .specification
+                .iter()
+                .map(|it| root.join(&it.source))
+                .filter(|path| path.is_file());
+            let downloaded =
+                Some(file.with_file_name("specifications")).filter(|path| path.is_dir());
+            self.specs.extend(local.chain(downloaded));
+        }
+        for mut source in duvet.source {
+            let mut sign = |key, usual: &str| {
+                source
+                    .comment_style
+                    .remove(key)
+                    .filter(|it| !it.is_empty())
+                    .unwrap_or(usual.into())
+            };
+            self.quotation_styles
+                .push((sign("meta", "//="), sign("content", "//#")));
+            if let Some(kind) = source
+                .r#type
+                .and_then(|it| it.parse().ok())
+                .filter(|&kind| kind != Kind::Implementation)
+            {
+                self.paths.push(PathSetting {
+                    globs: glob_set(&[source.pattern])
+                        .map_err(|error| Error::new("invalid", file, error))?,
+                    kind: Some(Treatment::As(kind)),
+                    spec: None,
+                    root: absolute(root)?,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    fn load(file: &Path) -> Result<Self, Error> {
         let mut config: Self = error::parse_toml(file, &error::read(file)?)?;
         if let Some(waiver) = config
             .waivers
@@ -124,21 +215,22 @@ impl Config {
         for path in config.specs.iter_mut().chain(&mut config.catalogues) {
             *path = folder.join(&path);
         }
-        config.root = folder
-            .join(".")
-            .canonicalize()
-            .map_err(|error| Error::new("unreadable", file, error))?;
+        let root = absolute(folder)?;
+        config
+            .paths
+            .iter_mut()
+            .for_each(|setting| setting.root.clone_from(&root));
         config.file = file.to_owned();
         Ok(config)
     }
 
     /// The first kind and the first specification that the settings give an absolute path.
     pub fn settings(&self, path: &Path) -> (Treatment, Option<&str>) {
-        let relative = path.strip_prefix(&self.root).ok();
         let matching = || {
-            self.paths
-                .iter()
-                .filter(|setting| relative.is_some_and(|path| setting.globs.is_match(path)))
+            self.paths.iter().filter(|setting| {
+                path.strip_prefix(&setting.root)
+                    .is_ok_and(|path| setting.globs.is_match(path))
+            })
         };
         (
             matching()

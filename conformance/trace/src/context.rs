@@ -28,13 +28,14 @@ pub fn add_context(report: &mut TraceReport) {
     let mut buffer = Vec::new();
     for (path, references) in by_file {
         // Without its file, a reference still has its own line.
-        let Ok(source) = read_text(path.as_ref(), &mut buffer) else {
+        let Ok(Some(source)) = read_text(path.as_ref(), &mut buffer) else {
             continue;
         };
         let lines: Vec<&[u8]> = source.split(|&byte| byte == b'\n').collect();
         let ends: Vec<usize> = memchr::memchr_iter(b'\n', source).collect();
         let line_of = |offset: usize| ends.partition_point(|&end| end < offset);
-        let cases: Vec<_> = case_blocks(source)
+        let cases: Vec<_> = case_blocks(&path, source)
+            .unwrap_or_default()
             .iter()
             .map(|case| line_of(case.span.start) + 1..line_of(case.span.end - 1) + 1)
             .collect();

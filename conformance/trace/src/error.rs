@@ -25,9 +25,15 @@ impl Error {
 }
 
 pub(crate) fn read(path: &Path) -> Result<String, Error> {
-    let text =
-        std::fs::read_to_string(path).map_err(|error| Error::new("unreadable", path, error))?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
+    let bytes = std::fs::read(path).map_err(|error| Error::new("unreadable", path, error))?;
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        _ => Err(Error::new(
+            "unreadable",
+            path,
+            "it is neither UTF-8 nor, by a byte-order mark, UTF-16",
+        )),
+    }
 }
 
 pub(crate) fn parse_toml<T: serde::de::DeserializeOwned>(

@@ -1,19 +1,32 @@
-//! Rule IDs: tags such as `TDBIN-SAFE-DEPTH` and clauses such as `§4.3`.
+//! Rule IDs: tags such as `TDBIN-SAFE-DEPTH`, clauses such as `§4.3` and headings such as `#the-lid`.
 
 use std::cmp::Ordering;
+
+const APPENDIX: u64 = 1 << 32;
 
 pub(crate) fn is_clause(id: &str) -> bool {
     id.starts_with('§')
 }
 
-/// `TDBIN` for `TDBIN-SAFE-DEPTH`; nothing for a clause.
+pub(crate) fn is_appendix(id: &str) -> bool {
+    is_clause(id) && numbers(id).next().is_some_and(|first| first >= APPENDIX)
+}
+
+pub(crate) fn is_heading(id: &str) -> bool {
+    id.starts_with('#')
+}
+
+/// `TDBIN` for `TDBIN-SAFE-DEPTH`; nothing for a clause or a heading.
 pub(crate) fn prefix(id: &str) -> Option<&str> {
-    id.split_once('-').map(|(prefix, _)| prefix)
+    id.split_once('-')
+        .filter(|_| !is_heading(id))
+        .map(|(prefix, _)| prefix)
 }
 
 /// Every ID above this one, nearest first: `§12.2` and `§12` for `§12.2.1`.
 pub(crate) fn ancestors(id: &str) -> impl Iterator<Item = &str> {
     let separator = if is_clause(id) { '.' } else { '-' };
+    let id = if is_heading(id) { "" } else { id };
     id.rmatch_indices(separator).map(|(end, _)| &id[..end])
 }
 
@@ -23,7 +36,6 @@ pub(crate) fn is_beneath(id: &str, parent: &str) -> bool {
 
 /// The parts of a clause's number. An appendix's letter sorts after every number.
 pub(crate) fn numbers(clause: &str) -> impl Iterator<Item = u64> {
-    const APPENDIX: u64 = 1 << 32;
     clause.trim_start_matches('§').split('.').map(|part| {
         let letter = || APPENDIX + u64::from(part.bytes().next().unwrap_or(0));
         part.parse::<u32>().map_or_else(|_| letter(), u64::from)
@@ -40,14 +52,17 @@ pub(crate) fn compare(left: &str, right: &str) -> Ordering {
 
 /// Whether a document that has just stated `previous` could state `next` without a gap.
 pub(crate) fn follows(next: &str, previous: &str) -> bool {
-    let next: Vec<u64> = numbers(next).collect();
-    let previous: Vec<u64> = numbers(previous).collect();
+    // Some texts call their second section 2.0.
+    let [next, previous] =
+        [next, previous].map(|id| Vec::from_iter(numbers(id.strip_suffix(".0").unwrap_or(id))));
     let shared = next
         .iter()
         .zip(&previous)
         .take_while(|(a, b)| a == b)
         .count();
-    next.get(shared) == Some(&(previous.get(shared).unwrap_or(&0) + 1))
+    let opens_the_appendices =
+        shared == 0 && previous[0] < APPENDIX && next[0] == APPENDIX + u64::from(b'A');
+    (opens_the_appendices || next.get(shared) == Some(&(previous.get(shared).unwrap_or(&0) + 1)))
         && next[shared + 1..].iter().all(|&part| part == 1)
 }
 
@@ -57,6 +72,7 @@ pub(crate) fn canonical(typed: &str) -> String {
     match id.strip_prefix('§') {
         Some(number) => format!("§{}", number.trim()),
         None if id.starts_with(|c: char| c.is_ascii_digit()) => format!("§{id}"),
+        None if is_heading(&id) => id.to_lowercase(),
         None => id,
     }
 }

@@ -1,7 +1,7 @@
 //! Turns references to a specification into a coverage matrix.
 //!
 //! A trace reads the rules (catalogues, texts or both), finds the references to them in a tree, joins
-//! the results of runs and campaigns, and judges each rule. The same inputs give the same report.
+//! the results of tests and campaigns, and judges each rule and statement. The same inputs give the same report.
 //!
 //! ```
 //! use wireproof_report::trace::Status;
@@ -23,7 +23,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod book;
 mod config;
 mod context;
 mod error;
@@ -33,34 +32,41 @@ mod judge;
 mod lint;
 mod matrix;
 mod scan;
+mod specs;
 mod syntax;
+mod test_code;
 mod text;
+mod waivers;
 
 use std::path::{Path, PathBuf};
 
 use wireproof_report::FORMAT_VERSION;
-use wireproof_report::trace::{Drift, Kind, Reference, RuleTrace, TraceReport};
+use wireproof_report::trace::{Drift, Kind, Notice, Reference, RuleTrace, TraceReport};
 
-use book::{Book, Resolver, Volume};
 use config::Config;
+use evidence::Evidence;
 use scan::Scanner;
+use specs::{Resolver, Specification, Specifications};
 
-pub use book::Recorded;
 pub use context::add_context;
 pub use error::Error;
+pub use specs::Recorded;
 
 /// What to trace.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// The files and folders to scan; the current folder if empty.
+    ///
+    /// A text beside one of the `specs` is one more of those, as when a shell expands `specs/*.md`,
+    /// and so it is with the `results`.
     pub paths: Vec<PathBuf>,
-    /// The texts of specifications.
+    /// The texts of specifications, or folders of them.
     pub specs: Vec<PathBuf>,
     /// Catalogues. With no texts and no catalogues, those of the settings or the built-in ones apply.
     pub catalogues: Vec<PathBuf>,
     /// The settings, in place of the nearest `wireproof-trace.toml`.
     pub config: Option<PathBuf>,
-    /// Run and campaign reports.
+    /// Run and campaign reports, JUnit XML and LCOV, or folders of JUnit XML.
     pub results: Vec<PathBuf>,
     /// The names of the specifications to report on; all if empty.
     pub only: Vec<String>,
@@ -70,38 +76,44 @@ pub struct Options {
 pub struct Tracer {
     options: Options,
     config: Config,
-    book: Book,
+    specs: Specifications,
+    notices: Vec<Notice>,
 }
 
 impl Tracer {
     /// Reads the settings, catalogues and texts.
     pub fn new(mut options: Options) -> Result<Self, Error> {
+        let several = take_siblings(&mut options.specs, &mut options.paths, specs::is_text);
+        take_siblings(
+            &mut options.results,
+            &mut options.paths,
+            evidence::is_result,
+        );
+        options.results = evidence::files(&options.results)?;
         if options.paths.is_empty() {
             options.paths.push(".".into());
         }
-        let config = options
-            .config
-            .as_deref()
-            .map_or_else(|| Config::find(&options.paths[0]), Config::load)?;
-        let book = match options.specs.is_empty() && options.catalogues.is_empty() {
-            true => Book::load(&config.specs, &config.catalogues),
-            false => Book::load(&options.specs, &options.catalogues),
+        let config = Config::find(options.config.as_deref(), &options.paths[0])?;
+        let (specs, notices) = match options.specs.is_empty() && options.catalogues.is_empty() {
+            true => Specifications::load(&config.specs, false, &config.catalogues),
+            false => Specifications::load(&options.specs, several, &options.catalogues),
         }?;
         Ok(Self {
             options,
             config,
-            book,
+            specs,
+            notices,
         })
     }
 
     /// Takes the texts as reviewed: writes their digests beside each catalogue.
     pub fn update_digests(&self) -> Result<Vec<Recorded>, Error> {
-        self.book.update_digests()
+        self.specs.update_digests()
     }
 
     /// Writes a catalogue of the rules, and its digests. An existing `file` is an error.
     pub fn new_catalogue(&self, file: &Path) -> Result<Recorded, Error> {
-        self.book.new_catalogue(file)
+        self.specs.new_catalogue(file)
     }
 
     /// Scans the tree and judges every rule.
@@ -109,46 +121,59 @@ impl Tracer {
         let Self {
             options,
             config,
-            book,
+            specs,
+            notices,
         } = self;
         let only = options
             .only
             .iter()
-            .map(|name| book.find(name, "--only"))
+            .map(|name| specs.find(name, "--only"))
             .collect::<Result<Vec<_>, _>>()?;
-        let (syntax, resolver) = (book.syntax(&config.foreign), Resolver::new(book));
-        let excuses = judge::excuses(book, &resolver, config)?;
-        let inputs = book.files().chain(
-            options
-                .results
-                .iter()
-                .chain(&options.config)
-                .chain(&config.specs)
-                .cloned(),
-        );
-        let skipped = inputs.filter_map(|path| path.canonicalize().ok()).collect();
-        let files = Scanner {
+        let (syntax, mut resolver) = (specs.syntax(config), Resolver::new(specs));
+        let evidence = Evidence::read(&options.results)?;
+        let inputs = options
+            .results
+            .iter()
+            .chain(&options.config)
+            .chain(&config.specs);
+        let skipped = specs
+            .files()
+            .chain(inputs.cloned())
+            .filter_map(|path| path.canonicalize().ok())
+            .collect();
+        let scanner = Scanner {
             syntax: &syntax,
             config,
             skipped,
-        }
-        .scan(&options.paths)?;
-        let matrix = matrix::join(book, &resolver, config, &files)?;
+            names_tests: evidence.has_junit(),
+        };
+        let mut files = scanner.scan(&options.paths)?;
+        evidence.attach(&mut files);
+        let guessed = only.is_empty() && specs.files().next().is_none();
+        let matrix = matrix::join(specs, &mut resolver, config, &files, guessed)?;
 
         let mut report = TraceReport {
             format_version: FORMAT_VERSION,
             dangling: matrix.dangling,
             broad: matrix.broad,
+            elsewhere: matrix.elsewhere,
+            notices: notices
+                .iter()
+                .chain(files.iter().flat_map(|file| &file.notices))
+                .cloned()
+                .collect(),
             ..TraceReport::default()
         };
-        for (index, (volume, references)) in book.0.iter().zip(matrix.references).enumerate() {
-            let name = &volume.spec.name;
+        for (index, (spec, rules)) in specs.0.iter().zip(matrix.rules).enumerate() {
+            let name = &spec.sources.name;
             if only.is_empty() || only.contains(&index) {
-                report.specs.push(volume.spec.describe());
+                report
+                    .specs
+                    .push(spec.sources.describe(resolver.numbering(index)));
                 report
                     .problems
-                    .extend(lint::problems(book, index, &syntax, &resolver)?);
-                add_rules(&mut report, volume, references);
+                    .extend(lint::problems(specs, index, &syntax, &resolver)?);
+                add_rules(&mut report, spec, rules);
             } else {
                 report
                     .dangling
@@ -156,10 +181,33 @@ impl Tracer {
                 report.broad.retain(|broad| broad.spec != *name);
             }
         }
-        evidence::join(&mut report, &options.results)?;
-        judge::judge(&mut report, &excuses);
+        evidence.join(&mut report, specs, &syntax, &resolver)?;
+        judge::judge(&mut report, &waivers::waivers(specs, &resolver, config)?);
         Ok(report)
     }
+}
+
+/// Moves to `files` those of the `paths` that are of their kind and stand beside one, and says if any did.
+fn take_siblings(
+    files: &mut Vec<PathBuf>,
+    paths: &mut Vec<PathBuf>,
+    is_of_their_kind: fn(&Path) -> bool,
+) -> bool {
+    let is_sibling = |path: &mut PathBuf| {
+        is_of_their_kind(path)
+            && files
+                .iter()
+                .any(|it| it.is_file() && it.parent() == path.parent())
+    };
+    let siblings = Vec::from_iter(paths.extract_if(.., is_sibling));
+    files.extend_from_slice(&siblings);
+    !siblings.is_empty()
+}
+
+/// Whether `path` is a file with one of these extensions.
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    let own = path.extension().unwrap_or_default();
+    extensions.iter().any(|it| own.eq_ignore_ascii_case(it)) && path.is_file()
 }
 
 /// The rules that `typed` names: an ID as people write it, or a section with all beneath it.
@@ -193,17 +241,8 @@ pub fn look_up<'a>(
     }
 }
 
-fn add_rules(report: &mut TraceReport, volume: &Volume, references: Vec<Vec<Reference>>) {
-    let rules: Vec<RuleTrace> = volume
-        .rules
-        .iter()
-        .zip(references)
-        .map(|(rule, references)| RuleTrace {
-            references,
-            ..rule.clone()
-        })
-        .collect();
-    let mut changes: Vec<_> = volume.drift.iter().collect();
+fn add_rules(report: &mut TraceReport, spec: &Specification, rules: Vec<RuleTrace>) {
+    let mut changes: Vec<_> = spec.drift.iter().collect();
     changes.sort_by(|(left, _), (right, _)| id::compare(left, right));
     for (id, &change) in changes {
         // The words of a section that is no rule itself bear on every rule in it.
@@ -218,7 +257,7 @@ fn add_rules(report: &mut TraceReport, volume: &Volume, references: Vec<Vec<Refe
         let now_dangling = report
             .dangling
             .iter()
-            .filter(|it| it.id == *id && it.spec == volume.spec.name)
+            .filter(|it| it.id == *id && it.spec == spec.sources.name)
             .map(|it| &it.at);
         let mut review: Vec<Reference> = concerned
             .flat_map(|rule| &rule.references)
@@ -232,12 +271,12 @@ fn add_rules(report: &mut TraceReport, volume: &Volume, references: Vec<Vec<Refe
         review.dedup();
         report.drift.push(Drift {
             id: id.clone(),
-            spec: volume.spec.name.clone(),
+            spec: spec.sources.name.clone(),
             change,
             review,
         });
     }
-    let listed = volume.listed();
+    let listed = spec.listed();
     report.rules.extend(
         rules
             .into_iter()

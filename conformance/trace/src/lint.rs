@@ -5,30 +5,36 @@ use std::collections::{HashMap, HashSet};
 use wireproof_report::trace::{Fault, Problem};
 
 use crate::Error;
-use crate::book::{Book, Meaning, Resolver, Volume};
 use crate::scan::excerpt;
+use crate::specs::{Resolution, Resolver, Specification, Specifications};
 use crate::syntax::{Document, Syntax, Target};
 use crate::text::Text;
 
 /// The problems in the texts of the specification with index `spec`, in the order of the texts.
 pub(crate) fn problems(
-    book: &Book,
+    specs: &Specifications,
     spec: usize,
     syntax: &Syntax,
     resolver: &Resolver,
 ) -> Result<Vec<Problem>, Error> {
-    let Volume {
-        spec: own, rules, ..
-    } = &book.0[spec];
+    let Specification {
+        sources: own,
+        rules,
+        ..
+    } = &specs.0[spec];
     if own.texts.is_empty() {
         return Ok(Vec::new());
     }
-    // A catalogue may list an ID that no text defines. That does not mend a reference to it.
-    let stated: HashSet<&str> = own.units().flat_map(|unit| own.rules_of(unit)).collect();
+    // A catalogue may list an ID that no text defines. That mends a reference to it only once reviewed.
+    let stated: HashSet<&str> = own
+        .definitions()
+        .flat_map(|definition| own.rules_of(definition))
+        .collect();
     let recorded = own.recorded_digests()?;
-    let is_stated = |id: &str| stated.contains(id) || recorded.has(id);
+    let is_stated =
+        |id: &str| stated.contains(id) || recorded.has(id) || recorded.elsewhere.contains(id);
     let mut problems = Vec::new();
-    let mut definitions: HashMap<&str, (&Text, usize)> = HashMap::new();
+    let mut by_id: HashMap<&str, (&Text, usize)> = HashMap::new();
     for text in &own.texts {
         let start = problems.len();
         let mut report = |fault, offset, id: &str, message| {
@@ -40,9 +46,12 @@ pub(crate) fn problems(
                 message,
             });
         };
+        for it in &text.faults {
+            report(it.fault, it.offset, &it.id, it.message.clone());
+        }
         for word in &text.strays {
             let (keyword, line) = (
-                &text.source[word.clone()],
+                text.one_line(word.clone()),
                 excerpt(text.source.as_bytes(), word.start),
             );
             report(
@@ -52,40 +61,43 @@ pub(crate) fn problems(
                 format!("{keyword} stands under no ID: {line}"),
             );
         }
-        let units = text
-            .units
+        let definitions = text
+            .definitions
             .iter()
-            .filter(|unit| !unit.supplement)
-            .map(|unit| (unit, unit.offset));
-        for (unit, offset) in units.chain(
+            .filter(|definition| !definition.supplement)
+            .map(|definition| (definition, definition.offset));
+        for (definition, offset) in definitions.chain(
             text.repeats
                 .iter()
-                .map(|&(unit, offset)| (&text.units[unit], offset)),
+                .map(|&(definition, offset)| (&text.definitions[definition], offset)),
         ) {
-            let (first_text, first_offset) = *definitions.entry(&unit.id).or_insert((text, offset));
+            let (first_text, first_offset) = *by_id.entry(&definition.id).or_insert((text, offset));
             if (&first_text.path, first_offset) != (&text.path, offset) {
                 let place = format!("{}:{}", first_text.path, first_text.line(first_offset));
                 report(
                     Fault::RepeatedId,
                     offset,
-                    &unit.id,
-                    format!("{} is already defined at {place}", unit.id),
+                    &definition.id,
+                    format!("{} is already defined at {place}", definition.id),
                 );
             }
         }
         for mention in syntax.mentions(text.source.as_bytes()) {
             let mut unknown = Vec::new();
-            for meaning in resolver.resolve(&mention.target, mention.document, Document::Spec(spec))
+            for resolution in
+                resolver.resolve(&mention.target, &mention.document, &Document::Spec(spec))
             {
-                match meaning {
-                    Meaning::Unknown { id, nearest, .. } => unknown.push((id, nearest)),
-                    Meaning::Rule(owner, rule) if owner == spec && !is_stated(&rules[rule].id) => {
+                match resolution {
+                    Resolution::Unknown { id, nearest, .. } => unknown.push((id, nearest)),
+                    Resolution::Rule(owner, rule)
+                        if owner == spec && !is_stated(&rules[rule].id) =>
+                    {
                         unknown.push((rules[rule].id.clone(), None));
                     }
                     _ => {}
                 }
             }
-            unknown.extend(missing_heading(text, &mention.target, mention.document));
+            unknown.extend(missing_heading(text, &mention.target, &mention.document));
             for (id, nearest) in unknown {
                 let hint = nearest
                     .map(|nearest| format!("; the nearest ID is {nearest}"))
@@ -108,9 +120,10 @@ pub(crate) fn problems(
 fn missing_heading(
     text: &Text,
     target: &Target,
-    document: Document,
+    document: &Document,
 ) -> Option<(String, Option<String>)> {
     let Target::One(id) = target else { return None };
     let nearest = crate::id::nearest(id, text.numbered_headings.iter().map(String::as_str))?;
-    (document == Document::Unnamed && nearest != id).then(|| (id.clone(), Some(nearest.to_owned())))
+    (*document == Document::Unnamed && nearest != id)
+        .then(|| (id.clone(), Some(nearest.to_owned())))
 }

@@ -18,6 +18,7 @@ Examples:
   wireproof trace --gaps
   wireproof trace --only tsvz --results run.json --check
   wireproof trace --spec SPEC.md --html trace.html src tests
+  wireproof trace --spec rfcs/ --results junit.xml --results lcov.info --check=statements
   wireproof trace --rule TDBIN-SAFE-DEPTH
   wireproof trace --diff before.json after.json
 
@@ -29,7 +30,7 @@ pub struct Args {
     /// The files and folders to scan [default: .]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Trace this text, in place of the built-in catalogues
+    /// Trace this text, or this folder of texts, in place of the built-in catalogues
     #[arg(long = "spec", value_name = "FILE")]
     specs: Vec<PathBuf>,
     /// Trace this catalogue, in place of the built-in ones
@@ -38,7 +39,7 @@ pub struct Args {
     /// Report on these specifications only, such as tsvz
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     only: Vec<String>,
-    /// Count a rule as tested or fuzzed only if this run or campaign report shows it
+    /// Go by what ran: JUnit XML or a folder of it, LCOV, or the JSON of a run or a campaign
     #[arg(long, value_name = "FILE")]
     results: Vec<PathBuf>,
     /// Path settings and waivers [default: the nearest wireproof-trace.toml]
@@ -61,7 +62,7 @@ pub struct Args {
     quiet: bool,
     /// Show what was gained and lost between two JSON traces; with --check, a loss exits with 1
     #[arg(long, num_args = 2, value_names = ["OLD", "NEW"],
-          conflicts_with_all = ["paths", "specs", "catalogues", "only", "results", "rules", "fail_under", "csv", "html", "badge"])]
+          conflicts_with_all = ["paths", "specs", "catalogues", "only", "results", "rules", "fail_under", "csv", "html", "badge", "lcov"])]
     diff: Option<Vec<PathBuf>>,
     /// Take each --spec as reviewed, and write its digests beside its --catalogue
     #[arg(long, conflicts_with_all = ["check", "fail_under", "diff"])]
@@ -74,6 +75,9 @@ pub struct Args {
     /// Write the covered share as an SVG badge
     #[arg(long, value_name = "FILE")]
     badge: Option<PathBuf>,
+    /// Write the statements as LCOV over the texts
+    #[arg(long, value_name = "FILE")]
+    lcov: Option<PathBuf>,
 }
 
 fn checks() -> impl TypedValueParser<Value = Check> {
@@ -125,6 +129,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
     let mut report = tracer.trace().map_err(explain)?;
     let failures = failures(args, &report)?;
+    if args.lcov.is_some() && report.specs.iter().all(|spec| spec.texts.is_empty()) {
+        return Err(usage("--lcov needs a text as --spec"));
+    }
     if args.documents.html.is_some() {
         wireproof_trace::add_context(&mut report);
     }
@@ -141,6 +148,7 @@ pub fn run(args: &Args) -> Result<Exit> {
             (&documents.csv, &|| trace::csv(&report)),
             (&documents.html, &|| html::trace(&report)),
             (&args.badge, &|| svg::coverage_badge(&report.totals())),
+            (&args.lcov, &|| trace::lcov(&report)),
         ],
     )?;
     for failure in &failures {
@@ -238,6 +246,14 @@ fn terminal_text(args: &Args, report: &TraceReport) -> Result<String> {
     if args.rules.is_empty() {
         let rows = match (args.quiet, args.gaps) {
             (true, _) => Rows::None,
+            _ if args
+                .check
+                .iter()
+                .flatten()
+                .any(|&it| it == Check::Statements) =>
+            {
+                Rows::StatementGaps
+            }
             (_, true) => Rows::Gaps,
             _ => Rows::All,
         };

@@ -112,7 +112,7 @@ fn folders_above_a_tree_do_not_decide_its_kind() {
 #[test]
 fn ranges_cover_rules_but_parents_wildcards_and_other_documents_do_not() {
     let folder = Folder::new();
-    folder.write("a.c", "// §4.3–§4.5, §7.10\n// §9 §10–§11 §13.*\n// [TDBIN-SAFE] [TDBIN-COL-*]\n// RFC 9110 §4.2; research §3.8\n");
+    folder.write("a.c", "// §4.3–§4.5, §7.10\n// §9 §10–§11 §13.*\n// [TDBIN-SAFE] [TDBIN-COL-*]\n// RFC 9110 §4.2; notes.md §3.8\n");
     let report = trace(&folder, &[]);
     assert_eq!(
         cited(&report),
@@ -130,13 +130,13 @@ fn dangling_references_get_the_nearest_id() {
     let folder = Folder::new();
     folder.write(
         "a.sql",
-        "-- [TDBIN-SAFE-DEPHT]\n-- [TDBIN-SAFE-UTF] §4.10\n-- §4.5–§4.9 [JJSON-NOPE-*]",
+        "-- [TDBIN-SAFE-DEPHT]\n-- [TDBIN-SAFE-UTF] §4.20\n-- §4.5–§4.19 [JJSON-NOPE-*]",
     );
     let expected = [
         "TDBIN-SAFE-DEPHT 1 TDBIN-SAFE-DEPTH",
         "TDBIN-SAFE-UTF 2 TDBIN-SAFE-UTF8",
-        "§4.10 2 §4.6",
-        "§4.9 3 §4.6",
+        "§4.20 2 §4.6",
+        "§4.19 3 §4.6",
     ];
     let dangling = rows(&trace(&folder, &[])["dangling"], &["id", "line", "nearest"]);
     assert_eq!(dangling[..4], expected);

@@ -186,3 +186,66 @@ fn an_excerpt_of_a_known_text_is_a_specification_of_its_own() {
         (vec!["TDBIN-SAFE-UTF8".to_owned()], &json!([]))
     );
 }
+
+#[test]
+fn an_unclosed_fence_fails_the_gate() {
+    let folder = jar_tree();
+    folder.write(
+        "jar.md",
+        format!("{JAR}\n```\nx\n\n## [JAR-SEAL]\n\nIt MUST seal.\n"),
+    );
+    folder
+        .run(&["trace", "--spec", "jar.md", "--check"])
+        .expect(1, "jar.md:13: this code fence is not closed");
+}
+
+#[test]
+fn a_folder_or_several_files_may_follow_the_option() {
+    let folder = Folder::new();
+    folder.write("specs/a.md", "## [JAR-LID]\nA lid MUST fit.\n");
+    folder.write("specs/b.md", "## [JAR-BASE]\nA base MUST stand.\n");
+    folder.write("specs/c.md", "Words only.");
+    folder.write("src/a.py", "# [JAR-LID] [JAR-BASE]");
+    for args in [
+        &["--spec", "specs"][..],
+        &["--spec", "specs", "src"],
+        &["--spec", "specs/a.md", "specs/b.md", "specs/c.md"],
+    ] {
+        let report = trace(&folder, args);
+        assert_eq!(
+            rows(&report["rules"], &["id", "status"]),
+            ["JAR-LID partial", "JAR-BASE partial"]
+        );
+        assert_eq!(rows(&report["notices"], &["path"]), ["specs/c.md"]);
+    }
+}
+
+/// What release 0.1.0 wrote for [`JAR`].
+const FIRST_DIGESTS: &str = r#"format = 1
+
+[text."jar.md"]
+JAR-LABEL = "edd58a38b015cf9d"
+JAR-LID = "3a412a91e4c2478c"
+JAR-LID-FIT = "6f033e5b577c92f8"
+"#;
+
+#[test]
+fn digests_of_the_first_format_still_show_real_drift_and_no_other() {
+    let folder = jar_tree();
+    folder
+        .run(&["trace", "--spec", "jar.md", "--new-catalogue", "jar.toml"])
+        .expect(0, "Wrote");
+    folder.write("jar.digests.toml", FIRST_DIGESTS);
+    let both = ["--spec", "jar.md", "--catalogue", "jar.toml"];
+    let drift = |text: &str| {
+        folder.write("jar.md", text);
+        rows(&trace(&folder, &both)["drift"], &["id", "change"])
+    };
+    assert_eq!(drift(JAR), [""; 0]);
+    assert_eq!(drift(&JAR.replace("stick", "peel")), ["JAR-LABEL changed"]);
+    folder
+        .run(&[&["trace", "--update-digests"], &both[..]].concat())
+        .expect(0, "Wrote");
+    assert!(folder.read("jar.digests.toml").contains("format = 2"));
+    assert_eq!(drift(JAR), ["JAR-LABEL changed"]);
+}

@@ -140,6 +140,7 @@ impl Pack {
         let case = Case {
             id: format!("{}/{number}", sweep.id),
             rules: rules.unwrap_or_else(|| sweep.rules.clone()),
+            statements: sweep.statements.clone(),
             why: format!("{} Here: {label}.", sweep.why),
             open: joined.open.map(str::to_owned).or(sweep.open.clone()),
             body: joined.body,

@@ -4,9 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use minijinja::{Value, context};
 
-use super::{Row, render, sections, spec_text};
+use super::{Row, render, sections, spec_text, tone};
 use crate::trace::{
-    Check, Kind, Reference, RuleTrace, SpecInfo, SpecText, Status, Totals, TraceReport,
+    Check, Kind, Reference, RuleTrace, SpecInfo, SpecText, StatementTrace, Status, Totals,
+    TraceReport,
 };
 
 /// The page of a trace. References that have a `context` show it.
@@ -36,15 +37,18 @@ pub fn trace(report: &TraceReport) -> String {
         problems => report.problems,
         idle_waivers => report.idle_waivers,
         broad => report.broad,
+        never_ran => Vec::from_iter(report.never_ran().map(|(rule, at)| context! { id => rule.id, place => at.place(), text => at.text })),
+        notices => report.notices,
+        other_documents => report.other_documents(),
     };
     render("trace.html", data)
 }
 
 fn board(report: &TraceReport, spec: &SpecInfo) -> Value {
     let totals = Totals::of(report.rules_of(&spec.name));
-    let statuses: HashMap<&str, Status> = report
+    let rules: HashMap<&str, &RuleTrace> = report
         .rules_of(&spec.name)
-        .map(|rule| (rule.id.as_str(), rule.status))
+        .map(|rule| (rule.id.as_str(), rule))
         .collect();
     context! {
         scope => spec.name,
@@ -52,7 +56,7 @@ fn board(report: &TraceReport, spec: &SpecInfo) -> Value {
         totals,
         share => totals.share(),
         sections => sections(report.rules_of(&spec.name).map(row)),
-        texts => Vec::from_iter(spec.texts.iter().map(|text| coloured_text(text, &statuses))),
+        texts => Vec::from_iter(spec.texts.iter().map(|text| coloured_text(text, &rules))),
     }
 }
 
@@ -82,7 +86,7 @@ fn row(rule: &RuleTrace) -> Row {
             .case
             .as_deref()
             .and_then(|case| outcomes.get(case));
-        context! { first, lines, outcome, place => reference.place(), line => reference.line, case => reference.case }
+        context! { first, lines, outcome, remark => reference.remark(), place => reference.place(), line => reference.line, case => reference.case }
     };
     let failed = |it: &Reference| {
         it.case
@@ -111,6 +115,8 @@ fn row(rule: &RuleTrace) -> Row {
         untestable => rule.untestable,
         waived => rule.waived,
         gaps => rule.gaps,
+        statements => Vec::from_iter(rule.statements.iter().map(statement)),
+        statement_counts => rule.statement_counts(),
         targets => rule.targets,
         passed => rule.passed(),
         ran => rule.cases.len(),
@@ -126,7 +132,20 @@ fn row(rule: &RuleTrace) -> Row {
     }
 }
 
-fn coloured_text(text: &SpecText, statuses: &HashMap<&str, Status>) -> Value {
+fn statement(statement: &StatementTrace) -> Value {
+    let references = statement.references.iter();
+    let references = references.map(|it| context! { kind => it.kind, place => it.place(), case => it.case, remark => it.remark() });
+    context! {
+        level => statement.level,
+        text => statement.text,
+        status => statement.status,
+        verdict => statement.verdict(),
+        untestable => statement.untestable,
+        references => Vec::from_iter(references),
+    }
+}
+
+fn coloured_text(text: &SpecText, known: &HashMap<&str, &RuleTrace>) -> Value {
     const WORST_FIRST: [Status; 6] = [
         Status::Failing,
         Status::Missing,
@@ -136,15 +155,20 @@ fn coloured_text(text: &SpecText, statuses: &HashMap<&str, Status>) -> Value {
         Status::Untestable,
     ];
     let passages = text.passages.iter().map(|passage| {
-        let rules: Vec<(&str, Status)> = passage
-            .rules
-            .iter()
-            .filter_map(|id| Some((id.as_str(), *statuses.get(id.as_str())?)))
-            .collect();
+        let stated = || passage.rules.iter().filter_map(|id| known.get(id.as_str()));
+        let rules = Vec::from_iter(stated().map(|rule| (rule.id.as_str(), rule.status)));
+        let highlight = |it: &StatementTrace| {
+            let span = &it.source.as_ref().filter(|source| source.path == text.path)?.span;
+            let range = span.start.checked_sub(passage.start)?..span.end - passage.start;
+            let tag = format!("<mark class=\"{}\" title=\"{}: {}\">", tone(it.status.name()), it.level, it.verdict());
+            Some((range, tag))
+        };
+        let statements = stated().take(1).flat_map(|rule| &rule.statements);
+        let highlights = Vec::from_iter(statements.filter_map(highlight));
         let status = WORST_FIRST
             .iter()
             .find(|&&status| rules.iter().any(|rule| rule.1 == status));
-        context! { rules, status, markup => spec_text::markup(&passage.text, text.markdown) }
+        context! { rules, status, markup => spec_text::markup(&passage.text, text.markdown, &highlights) }
     });
     context! { path => text.path, markdown => text.markdown, passages => Vec::from_iter(passages) }
 }

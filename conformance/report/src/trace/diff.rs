@@ -6,7 +6,7 @@ use std::fmt::Write;
 use serde::Serialize;
 
 use super::tables::{MARK, list};
-use super::{Dangling, Need, RuleTrace, Status, Totals, TraceReport};
+use super::{Dangling, Need, RuleTrace, StatementTrace, Status, Totals, TraceReport};
 use crate::text::{BAD, DOUBTFUL, GOOD};
 use crate::visible::text_line;
 
@@ -19,6 +19,10 @@ pub struct Diff {
     pub gained: Vec<RuleDiff>,
     /// Rules that lost something or have a new gap.
     pub lost: Vec<RuleDiff>,
+    /// Statements that have something new.
+    pub statements_gained: Vec<RuleDiff>,
+    /// Statements that lost something.
+    pub statements_lost: Vec<RuleDiff>,
     /// Rules that only the old trace has.
     pub removed: Vec<String>,
     /// Dangling references that only the new trace has.
@@ -33,13 +37,16 @@ pub struct Diff {
     pub unlike_evidence: bool,
 }
 
-/// A gain or a loss of one rule.
+/// A gain or a loss of one rule, or of one of its statements.
 #[derive(Clone, Debug, Serialize)]
 pub struct RuleDiff {
     /// The rule.
     pub id: String,
     /// Its specification.
     pub spec: String,
+    /// The statement's text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub statement: Option<String>,
     /// What came or went.
     pub needs: Vec<Need>,
     /// Its old status, unless it is new.
@@ -57,8 +64,31 @@ impl Diff {
             .map(|rule| ((&rule.spec, &rule.id), rule))
             .collect();
         let (mut gained, mut lost) = (Vec::new(), Vec::new());
+        let (mut statements_gained, mut statements_lost) = (Vec::new(), Vec::new());
         for rule in &new.rules {
             let before = old_rules.remove(&(&rule.spec, &rule.id));
+            let earlier = before.iter().flat_map(|rule| &rule.statements);
+            let earlier: HashMap<_, _> = earlier.map(|it| (&it.text, it)).collect();
+            for now in &rule.statements {
+                let Some(&then) = earlier.get(&now.text) else {
+                    continue;
+                };
+                let only_in = |one: &StatementTrace, other: &StatementTrace| {
+                    let needs = Vec::from_iter(
+                        one.met.iter().copied().filter(|it| !other.met.contains(it)),
+                    );
+                    (!needs.is_empty()).then(|| RuleDiff {
+                        id: rule.id.clone(),
+                        spec: rule.spec.clone(),
+                        statement: Some(now.text.clone()),
+                        needs,
+                        before: Some(then.status),
+                        after: now.status,
+                    })
+                };
+                statements_gained.extend(only_in(now, then));
+                statements_lost.extend(only_in(then, now));
+            }
             let had = |need: &Need| before.is_some_and(|before| before.met.contains(need));
             let is_new_gap = |need: &Need| {
                 rule.gaps.contains(need) && !before.is_some_and(|before| before.gaps.contains(need))
@@ -72,6 +102,7 @@ impl Diff {
                 (!needs.is_empty()).then_some(RuleDiff {
                     id,
                     spec,
+                    statement: None,
                     needs,
                     before,
                     after: rule.status,
@@ -97,6 +128,8 @@ impl Diff {
             format_version: crate::FORMAT_VERSION,
             gained,
             lost,
+            statements_gained,
+            statements_lost,
             removed: removed.map(|rule| rule.id.clone()).collect(),
             new_dangling: only_in(new, old),
             mended_dangling: only_in(old, new),
@@ -109,21 +142,27 @@ impl Diff {
 
     /// Whether anything got worse.
     pub fn has_losses(&self) -> bool {
-        !(self.lost.is_empty() && self.new_dangling.is_empty())
+        !(self.lost.is_empty() && self.statements_lost.is_empty() && self.new_dangling.is_empty())
     }
 
     fn groups(&self) -> [(&'static str, anstyle::Style, Vec<String>); 5] {
-        let rules = |rules: &[RuleDiff]| rules.iter().map(RuleDiff::describe).collect();
+        let rules = |rules: &[RuleDiff], statements: &[RuleDiff]| {
+            rules
+                .iter()
+                .chain(statements)
+                .map(RuleDiff::describe)
+                .collect()
+        };
         let dangling = |all: &[Dangling]| {
             all.iter()
                 .map(|it| format!("{}: {}", it.at.place(), it.explanation()))
                 .collect()
         };
         [
-            ("Gained", GOOD, rules(&self.gained)),
+            ("Gained", GOOD, rules(&self.gained, &self.statements_gained)),
             ("Mended", GOOD, dangling(&self.mended_dangling)),
             ("Removed", DOUBTFUL, self.removed.clone()),
-            ("Lost", BAD, rules(&self.lost)),
+            ("Lost", BAD, rules(&self.lost, &self.statements_lost)),
             ("Dangling", BAD, dangling(&self.new_dangling)),
         ]
     }
@@ -179,10 +218,12 @@ impl RuleDiff {
     fn describe(&self) -> String {
         let needs: Vec<&str> = self.needs.iter().map(|need| need.name()).collect();
         let before = self.before.map_or("new", Status::name);
+        let statement = self.statement.as_ref().map(|text| format!(" \"{text}\""));
         format!(
-            "{} {}: {} ({before} → {})",
+            "{} {}{}: {} ({before} → {})",
             self.spec,
             self.id,
+            statement.unwrap_or_default(),
             needs.join(", "),
             self.after.name()
         )
@@ -193,12 +234,12 @@ fn only_in(report: &TraceReport, other: &TraceReport) -> Vec<Dangling> {
     let known: HashSet<_> = other
         .dangling
         .iter()
-        .map(|dangling| (&dangling.id, &dangling.at.path))
+        .map(|dangling| (&dangling.id, &dangling.quotation, &dangling.at.path))
         .collect();
     report
         .dangling
         .iter()
-        .filter(|dangling| !known.contains(&(&dangling.id, &dangling.at.path)))
+        .filter(|dangling| !known.contains(&(&dangling.id, &dangling.quotation, &dangling.at.path)))
         .cloned()
         .collect()
 }

@@ -1,11 +1,15 @@
 //! What a trace found: for each rule, where it is enforced, tested and fuzzed.
 
 mod diff;
+mod lcov;
 mod own_files;
+mod statement;
 mod summary;
 mod tables;
 mod text;
 mod words;
+
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use wireproof_vectors::{Level, Rule};
@@ -13,7 +17,9 @@ use wireproof_vectors::{Level, Rule};
 use crate::Outcome;
 
 pub use diff::{Diff, RuleDiff};
+pub use lcov::lcov;
 pub use own_files::is_our_output;
+pub use statement::{Sentence, StatementTrace};
 pub use summary::{Check, Totals};
 pub use tables::{csv, markdown};
 pub use text::{Rows, render, render_rule};
@@ -42,6 +48,12 @@ pub struct TraceReport {
     pub drift: Vec<Drift>,
     /// Entries of waivers that excuse nothing.
     pub idle_waivers: Vec<String>,
+    /// Citations that were put down to documents that are not traced.
+    #[serde(default)]
+    pub elsewhere: Vec<Elsewhere>,
+    /// What was passed over, and why.
+    #[serde(default)]
+    pub notices: Vec<Notice>,
 }
 
 /// A specification.
@@ -53,6 +65,9 @@ pub struct SpecInfo {
     pub title: String,
     /// Whether it has a catalogue.
     pub catalogued: bool,
+    /// The edition whose clause numbers the tree cites, unless it is the catalogue's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub numbering: Option<String>,
     /// The texts that were read for it.
     pub texts: Vec<SpecText>,
 }
@@ -75,6 +90,8 @@ pub struct SpecText {
 pub struct Passage {
     /// The rules that it states.
     pub rules: Vec<String>,
+    /// Its offset in the text.
+    pub start: usize,
     /// Its source.
     pub text: String,
 }
@@ -106,6 +123,9 @@ pub struct RuleTrace {
     /// What it needs and lacks, with one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub waived: Vec<Waived>,
+    /// Its sentences that require, recommend or allow something, in the order of the text.
+    #[serde(default)]
+    pub statements: Vec<StatementTrace>,
     /// Its mentions, by path and line.
     pub references: Vec<Reference>,
     /// Its cases in the run reports.
@@ -130,6 +150,27 @@ pub struct Reference {
     /// The case whose list of rules it stands in.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub case: Option<String>,
+    /// Whether it quotes words of the rule, and so speaks for those alone.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub quotes: bool,
+    /// Whether its quotation is one harmless character off.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub inexact: bool,
+    /// Under a statement, which of its words it quotes; `None` for all.
+    #[serde(skip)]
+    pub words: Option<Range<usize>>,
+    /// The reason or the tracking issue that it gives.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// Whether its test is marked not to run.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ignored: bool,
+    /// How its test ended, in the JUnit files.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub results: Vec<CaseOutcome>,
+    /// Whether the line that it stands on or above was run, if an LCOV file says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ran: Option<bool>,
     /// The lines around it, or its whole case, with the number of the first; for the page.
     #[serde(skip)]
     pub context: Option<(usize, String)>,
@@ -163,7 +204,10 @@ pub struct Dangling {
     /// Where it stands.
     #[serde(flatten)]
     pub at: Reference,
-    /// The ID that was most likely meant.
+    /// The words that it quotes, if the fault is that the rule does not have them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub quotation: Option<String>,
+    /// The ID that was most likely meant or, for a quotation, the sentence.
     pub nearest: Option<String>,
     /// The specifications that all have this ID, if that is the fault.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -180,6 +224,27 @@ pub struct Broad {
     /// Where it stands.
     #[serde(flatten)]
     pub at: Reference,
+}
+
+/// A citation of a document that is not traced.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Elsewhere {
+    /// The document, as the citation names it.
+    pub document: String,
+    /// The part of it that is cited.
+    pub id: String,
+    /// Where it stands.
+    #[serde(flatten)]
+    pub at: Reference,
+}
+
+/// An input that was passed over, wholly or in part.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Notice {
+    /// The file, with a line where there is one.
+    pub path: String,
+    /// What was not used, and why.
+    pub message: String,
 }
 
 /// A fault in a text.
@@ -226,6 +291,11 @@ impl RuleTrace {
             met: Vec::new(),
             gaps: Vec::new(),
             waived: Vec::new(),
+            statements: Vec::from_iter(rule.statements.iter().map(|it| StatementTrace {
+                id: Some(format!("{}/{}", rule.id, it.name)),
+                untestable: it.untestable.clone(),
+                ..StatementTrace::new(it.level, it.text.clone())
+            })),
             references: Vec::new(),
             cases: Vec::new(),
             targets: Vec::new(),
@@ -258,32 +328,80 @@ impl RuleTrace {
 
     /// The status, with what is lacking.
     pub fn verdict(&self) -> String {
-        match self.status {
-            Status::Partial | Status::Missing => {
-                format!(
-                    "needs {}",
-                    self.gaps
-                        .iter()
-                        .map(|need| need.name())
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                )
-            }
-            status => status.name().to_owned(),
+        verdict(self.status, &self.gaps)
+    }
+
+    /// How many of its statements are covered, and how many are neither untestable nor waived.
+    pub fn statement_counts(&self) -> (usize, usize) {
+        let counted = || self.statements.iter().filter(|it| it.is_counted());
+        let covered = counted().filter(|it| it.status == Status::Covered);
+        (covered.count(), counted().count())
+    }
+}
+
+fn verdict(status: Status, gaps: &[Need]) -> String {
+    match status {
+        Status::Partial | Status::Missing => {
+            let needs = Vec::from_iter(gaps.iter().map(|need| need.name()));
+            format!("needs {}", needs.join(", "))
         }
+        status => status.name().to_owned(),
     }
 }
 
 impl Reference {
+    /// A plain mention, with nothing known about its test or its run.
+    pub fn new(path: String, line: usize, kind: Kind, text: String) -> Self {
+        Self {
+            path,
+            line,
+            kind,
+            text,
+            case: None,
+            quotes: false,
+            inexact: false,
+            words: None,
+            reason: None,
+            ignored: false,
+            results: Vec::new(),
+            ran: None,
+            context: None,
+        }
+    }
+
     /// `path:line`.
     pub fn place(&self) -> String {
         format!("{}:{}", self.path, self.line)
+    }
+
+    /// What a reader has to know besides its kind, such as that it never ran.
+    pub fn remark(&self) -> Option<String> {
+        let results = self.results.iter();
+        let results = Vec::from_iter(results.map(|it| format!("{}: {}", it.outcome.name(), it.id)));
+        match self.ran {
+            Some(false) => Some("never ran".to_owned()),
+            _ if !results.is_empty() => Some(results.join(", ")),
+            _ if self.ignored => Some("its test is ignored".to_owned()),
+            _ if self.inexact && self.reason.is_none() => {
+                Some("one character is misquoted".to_owned())
+            }
+            _ => self.reason.clone(),
+        }
     }
 }
 
 impl Dangling {
     /// The fault and its likely mend.
     pub fn explanation(&self) -> String {
+        if let Some(quotation) = &self.quotation {
+            let nearest = self.nearest.as_ref();
+            let hint = nearest.map(|it| format!("; the nearest sentence is \"{it}\""));
+            return format!(
+                "{} does not say \"{quotation}\"{}",
+                self.id,
+                hint.unwrap_or_default()
+            );
+        }
         match &self.nearest {
             _ if !self.ambiguous.is_empty() => format!(
                 "{} is in {}: put the name before it, or set `spec` for this path",

@@ -1,8 +1,8 @@
 //! Knows wireproof's own files when a scan meets them.
 
-use super::tables;
+use super::{lcov, tables};
 
-/// Whether a file is a report, a catalogue or an export's index. These name rules and test none.
+/// Whether a file is a report, anyone's JUnit XML, a catalogue or an export's index. These name rules and test none.
 pub fn is_our_output(file: &[u8]) -> bool {
     let head = &file[..file.len().min(1024)];
     let has = |mark: &str| memchr::memmem::find(head, mark.as_bytes()).is_some();
@@ -21,11 +21,13 @@ pub fn is_our_output(file: &[u8]) -> bool {
         Some(b'<') => {
             has("content=\"wireproof\"")
                 || has("name=\"wireproof\"")
+                || has("<testsuite")
                 || head.starts_with(b"<!-- wireproof ")
         }
         Some(b'/') | None => false,
         _ => {
             head.starts_with(b"# wireproof digests")
+                || head.starts_with(lcov::START.as_bytes())
                 || head.starts_with(tables::CSV_START.as_bytes())
                 || (has("\n[[rule]]") && has("title = "))
         }

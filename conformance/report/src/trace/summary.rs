@@ -1,15 +1,19 @@
 //! Totals and gates, derived from the matrix.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use wireproof_vectors::vocabulary;
 
-use super::{Need, RuleTrace, Status, TraceReport};
+use super::{Fault, Need, Reference, RuleTrace, StatementTrace, Status, TraceReport};
 
 vocabulary! {
     /// Something that a gate can demand.
     Check {
         /// Every testable rule has all that it needs, or a waiver; no waiver is idle.
         Coverage = "coverage",
+        /// Every testable MUST and SHOULD statement has all that it needs, a waiver or an exception.
+        Statements = "statements",
         /// Every reference leads to one rule.
         Dangling = "dangling",
         /// The texts are those that the catalogues were written for.
@@ -38,6 +42,10 @@ pub struct Totals {
     pub waived: usize,
     /// Untestable rules.
     pub untestable: usize,
+    /// Statements that are neither untestable nor waived.
+    pub statements: usize,
+    /// Those of them that are covered.
+    pub statements_covered: usize,
 }
 
 impl Totals {
@@ -46,6 +54,9 @@ impl Totals {
         let mut totals = Self::default();
         for rule in rules {
             let has = |need| usize::from(rule.met.contains(&need));
+            let (covered, counted) = rule.statement_counts();
+            totals.statements_covered += covered;
+            totals.statements += counted;
             match rule.status {
                 Status::Untestable => totals.untestable += 1,
                 Status::Waived => totals.waived += 1,
@@ -89,8 +100,12 @@ impl Totals {
             .filter(|(count, _)| *count > 0)
             .map(|(count, word)| format!("; {count} {word}"))
             .collect();
+        let statements = match self.statements {
+            0 => String::new(),
+            all => format!("; {} of {all} statements covered", self.statements_covered),
+        };
         format!(
-            "{} of {} rules covered ({}): {}{apart}",
+            "{} of {} rules covered ({}): {}{apart}{statements}",
             self.covered,
             self.counted,
             self.share(),
@@ -103,6 +118,33 @@ impl TraceReport {
     /// The rules of one specification.
     pub fn rules_of<'a>(&'a self, spec: &'a str) -> impl Iterator<Item = &'a RuleTrace> {
         self.rules.iter().filter(move |rule| rule.spec == spec)
+    }
+
+    /// The statements of every rule.
+    pub fn statements(&self) -> impl Iterator<Item = &StatementTrace> {
+        self.rules.iter().flat_map(|rule| &rule.statements)
+    }
+
+    /// The cited lines of the implementation that never ran, each with its rule.
+    pub fn never_ran(&self) -> impl Iterator<Item = (&RuleTrace, &Reference)> {
+        self.rules.iter().flat_map(|rule| {
+            let references = rule.references.iter();
+            references
+                .filter(|it| it.ran == Some(false))
+                .map(move |it| (rule, it))
+        })
+    }
+
+    /// The places that cite each document that is not traced.
+    pub fn other_documents(&self) -> BTreeMap<&str, Vec<String>> {
+        let mut documents: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+        for it in &self.elsewhere {
+            documents
+                .entry(&it.document)
+                .or_default()
+                .push(it.at.place());
+        }
+        documents
     }
 
     /// The totals over every specification.
@@ -130,7 +172,21 @@ impl TraceReport {
     pub fn failure(&self, check: Check) -> Option<String> {
         let some = |count: usize, what: &str| (count > 0).then(|| format!("{what}: {count}"));
         let totals = self.totals();
+        let hides_rules = self
+            .problems
+            .iter()
+            .any(|it| it.fault == Fault::UnclosedFence);
         match check {
+            Check::Coverage | Check::Statements if hides_rules => {
+                Some("an unclosed fence hides the rest of a text".to_owned())
+            }
+            Check::Statements if self.statements().next().is_none() => {
+                Some("there is no statement to cover".to_owned())
+            }
+            Check::Statements => some(
+                self.statements().filter(|it| it.is_wanting()).count(),
+                "MUST and SHOULD statements not covered",
+            ),
             Check::Coverage if totals.counted == 0 => Some("no rule is left to cover".to_owned()),
             Check::Coverage => some(totals.counted - totals.covered, "rules not covered")
                 .or_else(|| some(self.idle_waivers.len(), "idle waivers")),

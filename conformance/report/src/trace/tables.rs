@@ -22,8 +22,8 @@ pub fn markdown(report: &TraceReport) -> String {
             markdown_text(&spec.title),
             totals.sentence()
         );
-        out += "| Rule | Level | Implementation | Test | Vector | Fuzz | Cases passed | Status |\n";
-        out += "|---|---|---|--:|--:|--:|--:|---|\n";
+        out += "| Rule | Level | Implementation | Test | Vector | Fuzz | Cases passed | Status | Statements |\n";
+        out += "|---|---|---|--:|--:|--:|--:|---|--:|\n";
         for rule in report.rules_of(&spec.name) {
             let count = |kind| rule.count(kind).to_string();
             out += &markdown_row([
@@ -39,6 +39,24 @@ pub fn markdown(report: &TraceReport) -> String {
                     String::new()
                 },
                 rule.verdict(),
+                match rule.statement_counts() {
+                    (_, 0) => String::new(),
+                    (covered, counted) => format!("{covered} of {counted}"),
+                },
+            ]);
+        }
+        let statements = report
+            .rules_of(&spec.name)
+            .flat_map(|rule| rule.statements.iter().map(move |it| (rule, it)));
+        for (index, (rule, statement)) in statements.enumerate() {
+            if index == 0 {
+                out += "\n| Rule | Level | Statement | Status |\n|---|---|---|---|\n";
+            }
+            out += &markdown_row([
+                rule.id.clone(),
+                statement.level.name().to_owned(),
+                statement.text.clone(),
+                statement.verdict(),
             ]);
         }
     }
@@ -82,6 +100,18 @@ pub fn markdown(report: &TraceReport) -> String {
             .iter()
             .map(|it| format!("{}:{}: {}", it.path, it.line, it.message)),
     );
+    let never_ran = report
+        .never_ran()
+        .map(|(rule, at)| format!("{}: {}", at.place(), rule.id));
+    list(&mut out, "Cited lines that never ran", never_ran);
+    let documents = report.other_documents().into_iter();
+    let documents = documents.map(|(name, at)| format!("{name} ({}): {}", at.len(), at.join(", ")));
+    list(&mut out, "Citations of other documents", documents);
+    let notices = report
+        .notices
+        .iter()
+        .map(|it| format!("{}: {}", it.path, it.message));
+    list(&mut out, "Passed over", notices);
     out
 }
 
@@ -94,31 +124,41 @@ pub(super) fn list(out: &mut String, title: &str, items: impl Iterator<Item = St
     }
 }
 
-/// One row for each rule, with the places of its references.
+/// One row for each rule, with the places of its references and with its statements.
 pub fn csv(report: &TraceReport) -> String {
     let header = format!(
-        "{CSV_START}level,status,gaps,implementation,test,vector,fuzz,doc,passed,failed,targets,summary"
+        "{CSV_START}level,status,gaps,implementation,test,vector,fuzz,doc,passed,failed,targets,summary,\
+         implication,exception,todo,statements_covered,statements_counted,statements"
     );
     let rows = report.rules.iter().map(|rule| {
         let gaps: Vec<&str> = rule.gaps.iter().map(|need| need.name()).collect();
-        let mut row = [
-            &*rule.spec,
-            &rule.id,
-            &rule.section,
-            level(rule),
-            rule.status.name(),
-            &gaps.join(" "),
-        ]
-        .map(String::from)
-        .to_vec();
-        row.extend(Kind::ALL.iter().map(|&kind| places(rule, kind).join("; ")));
-        row.extend([
+        let of = |kind| places(rule, kind).join("; ");
+        let (covered, counted) = rule.statement_counts();
+        let statements = rule.statements.iter();
+        let statements = statements.map(|it| format!("{}, {}: {}", it.level, it.status, it.text));
+        vec![
+            rule.spec.clone(),
+            rule.id.clone(),
+            rule.section.clone(),
+            level(rule).to_owned(),
+            rule.status.to_string(),
+            gaps.join(" "),
+            of(Kind::Implementation),
+            of(Kind::Test),
+            of(Kind::Vector),
+            of(Kind::Fuzz),
+            of(Kind::Doc),
             rule.passed().to_string(),
             rule.failed().to_string(),
             rule.targets.join("; "),
             rule.summary.clone(),
-        ]);
-        row
+            of(Kind::Implication),
+            of(Kind::Exception),
+            of(Kind::Todo),
+            covered.to_string(),
+            counted.to_string(),
+            Vec::from_iter(statements).join(" | "),
+        ]
     });
     csv_document(
         [header.split(',').map(String::from).collect()]

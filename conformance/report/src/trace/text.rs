@@ -4,8 +4,10 @@ use std::fmt::Write;
 
 use anstyle::Style;
 
-use super::{Change, Kind, Reference, RuleTrace, SpecInfo, Status, Totals, TraceReport};
-use crate::text::{BAD, DOUBTFUL, GOOD, STRONG};
+use super::{
+    Change, Kind, Reference, RuleTrace, SpecInfo, StatementTrace, Status, Totals, TraceReport,
+};
+use crate::text::{BAD, DOUBTFUL, GOOD, STRONG, counted};
 use crate::visible::text_line;
 
 const COUNTED: [Kind; 4] = [Kind::Implementation, Kind::Test, Kind::Vector, Kind::Fuzz];
@@ -17,6 +19,8 @@ pub enum Rows {
     All,
     /// Those that lack something.
     Gaps,
+    /// Those with a MUST or SHOULD statement that lacks something, too.
+    StatementGaps,
     /// No table.
     None,
 }
@@ -41,17 +45,7 @@ pub fn render(report: &TraceReport, rows: Rows) -> String {
         |spec: &SpecInfo| report.specs.len() == 1 || !spec.texts.is_empty() || is_cited(spec);
     let mut out = String::new();
     for spec in report.specs.iter().filter(|spec| is_shown(spec)) {
-        let wanted =
-            |rule: &&RuleTrace| rows == Rows::All || (rows == Rows::Gaps && !rule.gaps.is_empty());
-        write_table(
-            &mut out,
-            report,
-            spec,
-            &report
-                .rules_of(&spec.name)
-                .filter(wanted)
-                .collect::<Vec<_>>(),
-        );
+        write_table(&mut out, report, spec, rows);
     }
     let before = out.len();
     write_findings(&mut out, report);
@@ -80,11 +74,28 @@ pub fn render(report: &TraceReport, rows: Rows) -> String {
             ),
         };
     }
+    for spec in &report.specs {
+        if let Some(numbering) = &spec.numbering {
+            let line = format!(
+                "The clause numbers of {} are read as {numbering}.",
+                spec.name
+            );
+            let _ = writeln!(out, "{}", text_line(&line));
+        }
+    }
     let _ = writeln!(out, "{}", report.basis());
     out
 }
 
-fn write_table(out: &mut String, report: &TraceReport, spec: &SpecInfo, rules: &[&RuleTrace]) {
+fn write_table(out: &mut String, report: &TraceReport, spec: &SpecInfo, rows: Rows) {
+    let rules = Vec::from_iter(report.rules_of(&spec.name).filter(|rule| match rows {
+        Rows::All => true,
+        Rows::Gaps => !rule.gaps.is_empty(),
+        Rows::StatementGaps => {
+            !rule.gaps.is_empty() || rule.statements.iter().any(StatementTrace::is_wanting)
+        }
+        Rows::None => false,
+    }));
     let Some(width) = rules
         .iter()
         .map(|rule| rule.id.chars().count().clamp(4, 60))
@@ -95,7 +106,7 @@ fn write_table(out: &mut String, report: &TraceReport, spec: &SpecInfo, rules: &
     let passed = if report.with_runs { "   passed" } else { "" };
     let _ = writeln!(
         out,
-        "{STRONG}{}\n  {:width$}  level   impl  test  vector  fuzz{passed}{STRONG:#}",
+        "{STRONG}{}\n  {:width$}  level   impl  test  vector  fuzz{passed}  statements{STRONG:#}",
         text_line(&spec.title),
         "rule"
     );
@@ -127,9 +138,33 @@ fn write_table(out: &mut String, report: &TraceReport, spec: &SpecInfo, rules: &
             let _ = write!(out, "{cases:>9}");
         }
         let style = style(rule.status);
-        let _ = writeln!(out, "  {style}{}{style:#}", rule.verdict());
+        let statements = match rule.statement_counts() {
+            (_, 0) => number(0),
+            (covered, counted) => format!("{covered}/{counted}"),
+        };
+        let _ = writeln!(out, "{statements:>12}  {style}{}{style:#}", rule.verdict());
+        // Someone who cites whole rules only would get the whole text back, marked as missing.
+        let is_quoted = rule.references.iter().any(|it| it.quotes);
+        for statement in rule.statements.iter().filter(|it| match rows {
+            Rows::All => is_quoted,
+            Rows::Gaps => is_quoted && !it.gaps.is_empty(),
+            _ => it.is_wanting(),
+        }) {
+            let _ = writeln!(out, "      {}", statement_line(statement));
+        }
     }
     out.push('\n');
+}
+
+fn statement_line(statement: &StatementTrace) -> String {
+    let style = style(statement.status);
+    let id = statement.id.as_ref().map(|id| format!(" ({id})"));
+    format!(
+        "{}, {style}{}{style:#}: {}",
+        statement.level,
+        statement.verdict(),
+        text_line(&(statement.text.clone() + &id.unwrap_or_default()))
+    )
 }
 
 fn write_findings(out: &mut String, report: &TraceReport) {
@@ -182,6 +217,46 @@ fn write_findings(out: &mut String, report: &TraceReport) {
             format!("{waiver} excuses nothing: remove it"),
         );
     }
+    for (rule, at) in report.never_ran() {
+        finding(
+            DOUBTFUL,
+            "NOT RUN",
+            format!("{}: the line that cites {} never ran", at.place(), rule.id),
+        );
+    }
+    for notice in &report.notices {
+        finding(
+            DOUBTFUL,
+            "NOTE",
+            format!("{}: {}", notice.path, notice.message),
+        );
+    }
+    let references = report.rules.iter().flat_map(|rule| &rule.references);
+    let inexact = Vec::from_iter(references.filter(|it| it.inexact).map(Reference::place));
+    if !inexact.is_empty() {
+        let count = counted(inexact.len(), "quotation");
+        finding(
+            DOUBTFUL,
+            "NOTE",
+            format!(
+                "{count} counted with one character off: {}",
+                first_few(&inexact)
+            ),
+        );
+    }
+    for (document, places) in report.other_documents() {
+        let count = counted(places.len(), "citation");
+        finding(
+            Style::new(),
+            "OTHER",
+            format!("{count} of {document}: {}", first_few(&places)),
+        );
+    }
+}
+
+fn first_few(places: &[String]) -> String {
+    const MOST: usize = 3;
+    places[..places.len().min(MOST)].join(", ") + if places.len() > MOST { ", …" } else { "" }
 }
 
 fn describe(reference: &Reference) -> String {
@@ -223,12 +298,14 @@ pub fn render_rule(rule: &RuleTrace) -> String {
             .iter()
             .filter(|reference| reference.kind == kind)
         {
+            let remark = reference.remark().map(|it| format!("  ({it})"));
             row(
                 kind.name(),
                 format!(
-                    "{}  {}",
+                    "{}  {}{}",
                     reference.place(),
-                    reference.case.as_ref().unwrap_or(&reference.text)
+                    reference.case.as_ref().unwrap_or(&reference.text),
+                    remark.unwrap_or_default()
                 ),
             );
         }
@@ -239,5 +316,12 @@ pub fn render_rule(rule: &RuleTrace) -> String {
     rule.targets
         .iter()
         .for_each(|target| row("reached by", target.clone()));
+    for statement in &rule.statements {
+        let _ = writeln!(out, "  {:<14}  {}", "statement", statement_line(statement));
+        let reasons = statement.untestable.iter().cloned();
+        for line in reasons.chain(statement.references.iter().map(describe)) {
+            let _ = writeln!(out, "  {:<16}  {}", "", text_line(&line));
+        }
+    }
     out + "\n"
 }

@@ -15,6 +15,12 @@ vocabulary! {
         Fuzz = "fuzz",
         /// Nothing: the mention is only listed.
         Doc = "doc",
+        /// Code that is right by construction, and so needs no test.
+        Implication = "implication",
+        /// A decision not to follow it.
+        Exception = "exception",
+        /// Work that is still to do, which counts for nothing.
+        Todo = "todo",
     }
 }
 
@@ -31,7 +37,7 @@ vocabulary! {
 }
 
 vocabulary! {
-    /// How well a rule is covered.
+    /// How well a rule or a statement is covered.
     Status {
         /// It has all that it needs.
         Covered = "covered",
@@ -57,6 +63,12 @@ vocabulary! {
         RepeatedId = "repeated-id",
         /// A reference to an ID that is not defined.
         BrokenCrossReference = "broken-cross-reference",
+        /// A code fence that hides the rest of the text.
+        UnclosedFence = "unclosed-fence",
+        /// A clause whose number does not follow the one before it.
+        NumberingGap = "numbering-gap",
+        /// A line that looks meant to open a rule, and does not.
+        NearOpening = "near-opening",
     }
 }
 

@@ -1,54 +1,67 @@
-//! The cases in a wireproof case file. A case tests the rules in its `rules` list, and no others.
+//! The cases in a wireproof case file. A case tests the rules and statements that it lists, and no others.
 
 use std::ops::Range;
 
-use memchr::memmem;
+use serde::Deserialize;
+use toml::Spanned;
+
+#[derive(Deserialize)]
+struct CaseFile {
+    case: Vec<Spanned<Listed>>,
+}
+
+#[derive(Deserialize)]
+struct Listed {
+    id: Option<String>,
+    rules: Option<Spanned<serde::de::IgnoredAny>>,
+    #[serde(default)]
+    statements: Vec<Spanned<String>>,
+    written: Option<Box<Listed>>,
+}
 
 pub(crate) struct CaseBlock {
     pub span: Range<usize>,
-    pub id: Option<String>,
-    pub rules: Option<Range<usize>>,
+    /// Each list of rules, with the ID of the case that it is for: a block may also state a `written` one.
+    pub lists: Vec<(Range<usize>, Option<String>)>,
+    /// The statements that they name, each with that ID.
+    pub statements: Vec<(Spanned<String>, Option<String>)>,
 }
 
-pub(crate) fn case_blocks(source: &[u8]) -> Vec<CaseBlock> {
-    let at_line_start = |&at: &usize| at == 0 || source[at - 1] == b'\n';
-    let starts: Vec<usize> = memmem::find_iter(source, "[[case]]")
-        .filter(at_line_start)
-        .chain([source.len()])
-        .collect();
-    starts
-        .windows(2)
-        .map(|pair| block(source, pair[0]..pair[1]))
-        .collect()
-}
-
-fn block(source: &[u8], span: Range<usize>) -> CaseBlock {
-    let text = &source[span.clone()];
-    let id = value(text, "id").and_then(|at| text[at..].split(|byte| b"\"'".contains(byte)).nth(1));
-    let rules = value(text, "rules")
-        .and_then(|at| Some(span.start + at..span.start + at + list_end(&text[at..])?));
-    CaseBlock {
-        id: id.map(|id| String::from_utf8_lossy(id).into_owned()),
-        rules,
-        span,
+/// Nothing, for any other kind of file.
+pub(crate) fn case_blocks(path: &str, source: &[u8]) -> Result<Vec<CaseBlock>, toml::de::Error> {
+    if !path.ends_with(".toml") || memchr::memmem::find(source, b"[[case]]").is_none() {
+        return Ok(Vec::new());
     }
-}
-
-/// Where the value of `key` starts.
-fn value(text: &[u8], key: &str) -> Option<usize> {
-    memchr::memchr_iter(b'\n', text).find_map(|newline| {
-        let rest = text[newline + 1..]
-            .strip_prefix(key.as_bytes())?
-            .trim_ascii_start()
-            .strip_prefix(b"=")?;
-        Some(text.len() - rest.len())
-    })
-}
-
-fn list_end(list: &[u8]) -> Option<usize> {
-    let mut quoted = false;
-    list.iter().position(|&byte| {
-        quoted ^= byte == b'"';
-        byte == b']' && !quoted
-    })
+    let file: CaseFile = toml::from_slice(source)?;
+    let ends = Vec::from_iter(
+        file.case
+            .iter()
+            .skip(1)
+            .map(|case| case.span().start)
+            .chain([source.len()]),
+    );
+    let block = |(case, end): (Spanned<Listed>, usize)| {
+        let mut block = CaseBlock {
+            span: case.span().start..end,
+            lists: Vec::new(),
+            statements: Vec::new(),
+        };
+        let mut case = case.into_inner();
+        let written = case.written.take().map(|it| *it);
+        for Listed {
+            id,
+            rules,
+            statements,
+            ..
+        } in [case].into_iter().chain(written)
+        {
+            block.lists.extend(rules.map(|it| (it.span(), id.clone())));
+            block
+                .statements
+                .extend(statements.into_iter().map(|it| (it, id.clone())));
+        }
+        block.statements.sort_by_key(|(it, _)| it.span().start);
+        block
+    };
+    Ok(file.case.into_iter().zip(ends).map(block).collect())
 }

@@ -47,6 +47,22 @@ const VECTOR_FOLDERS: &[&str] = &[
 ];
 const TEST_FOLDERS: &[&str] = &["test", "tests", "__tests__", "testing", "e2e", "benches"];
 
+/// Files that nobody expects to be text.
+const BINARY: &[&str] = &[
+    "7z", "a", "avif", "bin", "bmp", "br", "bz2", "cer", "cert", "class", "crt", "dat", "db",
+    "der", "dll", "docx", "dylib", "eot", "exe", "gif", "gz", "ico", "jar", "jpeg", "jpg", "key",
+    "mov", "mp3", "mp4", "o", "otf", "p12", "pcap", "pcapng", "pdf", "png", "psd", "pyc", "rlib",
+    "so", "sqlite", "tar", "tgz", "ttf", "wasm", "wav", "webm", "webp", "whl", "woff", "woff2",
+    "xlsx", "xz", "zip", "zst",
+];
+
+/// Whether it is worth a message that this file is not text. Test inputs often are not.
+pub(super) fn should_be_text(path: &Path, kind: Kind) -> bool {
+    let is_binary =
+        |extension: &std::ffi::OsStr| BINARY.iter().any(|it| extension.eq_ignore_ascii_case(it));
+    kind != Kind::Vector && path.extension().is_some_and(|it| !is_binary(it))
+}
+
 /// The kind of the references in the file at `path`, which is relative to the tree's root.
 pub(super) fn by_name(path: &Path) -> Kind {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -63,11 +79,14 @@ pub(super) fn by_name(path: &Path) -> Kind {
     let ends = [words.next(), words.next_back()];
     let is_named = |names: &[&str]| ends.iter().flatten().any(|word| is(word, names));
 
+    // Cargo builds a file under `tests/` as a test, whatever it is called.
+    let is_cargo_test = extension == "rs" && under(&["tests"]);
+    let is_named_fuzz =
+        (is_named(&["fuzz", "fuzzer"]) || stem.ends_with("Fuzzer")) && !is_cargo_test;
+
     if is(extension, PROSE) || (is(stem, PROSE_NAMES) && (is_data || extension.is_empty())) {
         Kind::Doc
-    } else if !is_data
-        && (under(FUZZ_FOLDERS) || is_named(&["fuzz", "fuzzer"]) || stem.ends_with("Fuzzer"))
-    {
+    } else if !is_data && (under(FUZZ_FOLDERS) || is_named_fuzz) {
         Kind::Fuzz
     } else if under(VECTOR_FOLDERS) || (is_data && under(TEST_FOLDERS)) {
         Kind::Vector
@@ -108,6 +127,7 @@ mod tests {
                 Kind::Test,
                 &[
                     "tests/a.rs",
+                    "tests/fuzz_decode.rs",
                     "src/tests.rs",
                     "a_test.go",
                     "test_a.py",

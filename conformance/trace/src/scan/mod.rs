@@ -1,34 +1,43 @@
-//! Walks trees in parallel, skipping what git ignores, and collects the mentions in every text file.
+//! Walks trees in parallel, and collects the citations in every text file that git tracks or would.
 
 mod cases;
+mod duvet;
 mod file;
 mod kind;
-mod rust;
 mod source;
 
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::io;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::sync::mpsc;
 
 use ignore::{WalkBuilder, WalkState};
-use wireproof_report::trace::{Kind, is_our_output};
+use wireproof_report::trace::{Kind, Notice, is_our_output};
 
 use crate::Error;
 use crate::config::{self, Config, Treatment};
 use crate::syntax::Syntax;
+use crate::test_code;
 
 pub(crate) use cases::case_blocks;
-pub(crate) use file::{Site, excerpt};
+pub(crate) use file::{Citation, citations, excerpt};
 pub(crate) use source::read_text;
 
+#[derive(Default)]
 pub(crate) struct File {
     /// As the command line leads to it.
     pub path: String,
     pub absolute: PathBuf,
     /// The specification that the settings give it.
     pub spec: Option<String>,
-    pub sites: Vec<Site>,
+    pub citations: Vec<Citation>,
+    /// In prose, the numbers of its own sections.
+    pub own_clauses: HashSet<String>,
+    /// What was passed over in it.
+    pub notices: Vec<Notice>,
     /// Whether its kind was only guessed from its name.
     guessed: bool,
     /// The Rust modules that it declares for tests only, as paths without an extension.
@@ -40,6 +49,8 @@ pub(crate) struct Scanner<'a> {
     pub config: &'a Config,
     /// The absolute paths of this run's own inputs and outputs.
     pub skipped: HashSet<PathBuf>,
+    /// Whether results are waiting for the names of the tests.
+    pub names_tests: bool,
 }
 
 struct Root<'a> {
@@ -71,7 +82,7 @@ impl<'a> Root<'a> {
 }
 
 impl Scanner<'_> {
-    /// The files with mentions, sorted by path.
+    /// The files with citations, numbered sections or notices, sorted by path.
     pub fn scan(&self, roots: &[PathBuf]) -> Result<Vec<File>, Error> {
         let (sender, receiver) = mpsc::channel();
         for root in roots {
@@ -81,10 +92,8 @@ impl Scanner<'_> {
         drop(sender);
         let mut files = receiver.into_iter().collect::<Result<Vec<File>, Error>>()?;
         files.sort_unstable_by(|left, right| left.path.cmp(&right.path));
-        if roots.len() > 1 {
-            let mut seen = HashSet::new();
-            files.retain(|file| seen.insert(file.absolute.clone()));
-        }
+        let mut seen = HashSet::new();
+        files.retain(|file| seen.insert(file.absolute.clone()));
         mark_test_modules(&mut files);
         Ok(files)
     }
@@ -106,28 +115,40 @@ impl Scanner<'_> {
                 .iter()
                 .any(|name| entry.file_name() == *name)
         });
-        walk.build_parallel().run(|| {
-            let mut buffer = Vec::new();
-            Box::new(move |entry| {
-                let scanned = match entry {
-                    Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
-                        let scanned = self.scan_file(root, entry.path(), &mut buffer);
-                        scanned
-                            .map_err(|error| Error::new("unreadable", entry.path(), error))
-                            .transpose()
+        let send = |path: &Path, buffer: &mut Vec<u8>| {
+            let scanned = self
+                .scan_file(root, path, buffer)
+                .map_err(|error| Error::new("unreadable", path, error));
+            if let Some(scanned) = scanned.transpose() {
+                _ = sender.send(scanned);
+            }
+        };
+        std::thread::scope(|scope| {
+            if in_repository && root.absolute.is_dir() {
+                scope.spawn(|| match tracked_but_ignored(root.given) {
+                    Ok(paths) => paths.iter().for_each(|path| send(path, &mut Vec::new())),
+                    Err(error) => {
+                        let message = format!("git did not list its files, so any that it both tracks and ignores are not read: {error}");
+                        let notices = vec![Notice { path: root.given.display().to_string(), message }];
+                        _ = sender.send(Ok(File { absolute: root.absolute.clone(), notices, ..File::default() }));
                     }
-                    Err(error) if error.is_io() => {
-                        Some(Err(Error::new("unreadable", root.given, error)))
+                });
+            }
+            walk.build_parallel().run(|| {
+                let mut buffer = Vec::new();
+                Box::new(move |entry| {
+                    match entry {
+                        Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
+                            send(entry.path(), &mut buffer)
+                        }
+                        Err(error) if error.is_io() => {
+                            _ = sender.send(Err(Error::new("unreadable", root.given, error)))
+                        }
+                        _ => {}
                     }
-                    _ => None,
-                };
-                if let Some(scanned) = scanned {
-                    sender
-                        .send(scanned)
-                        .expect("the receiver outlives the walk");
-                }
-                WalkState::Continue
-            })
+                    WalkState::Continue
+                })
+            });
         });
     }
 
@@ -140,21 +161,10 @@ impl Scanner<'_> {
         let mut absolute = root.absolute.clone();
         absolute.extend(path.strip_prefix(root.given).unwrap_or(path));
         let (treatment, spec) = self.config.settings(&absolute);
-        if matches!(treatment, Treatment::Ignore) {
-            return Ok(None);
-        }
-        let source = read_text(path, buffer)?;
-        let mentions = self.syntax.mentions(source);
-        let is_rust = path.extension().is_some_and(|extension| extension == "rs");
-        let tests = if is_rust {
-            rust::test_items(source, mentions.last().map_or(0, |last| last.offset))
-        } else {
-            rust::TestItems::default()
-        };
-        if mentions.is_empty() && tests.modules.is_empty()
+        if matches!(treatment, Treatment::Ignore)
             || self.skipped.contains(&absolute)
             || path.ends_with(config::FILE_NAME)
-            || is_our_output(source)
+            || absolute.ends_with(".duvet/snapshot.txt")
         {
             return Ok(None);
         }
@@ -162,23 +172,142 @@ impl Scanner<'_> {
             Treatment::As(kind) => kind,
             _ => kind::by_name(absolute.strip_prefix(&root.base).unwrap_or(path)),
         };
-        Ok(Some(File {
+        let mut file = File {
             path: path
                 .strip_prefix(".")
                 .unwrap_or(path)
                 .to_string_lossy()
                 .into_owned(),
             spec: spec.map(str::to_owned),
-            sites: file::sites(source, mentions, kind, &tests.spans),
             guessed: matches!(treatment, Treatment::Auto),
-            test_modules: tests
-                .modules
-                .iter()
-                .map(|name| module_path(&absolute, name))
-                .collect(),
             absolute,
-        }))
+            ..File::default()
+        };
+        let source = read_text(path, buffer)?;
+        let fault = match source {
+            None => Some(
+                "it is not read: it has zero bytes, as a binary file or UTF-16 without a byte-order mark has",
+            ),
+            Some(source) => str::from_utf8(source)
+                .err()
+                .map(|_| "it is not UTF-8, so a § or a quotation in it may be missed"),
+        };
+        if let Some(fault) = fault.filter(|_| kind::should_be_text(path, kind)) {
+            file.note(None, fault);
+        }
+        if let Some(source) = source.filter(|source| !is_our_output(source)) {
+            self.read(&mut file, source, kind);
+        }
+        let is_idle = file.citations.is_empty()
+            && file.own_clauses.is_empty()
+            && file.test_modules.is_empty()
+            && file.notices.is_empty();
+        Ok((!is_idle).then_some(file))
     }
+
+    fn read(&self, file: &mut File, source: &[u8], kind: Kind) {
+        let note_fault = |file: &mut File, error: toml::de::Error, what: &str| {
+            let line = error
+                .span()
+                .map(|span| memchr::memchr_iter(b'\n', &source[..span.start]).count() + 1);
+            file.note(
+                line,
+                format!("it is not read as {what}: {}", error.message()),
+            );
+        };
+        if duvet::is_list(&file.path, source) {
+            // As data it would be a document, in which no exception counts.
+            let kind = if file.guessed && kind == Kind::Doc {
+                Kind::Implementation
+            } else {
+                kind
+            };
+            return match duvet::mentions(self.syntax, source) {
+                Ok(mentions) => file.citations = citations(source, mentions, kind, &[]),
+                Err(error) => note_fault(file, error, "a list of Duvet's"),
+            };
+        }
+        if file.path.ends_with(".rs") {
+            let names = test_code::rust::test_modules(source);
+            file.test_modules = names
+                .iter()
+                .map(|name| module_path(&file.absolute, name))
+                .collect();
+        }
+        if kind == Kind::Doc && file.path.ends_with(".md") {
+            file.own_clauses = file::own_clauses(source);
+        }
+        let mentions = self.syntax.mentions(source);
+        if mentions.is_empty() {
+            return;
+        }
+        let cases = match if kind == Kind::Vector {
+            case_blocks(&file.path, source)
+        } else {
+            Ok(Vec::new())
+        } {
+            Ok(cases) => cases,
+            Err(error) => return note_fault(file, error, "a case file"),
+        };
+        file.citations = citations(source, mentions, kind, &cases);
+        test_code::assign(
+            &file.absolute,
+            source,
+            &mut file.citations,
+            self.names_tests,
+        );
+        let settings = file.citations.iter().filter(|_| kind != Kind::Doc);
+        let unknown =
+            settings.filter_map(|it| Some((it.line, it.quotation.as_ref()?.unknown.clone()?)));
+        for (line, setting) in Vec::from_iter(unknown) {
+            file.note(
+                Some(line),
+                format!("this quotation counts for nothing, since {setting} is unknown"),
+            );
+        }
+    }
+}
+
+impl File {
+    pub fn note(&mut self, line: Option<usize>, message: impl Into<String>) {
+        let path = line.map_or_else(|| self.path.clone(), |line| format!("{}:{line}", self.path));
+        self.notices.push(Notice {
+            path,
+            message: message.into(),
+        });
+    }
+}
+
+/// The files under a folder that match an ignore rule, which git tracks all the same.
+fn tracked_but_ignored(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    // A repository's settings can name a program to run as its monitor.
+    let arguments = [
+        "-c",
+        "core.fsmonitor=false",
+        "ls-files",
+        "-z",
+        "--cached",
+        "--ignored",
+        "--exclude-standard",
+    ];
+    let output = Command::new("git")
+        .args(arguments)
+        .current_dir(folder)
+        .stdin(Stdio::null())
+        .output()?;
+    if !output.status.success() {
+        let message = String::from_utf8_lossy(&output.stderr);
+        return Err(io::Error::other(
+            message.lines().next().unwrap_or_default().to_owned(),
+        ));
+    }
+    let paths = output
+        .stdout
+        .split(|&byte| byte == 0)
+        .map(|name| folder.join(OsStr::from_bytes(name)));
+    Ok(paths
+        .filter(|path| path.symlink_metadata().is_ok_and(|it| it.is_file()))
+        .collect())
 }
 
 fn module_path(declared_in: &Path, name: &str) -> PathBuf {
@@ -206,11 +335,8 @@ fn mark_test_modules(files: &mut [File]) {
             .ancestors()
             .any(|path| modules.contains(path))
         {
-            let shipped = file
-                .sites
-                .iter_mut()
-                .filter(|site| site.kind == Kind::Implementation);
-            shipped.for_each(|site| site.kind = Kind::Test);
+            let shipped = file.citations.iter_mut().filter(|it| it.may_be_a_test());
+            shipped.for_each(|it| it.kind = Kind::Test);
         }
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use encoding_rs::{Encoding, UTF_8};
 
 /// The file's text, or none if it is binary: as in git, a zero byte near the start decides.
-pub(crate) fn read_text<'a>(path: &Path, buffer: &'a mut Vec<u8>) -> io::Result<&'a [u8]> {
+pub(crate) fn read_text<'a>(path: &Path, buffer: &'a mut Vec<u8>) -> io::Result<Option<&'a [u8]>> {
     const FIRST_READ: usize = 64 * 1024;
     const SNIFFED: usize = 8000;
     let mut file = std::fs::File::open(path)?;
@@ -20,7 +20,7 @@ pub(crate) fn read_text<'a>(path: &Path, buffer: &'a mut Vec<u8>) -> io::Result<
     }
     let marked = Encoding::for_bom(&buffer[..filled]).is_some();
     if !marked && memchr::memchr(0, &buffer[..filled.min(SNIFFED)]).is_some() {
-        return Ok(&[]);
+        return Ok(None);
     }
     if filled == FIRST_READ {
         filled += file.read_to_end(buffer)?;
@@ -30,5 +30,5 @@ pub(crate) fn read_text<'a>(path: &Path, buffer: &'a mut Vec<u8>) -> io::Result<
         *buffer = UTF_8.decode(&buffer[..filled]).0.into_owned().into_bytes();
         filled = buffer.len();
     }
-    Ok(&buffer[..filled])
+    Ok(Some(&buffer[..filled]))
 }

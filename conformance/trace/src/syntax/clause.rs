@@ -1,12 +1,13 @@
-//! `§4.3`, with its ranges, wildcards and lists.
+//! `§4.3` and `Section 4.3`, with its ranges, wildcards and lists.
 
-use super::{Cursor, Mention, Names, Target};
+use super::document::{word_before, wrap_length};
+use super::{Cursor, Document, Mention, Names, Target};
 use crate::id;
 
 /// Reads the list of clauses that starts with the `§` at `start`, and returns its end.
 ///
 /// A name before or after the list holds for all of it: `RFC 9110 §4.2 and §4.3`.
-pub(super) fn read_list(
+pub(super) fn read_signed(
     text: &[u8],
     start: usize,
     names: &Names,
@@ -16,33 +17,87 @@ pub(super) fn read_list(
     cursor.eat("§");
     let plural = cursor.eat("§");
     cursor.eat_spaces();
-    let Some(mut clause) = number(&mut cursor) else {
+    let Some(first) = number(&mut cursor) else {
         return cursor.at;
     };
+    let items = list(&mut cursor, start, first, plural);
+    let document = names.document(&text[..start], &text[cursor.at..]);
+    let after_word = document
+        .is_none()
+        .then(|| word_before(&text[..start]))
+        .flatten();
+    let document = document.unwrap_or(Document::Unnamed);
+    found.extend(items.into_iter().map(|(offset, target)| Mention {
+        after_word: after_word.clone(),
+        ..Mention::new(offset, target, document.clone())
+    }));
+    cursor.at
+}
+
+/// Reads `Section 4.3` or `Appendix A`. Anything has sections, so these need a document's name.
+pub(super) fn read_spelt_out(
+    text: &[u8],
+    start: usize,
+    names: &Names,
+    found: &mut Vec<Mention>,
+) -> usize {
+    let mut cursor = Cursor { text, at: start };
+    let is_appendix = cursor.eat_any(&["Appendix", "appendix"]);
+    if !(is_appendix || cursor.eat_any(&["Section", "section"]))
+        || text[..start].last().is_some_and(u8::is_ascii_alphanumeric)
+    {
+        return start;
+    }
+    let plural = cursor.eat("s");
+    let spaced = cursor.eat_spaces();
+    let wrapped = wrap_length(&text[cursor.at..]);
+    cursor.at += wrapped;
+    let letter = |cursor: &mut Cursor| {
+        let (letter, next) = (cursor.peek(0), cursor.peek(1));
+        cursor.at += 1;
+        (is_appendix && letter.is_ascii_uppercase() && !next.is_ascii_alphanumeric())
+            .then(|| format!("§{}", char::from(letter)))
+    };
+    let Some(first) = number(&mut cursor)
+        .or_else(|| letter(&mut cursor))
+        .filter(|_| spaced || wrapped > 0)
+    else {
+        return start;
+    };
+    let items = list(&mut cursor, start, first, plural);
+    let Some(document) = names.document(&text[..start], &text[cursor.at..]) else {
+        return start;
+    };
+    found.extend(
+        items
+            .into_iter()
+            .map(|(offset, target)| Mention::new(offset, target, document.clone())),
+    );
+    cursor.at
+}
+
+fn list(
+    cursor: &mut Cursor,
+    start: usize,
+    mut clause: String,
+    plural: bool,
+) -> Vec<(usize, Target)> {
     let mut items = Vec::new();
     let mut offset = start;
     loop {
-        let target = if wildcard(&mut cursor) {
+        let target = if wildcard(cursor) {
             Target::Wildcard(clause.clone())
-        } else if let Some(last) = range_end(&mut cursor, &clause, plural) {
+        } else if let Some(last) = range_end(cursor, &clause, plural) {
             Target::Range(clause.clone(), last)
         } else {
             Target::One(clause.clone())
         };
         items.push((offset, target));
-        match next_item(&mut cursor, &clause, plural) {
+        match next_item(cursor, &clause, plural) {
             Some(next) => (offset, clause) = (cursor.at - 1, next),
-            None => break,
+            None => return items,
         }
     }
-    let document = names.document(&text[..start], &text[cursor.at..]);
-    found.extend(items.into_iter().map(|(offset, target)| Mention {
-        offset,
-        target,
-        document,
-        quoted: false,
-    }));
-    cursor.at
 }
 
 /// Reads `4.3` or `A.1` as an ID. A full stop belongs to it only before a digit.

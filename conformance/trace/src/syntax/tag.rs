@@ -35,10 +35,8 @@ pub(super) fn read(text: &[u8], start: usize, found: &mut Vec<Mention>) -> usize
         false => Target::One(id),
     };
     found.push(Mention {
-        offset: start,
-        target,
-        document: Document::Unnamed,
-        quoted,
+        in_string: quoted,
+        ..Mention::new(start, target, Document::Unnamed)
     });
     cursor.at
 }

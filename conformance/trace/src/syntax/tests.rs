@@ -6,8 +6,9 @@ fn syntax() -> Syntax {
     let mut names = Names::default();
     names.add("tsvz", Document::Spec(0));
     names.add("tsvz.md", Document::Spec(0));
-    names.add("house rules", Document::Foreign);
-    Syntax::new(["TDBIN"], names)
+    names.add("rfc9999", Document::Spec(0));
+    names.add("house rules", Document::Other("house rules".into()));
+    Syntax::new(["TDBIN"], names, &[])
 }
 
 /// The mentions that could be ours, as text.
@@ -15,7 +16,7 @@ fn read(text: &str) -> String {
     let mentions = syntax().mentions(text.as_bytes());
     let ours = mentions
         .iter()
-        .filter(|mention| mention.document != Document::Foreign);
+        .filter(|mention| !matches!(mention.document, Document::Other(_)));
     ours.map(|mention| mention.target.to_string())
         .collect::<Vec<_>>()
         .join(" ")
@@ -101,14 +102,16 @@ fn other_documents() {
         "RFC 9110, Section §4.2",
         "§4.2 of RFC 9110.",
         "§4.2 of the Protobuf spec",
-        "(research §6.1/§6.5)",
         "ISO/IEC 8601:2004 §4.3",
         "IEEE 754-2008 §3.4",
         "Unicode 15.0 §3.9",
         "docs/notes.md §2.1",
-        "the revised draft §4.7",
+        "draft-ietf-jars-lids-03 §1.1",
+        "POSIX.1-2017 §1.1",
+        "Section 4.2 of RFC 9110",
+        "https://www.rfc-editor.org/rfc/rfc9110#section-4.2",
         "House Rules §1.1",
-        "as in Avro §3.2",
+        "as in the Avro spec §3.2",
         "// as in RFC 9110\r\n// §4.2",
     ] {
         assert_eq!(read(text), "", "in {text:?}");
@@ -123,6 +126,8 @@ fn other_documents() {
             "§4.3 §4.4 §4.2 §4.1 §19.2",
         ),
         ("see Section §4.3, Tombstones §9.2", "§4.3 §9.2"),
+        ("by design §1.1, reject invalid unicode §1.2", "§1.1 §1.2"),
+        ("Section 4.3 has the rest; tsvz#12", ""),
         ("let manual\n// §4.3", "§4.3"),
     ]);
 }
@@ -135,6 +140,13 @@ fn a_name_picks_the_specification() {
         "TSVZ v1 §4.3",
         "specs/tsvz.md §4.3",
         "§4.3 of TSVZ.",
+        "RFC9999 §1.1",
+        "RFC 9999, Section 1.1",
+        "section 1.1 of RFC 9999",
+        "// Section 1.1 of\n// [RFC9999]",
+        "Appendix A of RFC 9999",
+        "https://www.rfc-editor.org/rfc/rfc9999#section-1.1",
+        "https://datatracker.ietf.org/doc/html/rfc9999.html#section-1.1-2",
     ] {
         assert_eq!(
             syntax().mentions(text.as_bytes())[0].document,
@@ -148,7 +160,7 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(7), ..ProptestConfig::default() })]
 
     #[test]
-    fn any_text_gives_mentions_in_order(text in r#"(§|TDBIN-|RFC| of |[\[\]"., \n*–/(-]|[0-9A]|\PC){0,60}"#) {
+    fn any_text_gives_mentions_in_order(text in r#"(§|TDBIN-|RFC| of |Section |//= |//# |#section-|type=|MUST|[\[\]"., \n*–/(-]|[0-9A]|\PC){0,60}"#) {
         let mentions = syntax().mentions(text.as_bytes());
         prop_assert!(mentions.is_sorted_by_key(|mention| mention.offset));
         prop_assert!(mentions.iter().all(|mention| mention.offset < text.len()));

@@ -28,6 +28,31 @@ pub(super) fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is fixed and valid")
 }
 
+static CAPTION: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*(?:Figure|Table) +[0-9A-Z]"));
+
+pub(super) fn is_caption(text: &str) -> bool {
+    CAPTION.is_match(text)
+}
+
+/// Captions, and labels that stand further in than the text around them, are no titles.
+pub(super) fn demote_labels(source: &str, blocks: &mut [Block]) {
+    let indent = |block: &Block| {
+        source[block.span.clone()]
+            .bytes()
+            .take_while(|&byte| byte == b' ')
+            .count()
+    };
+    let margin = blocks.iter().map(indent).min().unwrap_or(0);
+    for block in blocks
+        .iter_mut()
+        .filter(|block| block.shape == Shape::Title)
+    {
+        if indent(block) > margin || is_caption(&source[block.span.clone()]) {
+            block.shape = Shape::Paragraph;
+        }
+    }
+}
+
 pub(super) fn blocks(source: &str, markdown: bool) -> Vec<Block> {
     let mut blocks = Vec::new();
     let mut position = 0;
@@ -124,5 +149,5 @@ pub(super) fn is_title(text: &str) -> bool {
         && text.ends_with(|c: char| c.is_alphanumeric() || c == ')')
         && !text.contains(['=', '<', '{', '|', '['])
         && text.split_whitespace().count() <= MOST_WORDS
-        && super::keywords::requirements(text).next().is_none()
+        && super::sentences::requirements(text).next().is_none()
 }

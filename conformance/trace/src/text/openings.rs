@@ -1,9 +1,9 @@
 //! Tells the place where a text defines an ID from the places where it only cites one.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use super::blocks::{BULLET, Block, Shape, is_title, pattern};
 use crate::id;
@@ -14,9 +14,14 @@ const TAG: &str = r"\\?\[`?([A-Z][A-Z0-9]*(?:-(?:\n *)?[A-Z0-9_]+(?:\.[0-9]+)*)+
 
 static ANY_TAG: LazyLock<Regex> = LazyLock::new(|| pattern(TAG));
 static LEADING_TAG: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"^[*_`]*{TAG}[*_`]*")));
+static CODE_TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"`([A-Z][A-Z0-9]*(?:-[A-Z0-9_]+)+)`"));
+static TAG_LIST: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\[[A-Z][A-Z0-9_.-]+(?:, *[A-Z][A-Z0-9_.-]+)+\]"));
 static LIST_NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[0-9]{1,4}[.)] +"));
 static LEADING_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^[*_]*(§ ?)?([0-9]{1,4}(?:\.[0-9]{1,4})*|[A-Z](?:\.[0-9]{1,4})+)[.:]?[*_]*(?:\s|$)")
+    pattern(
+        r"^[*_]*(§ ?|`§)?([0-9]{1,4}(?:\.[0-9]{1,4})*|[A-Z](?:\.[0-9]{1,4})+)`?[.:]?[*_]*(?:\s|$)",
+    )
 });
 
 /// How sure it is that a block defines its ID.
@@ -52,6 +57,7 @@ pub(super) fn content<'a>(source: &'a str, block: &Block) -> &'a str {
 
 pub(super) fn tags(source: &str, blocks: &[Block]) -> Vec<Marked> {
     let mut marked = mark(source, blocks, tag_opening);
+    mark_code_spans(source, &mut marked);
     let certain: HashSet<String> = openings(&marked)
         .filter(|o| o.claim == Claim::Certain)
         .flat_map(|o| o.ids.clone())
@@ -61,6 +67,67 @@ pub(super) fn tags(source: &str, blocks: &[Block]) -> Vec<Marked> {
             .take_if(|opening| opening.claim == Claim::Likely && certain.contains(&opening.ids[0]));
     }
     marked
+}
+
+/// In a heading, a code span serves as an ID's brackets. `UTF-8` is none, so it needs a sibling or a word.
+fn mark_code_spans(source: &str, marked: &mut [Marked]) {
+    let in_code = |block: &Block| {
+        let text = if matches!(block.shape, Shape::Heading(_)) {
+            content(source, block)
+        } else {
+            ""
+        };
+        let ids = CODE_TAG.captures_iter(text).map(|tag| tag[1].to_owned());
+        Vec::from_iter(ids.filter(|id| !is_publication(id)))
+    };
+    let bracketed: HashSet<String> = openings(marked).flat_map(|it| it.ids.clone()).collect();
+    let mut prefixes: HashMap<String, usize> = HashMap::new();
+    for id in marked
+        .iter()
+        .flat_map(|(block, _)| in_code(block))
+        .chain(bracketed.iter().cloned())
+    {
+        *prefixes
+            .entry(id::prefix(&id).unwrap_or_default().to_owned())
+            .or_default() += 1;
+    }
+    for (block, opening) in marked.iter_mut().filter(|(_, opening)| opening.is_none()) {
+        let mut ids = in_code(block);
+        ids.retain(|id| {
+            let has_sibling = prefixes[id::prefix(id).unwrap_or_default()] > 1;
+            !bracketed.contains(id) && (has_sibling || id.ends_with(char::is_alphabetic))
+        });
+        *opening = (!ids.is_empty()).then(|| Opening {
+            ids,
+            claim: Claim::Certain,
+            rest: CODE_TAG
+                .replace_all(content(source, block), "")
+                .trim()
+                .to_owned(),
+        });
+    }
+}
+
+/// For Markdown without IDs: each heading opens a rule that goes by its anchor, as in `#the-lid`.
+pub(super) fn headings(source: &str, blocks: &[Block]) -> Vec<Marked> {
+    let mut seen: HashMap<String, usize> = HashMap::new();
+    mark(source, blocks, |text, shape, _| {
+        let title = Some(text).filter(|_| matches!(shape, Shape::Heading(_)))?;
+        let words = title
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|word| !word.is_empty());
+        let mut id = format!("#{}", Vec::from_iter(words).join("-").to_lowercase());
+        let earlier = seen.entry(id.clone()).or_default();
+        if *earlier > 0 {
+            id += &format!("-{earlier}");
+        }
+        *earlier += 1;
+        Some(Opening {
+            ids: vec![id],
+            claim: Claim::Certain,
+            rest: title.to_owned(),
+        })
+    })
 }
 
 pub(super) fn clauses(source: &str, blocks: &[Block]) -> Vec<Marked> {
@@ -155,7 +222,7 @@ fn mark(
 }
 
 /// An ID with at most a title after it.
-fn is_headline(line: &str) -> bool {
+pub(super) fn is_headline(line: &str) -> bool {
     let line = line.trim();
     let id = LEADING_TAG.find(line).or_else(|| LEADING_NUMBER.find(line));
     id.is_some_and(|id| id.end() == line.len() || is_title(&line[id.end()..]))
@@ -163,6 +230,13 @@ fn is_headline(line: &str) -> bool {
 
 fn tag_opening(text: &str, shape: Shape, inside: bool) -> Option<Opening> {
     let is_heading = matches!(shape, Shape::Heading(_));
+    // `[A-ONE, A-TWO]` is two tags.
+    let listed = is_heading.then(|| {
+        TAG_LIST.replace_all(text, |list: &Captures| {
+            list[0].replace(' ', "").replace(',', "] [")
+        })
+    });
+    let text = listed.as_deref().unwrap_or(text);
     let (text, shape) = match LIST_NUMBER.find(text) {
         Some(number) if !is_heading => (&text[number.end()..], Shape::Item),
         _ => (text, shape),
@@ -170,7 +244,13 @@ fn tag_opening(text: &str, shape: Shape, inside: bool) -> Option<Opening> {
     let Some(tag) = LEADING_TAG.captures(text) else {
         return is_heading.then(|| tags_in_heading(text)).flatten();
     };
-    let after = &text[tag[0].len()..];
+    let mut ids: Vec<String> = vec![tag[1].split_whitespace().collect()];
+    let mut after = &text[tag[0].len()..];
+    // `[A-ONE] / [A-TWO] Title` defines both.
+    while let Some(next) = is_heading.then(|| next_tag(after)).flatten() {
+        ids.push(next.0);
+        after = next.1;
+    }
     let rest = after.trim_start_matches(|c: char| c.is_whitespace() || ":—–-".contains(c));
     let is_link = after.starts_with(['(', '[']) || rest.starts_with("http");
     let is_separated = after.trim_start().len() > rest.len();
@@ -189,10 +269,21 @@ fn tag_opening(text: &str, shape: Shape, inside: bool) -> Option<Opening> {
         _ => Claim::Certain,
     };
     Some(Opening {
-        ids: vec![tag[1].split_whitespace().collect()],
+        ids,
         claim,
         rest: rest.to_owned(),
     })
+}
+
+/// The tag that goes on a list of them, and the text after it.
+fn next_tag(text: &str) -> Option<(String, &str)> {
+    let text = text
+        .trim_start_matches([' ', ',', '/', '&', '+'])
+        .trim_start_matches("and ");
+    let tag = LEADING_TAG
+        .captures(text)
+        .filter(|tag| !is_publication(&tag[1]))?;
+    Some((tag[1].to_owned(), &text[tag[0].len()..]))
 }
 
 fn tags_in_heading(text: &str) -> Option<Opening> {

@@ -64,9 +64,9 @@ Urns MUST be pretty.
 ";
 
 fn outline(text: &Text) -> Vec<(&str, Option<Level>)> {
-    text.units
+    text.definitions
         .iter()
-        .map(|unit| (unit.id.as_str(), unit.level))
+        .map(|definition| (definition.id.as_str(), definition.level()))
         .collect()
 }
 
@@ -78,11 +78,8 @@ fn strays(text: &Text) -> Vec<(usize, &str)> {
 }
 
 fn digests(path: &str, source: &str) -> Vec<(String, String)> {
-    Text::by_ids(path, source)
-        .units
-        .iter()
-        .map(|unit| (unit.id.clone(), unit.digest()))
-        .collect()
+    let text = Text::by_ids(path, source);
+    Vec::from_iter(text.digests().map(|(it, digest)| (it.id.clone(), digest)))
 }
 
 #[test]
@@ -150,8 +147,8 @@ fn a_heading_may_define_a_tag_at_its_end_or_only_add_to_one() {
     );
     assert_eq!(
         (
-            text.units[0].supplement,
-            text.units[1].supplement,
+            text.definitions[0].supplement,
+            text.definitions[1].supplement,
             text.repeats.len()
         ),
         (false, true, 0)
@@ -163,9 +160,9 @@ fn steps_and_contents_are_not_sections() {
     let ids = |path, source| {
         Vec::from_iter(
             Text::by_ids(path, source)
-                .units
+                .definitions
                 .into_iter()
-                .map(|unit| unit.id),
+                .map(|definition| definition.id),
         )
     };
     assert_eq!(
@@ -196,7 +193,7 @@ fn a_second_definition_is_a_repeat() {
     assert_eq!(
         text.repeats
             .iter()
-            .map(|&(unit, offset)| (unit, text.line(offset)))
+            .map(|&(definition, offset)| (definition, text.line(offset)))
             .collect::<Vec<_>>(),
         [(0, 5)]
     );
@@ -204,13 +201,14 @@ fn a_second_definition_is_a_repeat() {
 
 #[test]
 fn titles_stand_in_for_ids() {
-    let text = Text::by_titles(
-        "a.txt",
-        "Jar 1\n\nThe lid\n\nIt turns.\n\nHistory\n\nOld.\n",
-        &["The Lid", "Label"],
-    );
+    let source = "Jar 1\n\nThe lid\n\nIt turns.\n\nHistory\n\nOld.\n";
+    let text = Text::by_ids("a.txt", source).by_titles(&["The Lid", "Label"]);
     assert_eq!(outline(&text), [("The Lid", None)]);
-    assert_eq!(text.units[0].words, "The lid\n\nIt turns.\n\n");
+    let stretches = text.definitions[0].stretches(&text);
+    assert_eq!(
+        Vec::from_iter(stretches.into_iter().map(|it| text.one_line(it))),
+        ["The lid It turns."]
+    );
 }
 
 #[test]
@@ -264,11 +262,14 @@ proptest! {
 
     #[test]
     fn any_text_is_cut_into_passages_in_order(
-        source in r"(\n|\n\n|# |- |•|```|    |> |===|<!--|\[A-[AB]\]|[12]\.[12] |§|MUST|Word|\. |\PC){0,50}",
+        source in r"(\n|\n\n|# |- |•|```|    |> |===|<!--|\[A-[AB]\]|[12]\.[12] |§|MUST|Word|RFC: 1\n|\[Page 1\]|\f|\*\*|`|&amp;|\||<b>|\. |\PC){0,50}",
         path in r"a\.(md|txt)",
     ) {
         let text = Text::by_ids(&path, &source);
         prop_assert!(text.passages.iter().all(|(span, _)| text.source.get(span.clone()).is_some()));
+        for (span, _) in text.definitions.iter().flat_map(|it| &it.statements) {
+            prop_assert!(!text.one_line(span.clone()).is_empty());
+        }
         prop_assert!(text.passages.is_sorted_by_key(|(span, _)| span.start));
     }
 }
@@ -278,7 +279,11 @@ fn markdown_may_have_front_matter_numbered_lists_and_any_line_end() {
     let source = "---\nlayout: page\n---\n\n# Jar\n\n1. [JAR-LID] It MUST fit.\n2. **[JAR-LABEL]** It MAY stick.\n";
     for line_end in ["\n", "\r\n", "\r"] {
         let text = Text::by_ids("jar.md", &source.replace('\n', line_end));
-        let rules = Vec::from_iter(text.units.iter().map(|unit| (&*unit.id, unit.level)));
+        let rules = Vec::from_iter(
+            text.definitions
+                .iter()
+                .map(|definition| (&*definition.id, definition.level())),
+        );
         assert_eq!(text.title, "Jar");
         assert_eq!(
             rules,
@@ -287,5 +292,191 @@ fn markdown_may_have_front_matter_numbered_lists_and_any_line_end() {
                 ("JAR-LABEL", Some(Level::May))
             ]
         );
+    }
+}
+
+fn statements(path: &str, source: &str) -> Vec<String> {
+    let text = Text::by_ids(path, source);
+    let of = |it: &Definition| {
+        let line = |(span, level): &(Range<usize>, Level)| {
+            format!("{} {level}: {}", it.id, text.one_line(span.clone()))
+        };
+        Vec::from_iter(it.statements.iter().map(line))
+    };
+    text.definitions.iter().flat_map(of).collect()
+}
+
+#[test]
+fn each_sentence_with_a_requirement_word_is_a_statement() {
+    let source = "## 1.1 Lids\n\nA lid **MUST** fit, e.g. on a 0.5 l jar. It is round. It MAY\nshine and SHOULD NOT rust.\n\n\
+                  - the seal is OPTIONAL\n- the hinge is REQUIRED\n\n| Size | Rule |\n|---|---|\n| S | MAY stack |\n| L | MUST stand |\n\n\
+                  The word \"MUST\" is strong.\n\n```\nMUST\n```\n";
+    let expected = [
+        "§1.1 must: A lid MUST fit, e.g. on a 0.5 l jar.",
+        "§1.1 should: It MAY shine and SHOULD NOT rust.",
+        "§1.1 may: the seal is OPTIONAL",
+        "§1.1 must: the hinge is REQUIRED",
+        "§1.1 may: S MAY stack",
+        "§1.1 must: L MUST stand",
+    ];
+    assert_eq!(statements("a.md", source), expected);
+}
+
+const PAGED: &str = "\
+Jar Working Group                                              A. Writer
+Request for Comments: 9999                                  January 2000
+
+                                  Jars
+
+Table of Contents
+
+   1. Lids ............................................................2
+      1.1. Fit ........................................................2
+   2. Labels ..........................................................3
+
+1.  Lids
+
+1.1.  Fit
+
+   Lids come in sizes.
+
+                       Figure 1: A Lid
+
+   A lid that is taken from one jar and then put on another one MUST
+
+Writer                  Standards Track                         [Page 1]
+\x0c
+RFC 9999                     Jars                           January 2000
+
+   still fit.  To try it:
+
+   1.  Lift it.
+
+   2.  Turn it, as in Section
+       1.1.  It MAY squeak.
+
+2.  Labels
+
+                       Table 1: Sizes
+
+   A label SHOULD stick.
+
+Appendix A.  Urns
+
+   An urn MAY leak.
+
+Author's Address
+
+   Letters MAY be sent.
+";
+
+#[test]
+fn contents_captions_and_pages_neither_open_nor_end_a_clause() {
+    let expected = [
+        "§1.1 must: A lid that is taken from one jar and then put on another one MUST still fit.",
+        "§1.1 may: It MAY squeak.",
+        "§2 should: A label SHOULD stick.",
+        "§A may: An urn MAY leak.",
+    ];
+    assert_eq!(statements("jars.txt", PAGED), expected);
+    let text = Text::by_ids("jars.txt", PAGED);
+    assert_eq!(
+        (text.title.as_str(), text.publication.as_deref()),
+        ("Jars", Some("rfc9999"))
+    );
+    assert_eq!(
+        (
+            text.definitions.len(),
+            text.repeats.len(),
+            text.faults.len()
+        ),
+        (4, 0, 0)
+    );
+    assert_eq!(text.steps(&text.definitions[1]), 2);
+}
+
+#[test]
+fn without_front_matter_too_a_clause_goes_on_past_a_page_or_a_caption() {
+    for between in [
+        "Writer                  Standards Track                  [Page 1]\n\x0c\nRFC 9999                     Jars                     January 2000",
+        "                       Figure 1: A Lid",
+        "                       Table 1: Sizes",
+    ] {
+        let source = format!(
+            "1.  Lids\n\n1.1.  Fit\n\n   Lids come in sizes.\n\n{between}\n\n   A lid MUST fit.\n"
+        );
+        assert_eq!(statements("a.txt", &source), ["§1.1 must: A lid MUST fit."]);
+    }
+}
+
+#[test]
+fn markup_is_no_change_of_words() {
+    let plain = digests(
+        "a.txt",
+        "[JAR-LID] Lids\n\n• A lid MUST be 64 wide & see [JAR-RIM].\n",
+    );
+    for marked in [
+        "## [JAR-LID] Lids\n\n- A lid MUST be **64** `wide` &amp; see `[JAR-RIM]`.\n",
+        "### **[JAR-LID]** _Lids_\n\n> A [lid](lids.md) <b>MUST</b> be 64\n> wide & see \\[JAR-RIM\\].\n",
+    ] {
+        assert_eq!(digests("a.md", marked), plain, "in {marked}");
+        assert_ne!(digests("a.md", &marked.replace("64", "65")), plain);
+    }
+}
+
+#[test]
+fn a_heading_may_hold_two_ids_or_one_in_a_code_span() {
+    let source = "## [A-ONE] / [A-TWO] Both\n\nx\n\n## [A-THREE, A-FOUR]\n\n## Fifth `A-FIVE`\n\n## `[A-SIX]`\n\n## `UTF-8`\n";
+    let text = Text::by_ids("a.md", source);
+    let ids = Vec::from_iter(outline(&text).into_iter().map(|(id, _)| id));
+    assert_eq!(
+        ids,
+        ["A-ONE", "A-TWO", "A-THREE", "A-FOUR", "A-FIVE", "A-SIX"]
+    );
+}
+
+#[test]
+fn what_would_lose_a_rule_is_a_fault() {
+    for (source, expected) in [
+        ("## [A-ONE]\n\n```\nx\n\n## [A-TWO]\n", "unclosed-fence 3"),
+        (
+            "## [A-ONE]\n\n```\nx\n\n## [A-TWO]\n\n```c\ny\n```\n",
+            "unclosed-fence 3",
+        ),
+        ("## 1.1 One\n\n## 1.3 Three\n", "numbering-gap 3"),
+        ("## 1.1 One\n\n##1.2 Two\n", "near-opening 3"),
+        ("## [A-ONE]\n\n## [A-TWO Lids\n", "near-opening 3"),
+        ("## [A-ONE]\n\n## [a-two]\n", "near-opening 3"),
+    ] {
+        let text = Text::by_ids("a.md", source);
+        let faults = text
+            .faults
+            .iter()
+            .map(|it| format!("{} {}", it.fault, text.line(it.offset)));
+        assert_eq!(Vec::from_iter(faults), [expected], "in {source}");
+    }
+}
+
+#[test]
+fn a_quotation_may_differ_in_wrapping_markup_and_one_harmless_character() {
+    let text = Text::by_ids(
+        "a.md",
+        "## 1.1 Lids\n\nA lid, when it is put on a jar of glass, **MUST** be\n640 wide, or 0x00a0.\n",
+    );
+    let fit = |words: &str| {
+        [Fit::Exact, Fit::OneSlip]
+            .into_iter()
+            .position(|fit| text.find(words, &(0..text.source.len()), fit).is_some())
+    };
+    assert_eq!(fit("a jar of glass, MUST be 640 wide"), Some(0));
+    assert_eq!(fit("640 wide, or 0x0a0."), Some(1));
+    assert_eq!(fit("a jar of glass MUST be 640 wide"), Some(1));
+    for changed in [
+        "MUST be 64",
+        "A lid, when it is put on a jar of glass, MUST be 641 wide",
+        "MUST NOT be 640",
+        "MAY be 640",
+    ] {
+        assert_eq!(fit(changed), None, "{changed}");
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use wireproof_report::trace::RuleTrace;
 use wireproof_vectors::{Catalogue, Level, Rule};
 
-use super::{Book, Volume, digests};
+use super::{Specification, Specifications, digests};
 use crate::Error;
 
 /// A file of digests that was written.
@@ -18,62 +18,65 @@ pub struct Recorded {
     pub elsewhere: Vec<String>,
 }
 
-impl Book {
+impl Specifications {
     pub fn update_digests(&self) -> Result<Vec<Recorded>, Error> {
-        let with_texts: Vec<&Volume> = self
+        let with_texts: Vec<&Specification> = self
             .0
             .iter()
-            .filter(|volume| !volume.spec.texts.is_empty())
+            .filter(|spec| !spec.sources.texts.is_empty())
             .collect();
-        if with_texts.is_empty() || with_texts.iter().any(|volume| volume.spec.file.is_none()) {
+        if with_texts.is_empty() || with_texts.iter().any(|spec| spec.sources.file.is_none()) {
             let message = "needs each text as --spec and its catalogue as --catalogue; --new-catalogue makes one";
             return Err(Error::new("usage", "--update-digests", message));
         }
         with_texts
             .iter()
-            .filter_map(|volume| Some(volume.record(volume.spec.file.as_ref()?)))
+            .filter_map(|spec| Some(spec.record(spec.sources.file.as_ref()?)))
             .collect()
     }
 
     pub fn new_catalogue(&self, file: &Path) -> Result<Recorded, Error> {
-        let [volume] = &self.0[..] else {
+        let [spec] = &self.0[..] else {
             return Err(Error::new(
                 "usage",
                 "--new-catalogue",
                 "needs the texts of one specification as --spec",
             ));
         };
-        let old = volume.spec.catalogue.as_ref();
-        let rule = |rule: &RuleTrace| Rule {
-            id: rule.id.clone(),
-            section: rule.section.clone(),
-            level: rule.level.unwrap_or(Level::Must),
-            roles: old
-                .and_then(|old| old.rule(&rule.id))
-                .map(|old| old.roles.clone())
-                .unwrap_or_default(),
-            summary: rule.summary.clone(),
-            input: rule.input,
-            untestable: rule.untestable.clone(),
+        let old = spec.sources.catalogue.as_ref();
+        let rule = |rule: &RuleTrace| {
+            let old = old.and_then(|old| old.rule(&rule.id));
+            Rule {
+                id: rule.id.clone(),
+                section: rule.section.clone(),
+                level: rule.level.unwrap_or(Level::Must),
+                roles: old.map(|old| old.roles.clone()).unwrap_or_default(),
+                summary: rule.summary.clone(),
+                input: rule.input,
+                untestable: rule.untestable.clone(),
+                steps: old.and_then(|old| old.steps),
+                statements: old.map(|old| old.statements.clone()).unwrap_or_default(),
+            }
         };
         let catalogue = Catalogue {
-            title: volume.spec.title.clone(),
+            title: spec.sources.title.clone(),
             version: old.map(|old| old.version.clone()).unwrap_or_default(),
-            rules: volume.rules.iter().map(rule).collect(),
+            rules: spec.rules.iter().map(rule).collect(),
             open_points: old.map(|old| old.open_points.clone()).unwrap_or_default(),
+            numberings: old.map(|old| old.numberings.clone()).unwrap_or_default(),
         };
         let text = toml::to_string(&catalogue).expect("a catalogue holds only what TOML can spell");
         // People edit catalogues, so one is never overwritten.
         let written =
             std::fs::File::create_new(file).and_then(|mut new| new.write_all(text.as_bytes()));
         written.map_err(|error| Error::new("unwritable", file, error))?;
-        volume.record(file)
+        spec.record(file)
     }
 }
 
-impl Volume {
+impl Specification {
     fn record(&self, catalogue: &Path) -> Result<Recorded, Error> {
-        let digests = self.spec.updated_digests(&self.rules)?;
+        let digests = self.sources.updated_digests(&self.rules)?;
         let path = digests::path_beside(catalogue);
         std::fs::write(&path, digests.to_toml())
             .map_err(|error| Error::new("unwritable", &path, error))?;

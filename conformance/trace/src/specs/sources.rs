@@ -1,17 +1,20 @@
-//! One specification: a catalogue, its texts, or both.
+//! What one specification is read from: a catalogue, its texts, or both.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use wireproof_report::trace::{Change, Passage, RuleTrace, SpecInfo, SpecText};
+use wireproof_report::trace::{
+    Change, Passage, RuleTrace, Sentence, SpecInfo, SpecText, StatementTrace,
+};
 use wireproof_vectors::{Catalogue, Format, Level, Rule};
 
-use super::digests::{self, Digests, TextDigests};
+use super::digests::{self, Current, Digests};
 use crate::error::{self, Error};
 use crate::id;
-use crate::text::{Text, Unit};
+use crate::text::{Definition, Text};
 
-pub(crate) struct Spec {
+pub(crate) struct Sources {
     /// What options, settings and references call it.
     pub name: String,
     pub title: String,
@@ -19,11 +22,11 @@ pub(crate) struct Spec {
     /// Where the catalogue is, unless it is built in.
     pub file: Option<PathBuf>,
     pub texts: Vec<Text>,
-    /// Whether the units of its texts are section titles, to which the catalogue anchors the rules.
+    /// Whether the definitions of its texts are section titles, to which the catalogue anchors the rules.
     pub by_titles: bool,
 }
 
-impl Spec {
+impl Sources {
     pub fn builtin(format: Format) -> Self {
         Self::catalogued(format.name(), Catalogue::builtin(format).clone(), None)
     }
@@ -91,18 +94,18 @@ impl Spec {
             .map(|rule| rule.id.as_str())
             .collect();
         let known = text
-            .units
+            .definitions
             .iter()
-            .filter(|unit| ids.contains(unit.id.as_str()))
+            .filter(|definition| ids.contains(definition.id.as_str()))
             .count();
-        let is_alike =
-            known > 0 && (known * 2 >= text.units.len().min(ids.len()) || prefix(text).is_some());
+        let is_alike = known > 0
+            && (known * 2 >= text.definitions.len().min(ids.len()) || prefix(text).is_some());
         // Nobody asked for a built-in catalogue, so an excerpt or a text that merely shares numbers is not enough.
         let is_edition = || {
             let current = text
-                .units
+                .definitions
                 .iter()
-                .map(|unit| (unit.id.clone(), String::new()))
+                .map(|definition| (definition.id.clone(), String::new()))
                 .collect();
             self.recorded_digests()
                 .is_ok_and(|digests| digests.edition_of("", &current).is_some())
@@ -117,38 +120,77 @@ impl Spec {
 
     /// The text read by the catalogue's section titles, if most of them are there.
     pub fn anchor(&self, text: &Text) -> Option<Text> {
-        let mut titles: Vec<&str> = self
-            .catalogue
-            .as_ref()?
-            .rules
-            .iter()
-            .map(|rule| rule.section.as_str())
-            .collect();
+        self.catalogue.as_ref()?;
+        let titles = self.titles();
+        let anchored = text.by_titles(&titles);
+        (!anchored.definitions.is_empty() && anchored.definitions.len() * 2 >= titles.len())
+            .then_some(anchored)
+    }
+
+    fn titles(&self) -> Vec<&str> {
+        let rules = self.catalogue.iter().flat_map(|catalogue| &catalogue.rules);
+        let mut titles = Vec::from_iter(rules.map(|rule| rule.section.as_str()));
         titles.sort_unstable();
         titles.dedup();
-        let anchored = Text::by_titles(&text.path, &text.source, &titles);
-        (!anchored.units.is_empty() && anchored.units.len() * 2 >= titles.len()).then_some(anchored)
+        titles
     }
 
-    pub fn units(&self) -> impl Iterator<Item = &Unit> {
-        self.texts.iter().flat_map(|text| &text.units)
+    pub fn definitions(&self) -> impl Iterator<Item = &Definition> {
+        self.texts.iter().flat_map(|text| &text.definitions)
     }
 
-    /// The IDs of the rules that a unit states.
-    pub fn rules_of<'a>(&'a self, unit: &'a Unit) -> Vec<&'a str> {
+    /// The IDs of the rules that a definition states.
+    pub fn rules_of<'a>(&'a self, definition: &'a Definition) -> Vec<&'a str> {
         match &self.catalogue {
             Some(catalogue) if self.by_titles => catalogue
                 .rules
                 .iter()
-                .filter(|rule| rule.section == unit.id)
+                .filter(|rule| rule.section == definition.id)
                 .map(|rule| rule.id.as_str())
                 .collect(),
-            _ => vec![&unit.id],
+            _ => vec![&definition.id],
         }
     }
 
-    /// Every rule: the catalogue's, and those that only the texts have.
+    /// Every rule with its statements: the catalogue's, and those that only the texts have.
     pub fn rules(&self) -> Vec<RuleTrace> {
+        let mut sentences: HashMap<&str, Vec<StatementTrace>> = HashMap::new();
+        for text in &self.texts {
+            for definition in &text.definitions {
+                // Nothing says which of the rules under one title a sentence belongs to.
+                let rules = self.rules_of(definition);
+                let [id] = rules[..] else { continue };
+                let statements = definition.statements.iter();
+                sentences
+                    .entry(id)
+                    .or_default()
+                    .extend(statements.map(|(span, level)| statement(text, span, *level)));
+            }
+        }
+        let mut rules = self.bare_rules();
+        for rule in &mut rules {
+            let mut found = sentences.remove(rule.id.as_str()).unwrap_or_default();
+            let mut seen = HashSet::new();
+            found.retain(|it| seen.insert(it.text.clone()));
+            // A catalogue lists the sentences in the same order, and gives them their names.
+            if found
+                .iter()
+                .map(|it| it.level)
+                .eq(rule.statements.iter().map(|it| it.level))
+            {
+                for (sentence, listed) in found.iter_mut().zip(&mut rule.statements) {
+                    (sentence.id, sentence.untestable) =
+                        (listed.id.take(), listed.untestable.take());
+                }
+            }
+            if !found.is_empty() {
+                rule.statements = found;
+            }
+        }
+        rules
+    }
+
+    fn bare_rules(&self) -> Vec<RuleTrace> {
         let catalogued = self.catalogue.iter().flat_map(|catalogue| &catalogue.rules);
         let mut rules: Vec<RuleTrace> = catalogued
             .map(|rule| RuleTrace::new(&self.name, rule))
@@ -158,25 +200,28 @@ impl Spec {
         }
         let mut seen: HashSet<String> = rules.iter().map(|rule| rule.id.clone()).collect();
         let parents: HashSet<&str> = self
-            .units()
-            .flat_map(|unit| id::ancestors(&unit.id))
+            .definitions()
+            .flat_map(|definition| id::ancestors(&definition.id))
             .collect();
-        let mut definitions: HashMap<&str, Vec<&Unit>> = HashMap::new();
-        self.units()
-            .for_each(|unit| definitions.entry(&unit.id).or_default().push(unit));
-        let is_heading = |unit: &Unit| unit.level.is_none() && parents.contains(unit.id.as_str());
+        let mut by_id: HashMap<&str, Vec<&Definition>> = HashMap::new();
+        self.definitions()
+            .for_each(|definition| by_id.entry(&definition.id).or_default().push(definition));
+        let is_heading = |definition: &Definition| {
+            definition.statements.is_empty()
+                && (parents.contains(definition.id.as_str()) || id::is_heading(&definition.id))
+        };
         let ordered = self
-            .units()
-            .filter(|unit| !unit.supplement)
-            .chain(self.units());
-        for unit in ordered.filter(|unit| seen.insert(unit.id.clone())) {
-            if self.catalogue.is_some() && is_heading(unit) {
+            .definitions()
+            .filter(|definition| !definition.supplement)
+            .chain(self.definitions());
+        for definition in ordered.filter(|definition| seen.insert(definition.id.clone())) {
+            if self.catalogue.is_some() && is_heading(definition) {
                 continue;
             }
-            let top = id::ancestors(&unit.id)
-                .filter_map(|id| definitions.get(id))
+            let top = id::ancestors(&definition.id)
+                .filter_map(|id| by_id.get(id))
                 .last()
-                .map_or(unit, |units| units[0]);
+                .map_or(definition, |definitions| definitions[0]);
             let section = match top {
                 top if parents.contains(top.id.as_str()) && !top.title.is_empty() => {
                     top.title.clone()
@@ -184,20 +229,22 @@ impl Spec {
                 top if !top.under.is_empty() => top.under.clone(),
                 top => id::ancestors(&top.id).next().unwrap_or(&top.id).to_owned(),
             };
-            let level = definitions[unit.id.as_str()]
+            let level = by_id[definition.id.as_str()]
                 .iter()
-                .filter_map(|unit| unit.level)
+                .filter_map(|definition| definition.level())
                 .min();
             let rule = Rule {
-                id: unit.id.clone(),
+                id: definition.id.clone(),
                 section,
                 level: Level::Must,
                 roles: Vec::new(),
-                summary: summary(unit),
+                summary: summary(definition),
                 input: false,
-                untestable: is_heading(unit).then(|| {
+                untestable: is_heading(definition).then(|| {
                     "A heading over other rules, with no requirement word of its own.".to_owned()
                 }),
+                steps: None,
+                statements: Vec::new(),
             };
             rules.push(RuleTrace {
                 level,
@@ -208,14 +255,15 @@ impl Spec {
     }
 
     /// The specification as a report shows it.
-    pub fn describe(&self) -> SpecInfo {
+    pub fn describe(&self, numbering: Option<&str>) -> SpecInfo {
         let texts = self.texts.iter().map(|text| {
-            let passages = text.passages.iter().map(|(span, unit)| Passage {
-                rules: unit
+            let passages = text.passages.iter().map(|(span, definition)| Passage {
+                rules: definition
                     .iter()
-                    .flat_map(|&unit| self.rules_of(&text.units[unit]))
+                    .flat_map(|&definition| self.rules_of(&text.definitions[definition]))
                     .map(str::to_owned)
                     .collect(),
+                start: span.start,
                 text: text.source[span.clone()].to_owned(),
             });
             SpecText {
@@ -228,6 +276,7 @@ impl Spec {
             name: self.name.clone(),
             title: self.title.clone(),
             catalogued: self.catalogue.is_some(),
+            numbering: numbering.map(str::to_owned),
             texts: texts.collect(),
         }
     }
@@ -249,22 +298,23 @@ impl Spec {
             })
     }
 
-    fn current_digests(&self) -> Vec<(&str, TextDigests)> {
-        let of_unit = |unit| {
-            let digest = Unit::digest(unit);
-            self.rules_of(unit)
-                .into_iter()
-                .map(move |id| (id.to_owned(), digest.clone()))
-        };
-        self.texts
-            .iter()
-            .map(|text| {
-                (
-                    text.file_name(),
-                    text.units.iter().flat_map(of_unit).collect(),
-                )
-            })
-            .collect()
+    fn current_digests(&self) -> Vec<Current<'_>> {
+        let mut texts = Vec::new();
+        for text in &self.texts {
+            let of_rules = text.digests().flat_map(|(definition, digest)| {
+                self.rules_of(definition)
+                    .into_iter()
+                    .map(move |id| (id.to_owned(), digest.clone()))
+            });
+            texts.push(Current {
+                name: text.file_name(),
+                digests: of_rules.collect(),
+                in_format_1: Box::new(move || {
+                    text.format_1_digests(self.by_titles.then(|| self.titles()).as_deref())
+                }),
+            });
+        }
+        texts
     }
 
     /// The digests as they are once the texts count as reviewed.
@@ -291,36 +341,58 @@ impl Spec {
             .map(|rule| rule.id.as_str())
             .collect();
         let defined = self
-            .units()
-            .filter(|unit| !unit.supplement)
-            .flat_map(|unit| self.rules_of(unit))
+            .definitions()
+            .filter(|definition| !definition.supplement)
+            .flat_map(|definition| self.rules_of(definition))
             .collect();
-        let mut changes = self
-            .recorded_digests()?
-            .compare(&self.current_digests(), &ids, &defined);
-        changes.extend(
-            rules[ids.len()..]
-                .iter()
-                .map(|rule| (rule.id.clone(), Change::Added)),
-        );
+        let recorded = self.recorded_digests()?;
+        let mut texts = self.current_digests();
+        // A built-in catalogue says nothing of its authors' other documents with the same prefix.
+        texts.retain(|it| {
+            self.file.is_some() || recorded.edition_of(it.name, &it.digests).is_some()
+        });
+        let mut changes = recorded.compare(&texts, &ids, &defined);
+        let added = rules[ids.len()..]
+            .iter()
+            .filter(|rule| texts.iter().any(|it| it.digests.contains_key(&rule.id)));
+        changes.extend(added.map(|rule| (rule.id.clone(), Change::Added)));
         Ok(changes)
     }
 }
 
-fn prefix(text: &Text) -> Option<&str> {
-    id::prefix(&text.units.first()?.id)
+/// The statement that a stretch of a text makes.
+pub(crate) fn statement(text: &Text, span: &Range<usize>, level: Level) -> StatementTrace {
+    let source = Sentence {
+        path: text.path.clone(),
+        line: text.line(span.start),
+        last_line: text.line(span.end - 1),
+        span: span.clone(),
+        words: text.count_words(span.clone()),
+    };
+    StatementTrace {
+        source: Some(source),
+        ..StatementTrace::new(level, text.one_line(span.clone()))
+    }
 }
 
-/// A unit's title and the start of its first paragraph, without markup.
-fn summary(unit: &Unit) -> String {
+fn prefix(text: &Text) -> Option<&str> {
+    id::prefix(&text.definitions.first()?.id)
+}
+
+/// A definition's title and the start of its first paragraph, without markup.
+fn summary(definition: &Definition) -> String {
     const MOST_WORDS: usize = 30;
-    let lead = unit.lead.replace("**", "");
+    let lead = definition.lead.replace("**", "");
     let mut words: Vec<&str> = lead.split_whitespace().take(MOST_WORDS + 1).collect();
     if let Some(last) = words.get_mut(MOST_WORDS) {
         *last = "…";
     }
     let parts = [
-        unit.title.split_whitespace().collect::<Vec<_>>().join(" "),
+        definition
+            .title
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" "),
         words.join(" "),
     ];
     parts

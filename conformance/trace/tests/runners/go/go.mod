@@ -1,0 +1,3 @@
+module example.com/jar
+
+go 1.19

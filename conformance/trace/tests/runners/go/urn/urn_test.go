@@ -1,0 +1,7 @@
+package urn
+
+import "testing"
+
+func TestFits(t *testing.T) {
+	t.Fail()
+}

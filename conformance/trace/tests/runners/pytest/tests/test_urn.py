@@ -1,0 +1,5 @@
+import jar
+
+
+def test_fits():
+    assert jar.fits(0)
