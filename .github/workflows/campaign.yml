@@ -49,3 +49,20 @@ jobs:
           path: |
             reports
             fuzz/artifacts
+
+  merge:
+    needs: campaign
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: campaign-*
+      - run: cargo run --locked -- campaign --merge campaign-*/reports/campaign.json --html campaign.html
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: page
+          path: campaign.html

@@ -2,15 +2,16 @@
 //! campaign and still be there for the next.
 
 use std::collections::HashSet;
-use std::ffi::OsStr;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
-use wireproof_runner::process::scratch_dir;
+use wireproof_runner::process::{interrupt, scratch_dir};
 
-use super::fuzzer::Fuzzer;
+use crate::files::{self, unless_gone};
+use crate::fuzzer::{Fuzzer, LONGEST_INPUT};
+use crate::job::ask;
 
 pub struct Corpus {
     kept: PathBuf,
@@ -19,29 +20,26 @@ pub struct Corpus {
     copy: TempDir,
 }
 
-/// The files in a folder and below it. A folder that is not there has none.
-pub fn files(folder: &Path) -> Result<Vec<PathBuf>> {
-    if !folder.exists() {
-        return Ok(Vec::new());
-    }
-    let mut files = Vec::new();
-    for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
-        files.extend(Some(entry?.into_path()).filter(|path| path.is_file()));
-    }
-    Ok(files)
-}
-
 /// libFuzzer names its inputs by their SHA-1. A file with another name is somebody's own.
 fn is_generated(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
-    name.len() == 40 && name.iter().all(u8::is_ascii_hexdigit)
+    let name = files::name(path);
+    name.len() == 40 && name.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-/// Another process may have removed a file first.
-fn unless_gone<T>(result: std::io::Result<T>) -> std::io::Result<Option<T>> {
-    match result {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        result => result.map(Some),
+fn is_longer(path: &Path, length: usize) -> bool {
+    path.metadata().is_ok_and(|file| file.len() > length as u64)
+}
+
+/// The names of the files in `folder` that git tracks, unless it is in a repository that git cannot read.
+fn tracked(folder: &Path) -> Option<HashSet<String>> {
+    let folder = folder.canonicalize().ok()?;
+    match ask(Command::new("git")
+        .args(["ls-files", "-z"])
+        .current_dir(&folder))
+    {
+        Ok(names) => Some(names.split('\0').map(String::from).collect()),
+        Err(_) if folder.ancestors().any(|above| above.join(".git").exists()) => None,
+        Err(_) => Some(HashSet::new()),
     }
 }
 
@@ -50,16 +48,18 @@ impl Corpus {
     pub fn open(kept: PathBuf, others: &[PathBuf], seeds: &[Vec<u8>]) -> Result<Self> {
         std::fs::create_dir_all(&kept)
             .with_context(|| format!("cannot make {}", kept.display()))?;
-        let (inherited, copy) = (files(&kept)?, scratch_dir()?);
+        let (inherited, copy) = (files::list(&kept)?, scratch_dir()?);
         let mut sources = inherited.clone();
         for folder in others {
-            sources.extend(files(folder)?);
+            sources.extend(files::list(folder)?);
         }
         for (index, source) in sources.iter().enumerate() {
             let copied = std::fs::copy(source, copy.path().join(format!("copy-{index}")));
-            copied.with_context(|| format!("cannot read {}", source.display()))?;
+            unless_gone(copied).with_context(|| format!("cannot read {}", source.display()))?;
         }
-        wireproof_core::fuzz::seeds::write(copy.path(), seeds)?;
+        for (index, seed) in seeds.iter().enumerate() {
+            std::fs::write(copy.path().join(format!("seed-{index}")), seed)?;
+        }
         Ok(Self {
             kept,
             inherited,
@@ -72,12 +72,23 @@ impl Corpus {
         self.copy.path()
     }
 
+    /// The inputs that a fuzzer would cut at `length`.
+    pub fn longer_than(&self, length: usize) -> Result<Vec<PathBuf>> {
+        let mut inputs = files::list(self.path())?;
+        inputs.retain(|path| is_longer(path, length));
+        Ok(inputs)
+    }
+
     /// Takes a failing input out of the copy, so that the next process gets past it. A file is
     /// read only as far as the fuzzer's longest input, hence `cut_at`.
     pub fn set_aside(&self, input: &[u8], cut_at: usize) -> Result<()> {
-        for path in files(self.path())? {
-            if unless_gone(std::fs::read(&path))?
-                .is_some_and(|file| file[..file.len().min(cut_at)] == *input)
+        // Another fuzzer of this target may be removing files, which would fail a walk.
+        for path in self.path().read_dir()?.flatten().map(|entry| entry.path()) {
+            let may_be_it = path
+                .metadata()
+                .is_ok_and(|file| file.len().min(cut_at as u64) == input.len() as u64);
+            if may_be_it
+                && unless_gone(std::fs::read(&path))?.is_some_and(|file| file.starts_with(input))
             {
                 unless_gone(std::fs::remove_file(path))?;
             }
@@ -87,22 +98,29 @@ impl Corpus {
 
     /// Keeps a finding for good, so that it fails every campaign until it is mended.
     pub fn keep(&self, name: &str, input: &[u8]) -> Result<()> {
-        crate::output::write(&self.kept.join(name), input)
+        files::add(&self.kept, name, input).map(drop)
     }
 
     /// Keeps the inputs that add coverage and, if `may_drop`, removes the others.
-    pub fn save(&self, fuzzer: &Fuzzer, may_drop: bool) -> Result<()> {
+    pub fn save(&self, fuzzer: &Fuzzer<'_>, may_drop: bool) -> Result<()> {
         let merged = scratch_dir()?;
-        let pruned = may_drop && fuzzer.merge(merged.path(), self.path())?;
-        let mut wanted = files(if pruned { merged.path() } else { self.path() })?;
+        let pruned =
+            may_drop && interrupt().is_none() && fuzzer.merge(merged.path(), self.path())?;
+        let mut wanted = files::list(if pruned { merged.path() } else { self.path() })?;
         wanted.retain(|path| is_generated(path));
-        let name = |path: &'_ PathBuf| path.file_name().map(OsStr::to_owned).unwrap_or_default();
         for path in &wanted {
-            crate::output::write(&self.kept.join(name(path)), std::fs::read(path)?)?;
+            files::add(&self.kept, &files::name(path), &files::read(path)?)?;
         }
-        let wanted: HashSet<_> = wanted.iter().map(name).collect();
-        for path in self.inherited.iter().filter(|path| is_generated(path)) {
-            if pruned && !wanted.is_empty() && !wanted.contains(&name(path)) {
+        let Some(mut spared) = tracked(&self.kept).filter(|_| pruned && !wanted.is_empty()) else {
+            return Ok(());
+        };
+        spared.extend(wanted.iter().map(|path| files::name(path)));
+        for path in &self.inherited {
+            // A merge sees only the start of a long input, and a folder within may be another repository.
+            let is_ours = is_generated(path)
+                && path.parent() == Some(&self.kept)
+                && !is_longer(path, LONGEST_INPUT);
+            if is_ours && !spared.contains(&files::name(path)) {
                 unless_gone(std::fs::remove_file(path))?;
             }
         }
@@ -111,6 +129,6 @@ impl Corpus {
 
     /// How many files are kept.
     pub fn count(&self) -> Result<usize> {
-        Ok(files(&self.kept)?.len())
+        Ok(files::list(&self.kept)?.len())
     }
 }

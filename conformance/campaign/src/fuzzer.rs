@@ -8,100 +8,112 @@ use anyhow::Result;
 use wireproof_core::fuzz::{STATS_VARIABLE, Stats};
 use wireproof_runner::process::scratch_dir;
 
-use super::job::{self, Ended};
-use super::project::Project;
-use super::{Settings, corpus};
+use crate::builder::STACKS;
+use crate::cause::{Cause, FRAME_FORMAT, Samples, Symbols};
+use crate::job::{self, Ended};
+use crate::project::Project;
+use crate::status::Status;
+use crate::{Settings, files};
 
 /// How long a process may overstay. libFuzzer runs its whole corpus before it looks at the clock.
 const GRACE: Duration = Duration::from_secs(600);
 
-pub struct Fuzzer {
+/// Where libFuzzer cuts an input, unless it is given a length.
+pub const LONGEST_INPUT: usize = 1 << 20;
+
+#[derive(Clone)]
+pub struct Fuzzer<'a> {
     pub name: String,
-    binary: PathBuf,
-    home: PathBuf,
-    dictionary: Option<PathBuf>,
-    timeout: u32,
-    memory: u32,
+    pub binary: PathBuf,
+    pub settings: &'a Settings,
+    pub project: &'a Project,
+    /// The length for libFuzzer, if one was chosen.
+    pub max_len: Option<usize>,
 }
 
-/// How far a process has come, by its status lines.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Progress {
-    pub executions: u64,
-    pub edges: u64,
-    /// It has run every starting input.
-    pub started: bool,
-    /// It has used up its time.
-    pub done: bool,
+/// What one process spends on a failure. Less will do to recognise one that was met before.
+#[derive(Clone, Copy)]
+pub struct Effort {
+    /// Seconds for one input.
+    pub timeout: u32,
+    /// Whether the sanitizer looks up the names in a stack, which is slow.
+    pub names: bool,
 }
 
 /// One process of fuzzing.
 pub struct Attempt {
     pub ended: Ended,
-    pub progress: Progress,
+    pub status: Status,
     pub stats: Option<Stats>,
     /// The input that ended it.
     pub input: Option<Vec<u8>>,
 }
 
-impl Progress {
-    fn note(&mut self, line: &str) {
-        let number = |text: &str| text.split_whitespace().next()?.parse::<u64>().ok();
-        if let Some(count) = line
-            .strip_prefix("stat::number_of_executed_units:")
-            .and_then(number)
-        {
-            self.executions = count;
-        } else if let Some((count, rest)) = line
-            .strip_prefix('#')
-            .and_then(|line| line.split_once('\t'))
-            && let Some(count) = number(count)
-        {
-            self.executions = count;
-            self.edges = rest
-                .split_once("cov: ")
-                .and_then(|(_, edges)| number(edges))
-                .unwrap_or(self.edges);
-            self.started |= rest.starts_with("INITED");
-            self.done |= rest.starts_with("DONE");
-        }
-    }
-}
-
-impl Fuzzer {
-    pub fn new(settings: &Settings, project: &Project, name: &str, binary: PathBuf) -> Self {
+impl<'a> Fuzzer<'a> {
+    pub fn new(settings: &'a Settings, project: &'a Project, name: &str, binary: PathBuf) -> Self {
+        let max_len = settings
+            .libfuzzer_value("max_len")
+            .and_then(|length| length.parse().ok());
         Self {
             name: name.to_owned(),
             binary,
-            home: project.home.clone(),
-            dictionary: project.dictionary(name),
-            timeout: settings.timeout.get(),
-            memory: settings.memory.get(),
+            settings,
+            project,
+            max_len: max_len.filter(|&length| length > 0),
         }
     }
 
-    /// Everything that the process writes goes to `scratch`.
-    fn command(&self, scratch: &Path) -> Command {
+    pub fn full_effort(&self) -> Effort {
+        Effort {
+            timeout: self.settings.timeout.get(),
+            names: true,
+        }
+    }
+
+    /// Everything that the process writes goes to `scratch`, and its standard output to `stdout`.
+    fn command(&self, scratch: &Path, effort: Effort, stdout: &str) -> Command {
         // Rust's generics define the same symbol many times over.
         let sanitizer = format!(
-            "detect_odr_violation=0:{}",
-            std::env::var("ASAN_OPTIONS").unwrap_or_default()
+            "detect_odr_violation=0:{}:log_path=stderr:color=never:stack_trace_format='{FRAME_FORMAT}'{}",
+            self.project.variable("ASAN_OPTIONS"),
+            if effort.names { "" } else { ":symbolize=0" }
         );
-        let mut command = job::command(&self.binary);
+        // The helper is found by its name, since LD_PRELOAD cannot hold a path with a space.
+        let script = format!(
+            r#"export LD_PRELOAD="{STACKS} $LD_PRELOAD" LD_LIBRARY_PATH="${{0%/*}}${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}"
+            exec "$0" "$@" 2>&1 >{stdout} </dev/null"#
+        );
+        let mut command = job::shell(&script, &self.binary);
         command
-            .arg(format!("-timeout={}", self.timeout))
-            .arg(format!("-rss_limit_mb={}", self.memory))
+            .arg(format!("-timeout={}", effort.timeout))
+            .arg(format!("-rss_limit_mb={}", self.settings.memory))
             .arg(format!("-artifact_prefix={}/found-", scratch.display()))
+            .args(
+                self.project
+                    .dictionary(&self.name)
+                    .map(|path| format!("-dict={}", path.display())),
+            )
+            .args(&self.settings.libfuzzer)
+            .envs(&self.project.environment)
             .env("ASAN_OPTIONS", sanitizer)
             .env("RUST_BACKTRACE", "0")
             .env("TMPDIR", scratch)
+            .env("WIREPROOF_STACKS", "on-failure")
             .env(STATS_VARIABLE, scratch.join("stats.json"))
-            .current_dir(&self.home);
+            .current_dir(&self.project.home);
+        // The user means a path from where they stand.
+        if let Some(Ok(path)) = self
+            .settings
+            .libfuzzer_value("dict")
+            .map(std::path::absolute)
+        {
+            command.arg(format!("-dict={}", path.display()));
+        }
         command
     }
 
     fn patience(&self, seconds: u64) -> Option<Duration> {
-        Some(GRACE + Duration::from_secs(seconds + u64::from(self.timeout)))
+        Some(GRACE + Duration::from_secs(seconds + u64::from(self.settings.timeout.get())))
     }
 
     /// Fuzzes from the inputs in `corpus`, and adds to them, until the time is up or an input fails.
@@ -110,88 +122,113 @@ impl Fuzzer {
         corpus: &Path,
         seconds: u64,
         seed: u32,
-        watch: impl Fn(Progress),
+        effort: Effort,
+        mut watch: impl FnMut(&Status),
     ) -> Result<Attempt> {
         let scratch = scratch_dir()?;
-        let mut command = self.command(scratch.path());
+        let mut command = self.command(scratch.path(), effort, "/dev/null");
         command
             .arg(format!("-max_total_time={seconds}"))
             .arg(format!("-seed={seed}"))
             .args(["-print_final_stats=1", "-print_funcs=0"])
-            .args(
-                self.dictionary
-                    .iter()
-                    .map(|path| format!("-dict={}", path.display())),
-            )
-            .args(
-                wireproof_harness::target(&self.name)
-                    .map(|target| format!("-max_len={}", target.max_len)),
-            )
+            .args(self.max_len.map(|length| format!("-max_len={length}")))
             .arg(corpus);
-        let mut progress = Progress::default();
+        let mut status = Status::default();
         let ended = job::run(command, self.patience(seconds), |line| {
-            progress.note(line);
-            watch(progress);
+            status.note(line);
+            watch(&status);
         })?;
-        let failing = corpus::files(scratch.path())?.into_iter().find(|path| {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            name.starts_with("found-") && !name.starts_with("found-slow-unit")
-        });
+        let is_failing = |path: &PathBuf| {
+            let kinds = [
+                "found-crash-",
+                "found-leak-",
+                "found-oom-",
+                "found-timeout-",
+            ];
+            kinds.iter().any(|kind| files::name(path).starts_with(kind))
+        };
+        let mut written = scratch
+            .path()
+            .read_dir()?
+            .flatten()
+            .map(|entry| entry.path());
         let stats = std::fs::read(scratch.path().join("stats.json")).ok();
         Ok(Attempt {
             ended,
-            progress,
+            status,
             stats: stats.and_then(|json| serde_json::from_slice(&json).ok()),
-            input: failing.map(std::fs::read).transpose()?,
+            input: written.find(is_failing).map(std::fs::read).transpose()?,
         })
     }
 
-    /// Runs one input. Stack traces get their names only `for_reading`, since that is slow.
-    pub fn replay(&self, input: &[u8], for_reading: bool) -> Result<Ended> {
-        let scratch = scratch_dir()?;
-        let path = scratch.path().join("input");
+    fn one_input(
+        &self,
+        scratch: &Path,
+        input: &[u8],
+        effort: Effort,
+        stdout: &str,
+    ) -> Result<Command> {
+        let path = scratch.join("input");
         std::fs::write(&path, input)?;
-        let mut command = self.command(scratch.path());
-        command
-            .arg(path)
-            .env("RUST_BACKTRACE", if for_reading { "1" } else { "0" });
+        let mut command = self.command(scratch, effort, stdout);
+        command.args(["-max_len=0", "-runs=1"]).arg(path);
+        Ok(command)
+    }
+
+    /// Runs one input, whole.
+    pub fn replay(&self, input: &[u8], effort: Effort) -> Result<Ended> {
+        let scratch = scratch_dir()?;
+        let command = self.one_input(scratch.path(), input, effort, "/dev/null")?;
         job::run(command, self.patience(0), |_| {})
+    }
+
+    /// Like [`Self::replay`], for a person: with all that the target prints, and names in the stacks.
+    pub fn show(&self, input: &[u8]) -> Result<Ended> {
+        let scratch = scratch_dir()?;
+        let command = self.one_input(scratch.path(), input, self.full_effort(), "&2")?;
+        let ended = job::run(command, self.patience(0), |_| {})?;
+        let log = Symbols::of(self).spell_out(ended.log.lines(), usize::MAX) + "\n";
+        Ok(Ended { log, ..ended })
+    }
+
+    /// Why `input` failed. If the log cannot tell where, the input runs once more and is watched.
+    pub fn cause(&self, ended: &Ended, input: &[u8]) -> Result<Cause> {
+        let symbols = Symbols::of(self);
+        let mut cause = Cause::of(ended, &symbols);
+        if cause.is_slow {
+            let (scratch, mut samples) = (scratch_dir()?, Samples::default());
+            let effort = Effort {
+                names: false,
+                ..self.full_effort()
+            };
+            let mut command = self.one_input(scratch.path(), input, effort, "/dev/null")?;
+            command.env("WIREPROOF_STACKS", "sampled");
+            job::run(command, self.patience(0), |line| {
+                samples.note(line, &symbols)
+            })?;
+            cause.place(&samples);
+        }
+        Ok(cause)
     }
 
     /// Fills the empty folder `into` with enough of the inputs in `from` to keep their coverage.
     pub fn merge(&self, into: &Path, from: &Path) -> Result<bool> {
         let scratch = scratch_dir()?;
-        let mut command = self.command(scratch.path());
-        command.arg("-merge=1").args([into, from]);
+        let mut command = self.command(scratch.path(), self.full_effort(), "/dev/null");
+        command.args(["-merge=1", "-max_len=0"]).args([into, from]);
         Ok(job::run(command, self.patience(0), |_| {})?
             .failure
             .is_none())
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn status_lines_are_told_from_stack_frames() {
-        let mut progress = Progress::default();
-        for line in [
-            "#2\tINITED cov: 14 ft: 15 corp: 1/1b exec/s: 0 rss: 31Mb",
-            "#512\tpulse  cov: 20 ft: 31 corp: 4/9b lim: 8 exec/s: 256 rss: 32Mb",
-            "    #7 0x55d0 in main",
-            "stat::number_of_executed_units: 600",
-        ] {
-            progress.note(line);
-        }
-        assert_eq!(
-            progress,
-            Progress {
-                executions: 600,
-                edges: 20,
-                started: true,
-                done: false
-            }
-        );
+    /// Runs each of `inputs` whole, with a binary that writes its line counts to a file in `profiles`.
+    pub fn profile(&self, inputs: &[PathBuf], profiles: &Path) -> Result<Ended> {
+        let scratch = scratch_dir()?;
+        let mut command = self.command(scratch.path(), self.full_effort(), "/dev/null");
+        command
+            .args(["-max_len=0", "-runs=1"])
+            .args(inputs)
+            .env("LLVM_PROFILE_FILE", profiles.join("%m.profraw"));
+        job::run(command, self.patience(0), |_| {})
     }
 }

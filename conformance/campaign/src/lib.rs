@@ -1,31 +1,42 @@
 //! Runs any cargo-fuzz folder for a set time, and cannot be green by accident.
 //!
 //! A [`Campaign`] builds the targets, shares the time among them, groups and shortens their findings,
-//! and prunes their corpora.
+//! and prunes their corpora. [`merge`] makes one result of those of several shards.
 
+mod builder;
 mod cause;
+mod compiler;
 mod corpus;
+mod coverage;
+mod files;
+mod findings;
 mod fuzzer;
 mod job;
+mod merge;
 mod minimise;
-mod output;
+mod progress;
 mod project;
 mod schedule;
 mod session;
 mod settings;
+mod status;
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use wireproof_report::FORMAT_VERSION;
 use wireproof_report::baseline::Baseline;
-use wireproof_report::campaign::{CampaignReport, TargetReport};
+use wireproof_report::campaign::{CampaignReport, Lines, Problem, TargetReport};
+use wireproof_runner::process::interrupt;
 
+use builder::Builder;
 use fuzzer::Fuzzer;
 pub use job::Ended;
+pub use merge::merge;
 use project::Project;
+use schedule::in_parallel;
 use session::Session;
-pub use settings::{Sanitizer, Settings};
+pub use settings::{Preset, Sanitizer, Settings};
 
 /// Settings that do not fit the project. Any other error is the project's or the machine's.
 #[derive(Debug, thiserror::Error)]
@@ -37,55 +48,138 @@ pub struct Campaign {
     settings: Settings,
     project: Project,
     names: Vec<String>,
+    coverage: Option<coverage::Tools>,
 }
 
 impl Campaign {
-    /// Finds the folder, the compiler and the targets. Nothing is built yet.
+    /// Finds the folder, the tools and the targets. Nothing is built yet.
     pub fn open(settings: Settings) -> Result<Self> {
-        let project = Project::open(&settings.dir, settings.sanitizer, settings.dev)?;
+        settings.check_libfuzzer()?;
+        let project = Project::open(&settings.dir, settings.sanitizer)?;
         let names = select(&settings, &project)?;
+        let coverage = settings
+            .coverage
+            .then(|| coverage::Tools::find(&project.compiler))
+            .transpose()?;
         Ok(Self {
             settings,
             project,
             names,
+            coverage,
         })
     }
 
+    fn builder(&self) -> Result<Builder<'_>> {
+        let compiler = &self.project.compiler;
+        anstream::eprintln!(
+            "building with {}, sanitizer {}",
+            compiler.version(),
+            compiler.sanitizer.name()
+        );
+        Builder::for_fuzzing(&self.settings, &self.project)
+    }
+
     /// Builds and fuzzes the targets. A finding that `baseline` lists is marked as known.
+    ///
+    /// After an [`interrupt`] it saves and reports what it has.
     pub fn run(&self, baseline: Option<&Baseline>) -> Result<CampaignReport> {
         let Self {
             settings,
             project,
             names,
+            ..
         } = self;
-        let (mut sessions, mut targets) = (Vec::new(), Vec::new());
-        for (name, built) in names.iter().zip(project.build(names)?) {
+        let (builder, mut sessions, mut targets) = (self.builder()?, Vec::new(), Vec::new());
+        for (name, built) in names.iter().zip(builder.build(names)?) {
             match built {
-                Ok(binary) => {
-                    let fuzzer = Fuzzer::new(settings, project, name, binary);
-                    sessions.push(Session::start(settings, project, fuzzer, baseline)?);
-                }
+                Ok(binary) => sessions.push(Session::start(
+                    Fuzzer::new(settings, project, name, binary),
+                    baseline,
+                )?),
                 Err(problem) => targets.push(TargetReport {
                     name: name.clone(),
-                    problem: Some(problem),
+                    problem: interrupt().is_none().then_some(problem),
                     ..TargetReport::default()
                 }),
             }
         }
-        targets.extend(schedule::run(
-            &sessions,
-            settings.time.get(),
-            settings.jobs,
-            settings.seed,
-        )?);
+        // What was found is saved even if a turn met an error.
+        let fuzzed = progress::during(&sessions, settings.time.get(), || {
+            schedule::run(&sessions, settings)
+        });
+        anstream::eprintln!("saving the findings and the corpora");
+        targets.extend(in_parallel(sessions.len(), settings.jobs, |index| {
+            sessions[index].finish()
+        })?);
+        fuzzed?;
         targets.sort_by(|a, b| a.name.cmp(&b.name));
+        let lines = match &self.coverage {
+            Some(tools) if interrupt().is_none() => self.measure(tools, &sessions, &mut targets)?,
+            _ => Lines::default(),
+        };
         Ok(CampaignReport {
             format_version: FORMAT_VERSION,
-            compiler: project.compiler.clone(),
-            sanitizer: project.sanitizer.name().to_owned(),
+            compiler: project.compiler.version().to_owned(),
+            sanitizer: project.compiler.sanitizer.name().to_owned(),
             seed: settings.seed,
+            shard: settings.shard.map(|shard| shard.to_string()),
+            interrupted: interrupt().is_some(),
             targets,
+            lines,
         })
+    }
+
+    /// The lines that the corpora reach. Each of `targets` gets its own count, or a problem.
+    fn measure(
+        &self,
+        tools: &coverage::Tools,
+        sessions: &[Session<'_>],
+        targets: &mut [TargetReport],
+    ) -> Result<Lines> {
+        anstream::eprintln!("measuring coverage");
+        let builder = Builder::for_coverage(&self.settings, &self.project)?;
+        let binaries = builder.build(&Vec::from_iter(
+            sessions.iter().map(|session| session.fuzzer.name.clone()),
+        ))?;
+        let measured = in_parallel(sessions.len(), self.settings.jobs, |index| {
+            let Session { fuzzer, corpus, .. } = &sessions[index];
+            let lines = binaries[index]
+                .clone()
+                .map_err(|problem| problem.log)
+                .and_then(|binary| {
+                    tools
+                        .measure(
+                            &Fuzzer {
+                                binary,
+                                ..fuzzer.clone()
+                            },
+                            corpus.path(),
+                        )
+                        .map_err(|error| format!("{error:#}"))
+                });
+            Ok((&fuzzer.name, lines))
+        })?;
+        let mut all = Lines::default();
+        for (name, lines) in measured {
+            let target = targets
+                .iter_mut()
+                .find(|target| target.name == *name)
+                .expect("each session has a report");
+            match lines {
+                Ok(lines) => {
+                    target.lines = Some(lines.totals().0);
+                    all.merge(lines);
+                }
+                Err(log) if interrupt().is_none() => {
+                    target.problem.get_or_insert(Problem {
+                        summary: "gave no line coverage".to_owned(),
+                        log,
+                    });
+                }
+                Err(_) => {}
+            }
+        }
+        Ok(all)
     }
 
     /// Builds the one target, and runs it on the input in a file.
@@ -93,13 +187,11 @@ impl Campaign {
         let [name] = &self.names[..] else {
             bail!(Mistake("--replay takes exactly one target".to_owned()));
         };
-        let input =
-            std::fs::read(input).with_context(|| format!("cannot read {}", input.display()))?;
-        let binary = match self.project.build(&self.names)?.remove(0) {
-            Ok(binary) => binary,
+        let (input, builder) = (files::read(input)?, self.builder()?);
+        match builder.build(&self.names)?.remove(0) {
+            Ok(binary) => Fuzzer::new(&self.settings, &self.project, name, binary).show(&input),
             Err(problem) => bail!("{name} {}\n{}", problem.summary, problem.log),
-        };
-        Fuzzer::new(&self.settings, &self.project, name, binary).replay(&input, true)
+        }
     }
 }
 
@@ -111,14 +203,14 @@ fn select(settings: &Settings, project: &Project) -> Result<Vec<String>> {
         names.extend(
             project
                 .targets
-                .iter()
+                .keys()
                 .filter(|name| matcher.is_match(name))
                 .cloned(),
         );
         if names.len() == before {
             bail!(Mistake(format!(
                 "`{glob}` matches none of {}",
-                project.targets.join(", ")
+                Vec::from_iter(project.targets.keys().cloned()).join(", ")
             )));
         }
     }
@@ -126,8 +218,8 @@ fn select(settings: &Settings, project: &Project) -> Result<Vec<String>> {
         names.extend(
             project
                 .targets
-                .iter()
-                .filter(|name| !project.on_request.contains(name))
+                .keys()
+                .filter(|name| !project.options.on_request.contains(name))
                 .cloned(),
         );
     }

@@ -1,53 +1,82 @@
 //! Sharing the time among targets and cores.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use indicatif::MultiProgress;
-use wireproof_report::campaign::TargetReport;
 
-use super::session::Session;
-use crate::output;
+use crate::Settings;
+use crate::session::Session;
 
-/// Equal turns that keep every core busy to the end: how many, and how long each is.
-fn turns(targets: usize, seconds: u32, jobs: usize) -> (usize, Duration) {
-    let rounds = targets.div_ceil(jobs);
-    (
-        rounds * jobs,
-        Duration::from_secs(seconds.into()) / rounds.max(1) as u32,
-    )
+/// Each turn replays the corpus first, so a target's time is not cut finer than this.
+const SHORTEST_TURN: usize = 5;
+const MOST_TURNS_EACH: usize = 8;
+/// How many turns a target that still finds edges gets for each of one that does not.
+const FAVOUR: usize = 4;
+
+/// The lengths of the turns that keep every core busy to the end.
+fn turns(targets: usize, seconds: usize, jobs: usize) -> Vec<Duration> {
+    let rounds = match targets {
+        0 | 1 => targets,
+        _ => {
+            let once_each = targets.div_ceil(jobs);
+            (seconds / SHORTEST_TURN).clamp(once_each, once_each * MOST_TURNS_EACH)
+        }
+    };
+    let length = |round| seconds * (round + 1) / rounds - seconds * round / rounds;
+    (0..rounds * jobs)
+        .map(|turn| Duration::from_secs(length(turn / jobs).max(1) as u64))
+        .collect()
 }
 
-/// Fuzzes every target, then minimises its findings and prunes its corpus.
-pub fn run(
-    sessions: &[Session<'_>],
-    seconds: u32,
-    jobs: usize,
-    seed: u32,
-) -> Result<Vec<TargetReport>> {
-    let (count, length) = turns(sessions.len(), seconds, jobs);
-    let bars = MultiProgress::new();
-    let whole = bars.add(output::progress_bar("fuzzing", count as u64));
-    whole.tick();
-    in_parallel(count, jobs, |turn| {
-        let line = bars.add(output::spinner());
-        // The seed also picks the targets that get the spare turns.
-        let session = &sessions[(turn + seed as usize) % sessions.len()];
-        session.fuzz(length, u64::from(seed) << 32 | turn as u64, &line)?;
-        whole.inc(1);
-        Ok(())
+#[derive(Clone, Copy, Default)]
+struct Share {
+    turns: usize,
+    /// The second half of its last turn found no edge.
+    is_exhausted: bool,
+    is_broken: bool,
+}
+
+/// Whose turn it is. Among equals, the first from `offset` on.
+fn next(shares: &[Share], offset: usize) -> Option<usize> {
+    let order = (0..shares.len()).map(|index| (index + offset) % shares.len());
+    let had = |share: Share| share.turns * if share.is_exhausted { FAVOUR } else { 1 };
+    order
+        .filter(|&index| !shares[index].is_broken)
+        .min_by_key(|&index| had(shares[index]))
+}
+
+/// Fuzzes every target, and those longest that still find new edges.
+pub fn run(sessions: &[Session<'_>], settings: &Settings) -> Result<()> {
+    in_parallel(sessions.len(), settings.jobs, |index| {
+        sessions[index].run_long_inputs()
     })?;
-    whole.finish_and_clear();
+    let turns = turns(sessions.len(), settings.time.get() as usize, settings.jobs);
+    let shares = Mutex::new(vec![Share::default(); sessions.len()]);
+    let shares = || shares.lock().unwrap_or_else(PoisonError::into_inner);
+    in_parallel(turns.len(), settings.jobs, |turn| {
+        let mut chosen = shares();
+        let Some(index) = next(&chosen, settings.seed as usize) else {
+            return Ok(());
+        };
+        chosen[index].turns += 1;
+        drop(chosen);
 
-    let whole = output::progress_bar("minimising and pruning", sessions.len() as u64);
-    whole.tick();
-    in_parallel(sessions.len(), jobs, |index| {
-        sessions[index].finish().inspect(|_| whole.inc(1))
+        let start = Instant::now();
+        sessions[index].fuzz(turns[turn], u64::from(settings.seed) << 32 | turn as u64)?;
+        let (tally, share) = (sessions[index].tally(), &mut shares()[index]);
+        share.is_exhausted = tally
+            .last_edge
+            .is_none_or(|moment| moment < start + start.elapsed() / 2);
+        share.is_broken = tally.report.problem.is_some();
+        Ok(())
     })
+    .map(drop)
 }
 
-fn in_parallel<T: Send>(
+/// The results of `work` on `0..count`, in no order.
+pub fn in_parallel<T: Send>(
     count: usize,
     jobs: usize,
     work: impl Fn(usize) -> Result<T> + Sync,
@@ -70,8 +99,28 @@ mod tests {
 
     #[test]
     fn every_target_gets_a_turn_and_no_core_idles() {
-        assert_eq!(turns(5, 60, 2), (6, Duration::from_secs(20)));
-        assert_eq!(turns(1, 60, 8), (8, Duration::from_secs(60)));
-        assert_eq!(turns(0, 60, 2).0, 0);
+        for (targets, seconds, jobs) in [(5, 60, 2), (1, 60, 8), (19, 40, 2), (2, 3600, 3)] {
+            let turns = turns(targets, seconds, jobs);
+            assert!(turns.len() >= targets.max(jobs));
+            assert_eq!(
+                turns.iter().sum::<Duration>().as_secs(),
+                (seconds * jobs) as u64
+            );
+        }
+        assert_eq!(turns(0, 60, 2), []);
+    }
+
+    #[test]
+    fn a_target_that_finds_edges_gets_most_turns_and_a_broken_one_no_more() {
+        let mut shares = [Share::default(); 3];
+        for _ in 0..11 {
+            let index = next(&shares, 7).unwrap();
+            shares[index] = Share {
+                turns: shares[index].turns + 1,
+                is_exhausted: index == 1,
+                is_broken: index == 2,
+            };
+        }
+        assert_eq!(shares.map(|share| share.turns), [8, 2, 1]);
     }
 }

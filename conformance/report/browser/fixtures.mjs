@@ -1,6 +1,6 @@
 // Makes one page of each kind with the real binary, from hostile subjects, files and texts.
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
@@ -34,15 +34,17 @@ A plug MUST fit.
 `;
 
 const TARGET = { seconds: 12, executions: 1234567, edges: 2100, useful: 0.62, rules: [], corpus: 310, findings: [] };
+const GROWTH = [[0.1, 900], [1, 1700], [4, 2050], [9, 2100]];
 const FINDING = { log: `panicked\n${HOSTILE}`, hits: 3, input: HOSTILE, size: 7, replay: HOSTILE, known: false };
 const CAMPAIGN = {
   format_version: 1,
   compiler: HOSTILE,
   sanitizer: "address",
   seed: 1,
+  lines: { "src/lib.rs": { 1: 4, 2: 0, 4: 0, 9: 1 }, [HOSTILE]: { 1: 1 } },
   targets: [
-    { ...TARGET, name: "jjson_read", rules: ["JJSON-LAYOUT", "JJSON-INT", "JJSON-BREAK"] },
-    { ...TARGET, name: HOSTILE, rules: ["JJSON-INT", HOSTILE], findings: [{ ...FINDING, id: HOSTILE }] },
+    { ...TARGET, name: "jjson_read", growth: GROWTH, rules: ["JJSON-LAYOUT", "JJSON-INT", "JJSON-BREAK"] },
+    { ...TARGET, name: HOSTILE, growth: GROWTH, rules: ["JJSON-INT", HOSTILE], findings: [{ ...FINDING, id: HOSTILE }] },
     { ...TARGET, name: "jjson_slow", findings: [{ ...FINDING, id: "jjson_slow/fuzz/timeout", known: true }] },
     { ...TARGET, name: "unbuilt", executions: 0, useful: null, problem: { summary: "did not build", log: HOSTILE } },
   ],
@@ -89,6 +91,6 @@ export function makePages(folder) {
   wireproof(0, "trace", "tree", ...texts, "--results", "results.json", "--html", "trace.html", "--badge", "trace.svg");
 
   // A real campaign would spend minutes compiling, so this page comes from a stored report.
-  const example = join(dirname(binary), "examples/campaign_page");
-  write("campaign.html", execFileSync(example, { input: JSON.stringify(CAMPAIGN), encoding: "utf8" }));
+  write("campaign.json", JSON.stringify(CAMPAIGN));
+  wireproof(1, "campaign", "--merge", "campaign.json", "--html", "campaign.html");
 }

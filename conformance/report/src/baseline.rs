@@ -208,6 +208,18 @@ impl Baseline {
         self.add_entries(ids.into_iter().map(|id| (id, "fail")));
     }
 
+    /// Drops the entry that is exactly this ID, and keeps its comment.
+    pub fn remove(&mut self, id: &str) {
+        self.lines.retain_mut(|line| {
+            let is_other = line.pattern() != id;
+            if !is_other {
+                *line = Line::remark(line.comment().to_owned());
+            }
+            is_other || !line.text.is_empty()
+        });
+        self.reindex();
+    }
+
     /// Adds an entry for each result that went wrong and is not excused yet. It removes nothing.
     pub fn add_results<'a>(&mut self, results: impl IntoIterator<Item = &'a CaseResult>) {
         let entry = |result: &'a CaseResult| Some((result.id.as_str(), kind_of(result)?));

@@ -1,13 +1,18 @@
 //! What `wireproof campaign` did and found.
 
+mod lines;
+mod merge;
+
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use serde::{Deserialize, Serialize};
 
+use crate::baseline::Baseline;
 use crate::check::{Check, Status};
 use crate::text::{BAD, DOUBTFUL, GOOD, STRONG, counted};
 use crate::visible;
+pub use lines::Lines;
 
 const MOST_LOG_LINES: usize = 24;
 const MOST_LINE_CHARS: usize = 400;
@@ -25,6 +30,15 @@ pub struct CampaignReport {
     pub seed: u32,
     /// Every target that was to run.
     pub targets: Vec<TargetReport>,
+    /// `I/N`, if this is one shard.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<String>,
+    /// Whether a signal cut it short.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub interrupted: bool,
+    /// The line coverage of the corpora, if it was measured.
+    #[serde(default, skip_serializing_if = "Lines::is_empty")]
+    pub lines: Lines,
 }
 
 /// What became of one target.
@@ -38,6 +52,12 @@ pub struct TargetReport {
     pub executions: u64,
     /// How many edges of the control-flow graph they covered.
     pub edges: u64,
+    /// How `edges` grew: pairs of `seconds` and `edges`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub growth: Vec<(f64, u64)>,
+    /// How many lines its corpus reaches, if that was measured.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lines: Option<usize>,
     /// The share of inputs, from 0 to 1, that got past its first checks, if the target tells.
     pub useful: Option<f64>,
     /// The rules that its inputs exercised.
@@ -69,6 +89,9 @@ pub struct Finding {
     pub replay: String,
     /// Whether the baseline lists it.
     pub known: bool,
+    /// The ID of version 0.1 that the baseline lists in its place. Other faults may share that one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub listed_as: Option<String>,
 }
 
 /// A target that did not build, or did not run to its end.
@@ -109,6 +132,18 @@ fn quoted(log: &str) -> String {
 }
 
 impl TargetReport {
+    /// Notes that it covered this many edges after this many seconds.
+    pub fn reach(&mut self, seconds: f64, edges: u64) {
+        // Points stand a twentieth apart, so that a day's growth takes about 200.
+        if let [.., (before, _), (last, _)] = self.growth[..]
+            && last < before * 1.05 + 0.1
+        {
+            self.growth.pop();
+        }
+        self.growth.push(((seconds * 100.0).round() / 100.0, edges));
+        self.edges = edges;
+    }
+
     /// Executions in a second.
     pub(crate) fn rate(&self) -> f64 {
         if self.seconds > 0.0 {
@@ -184,6 +219,31 @@ impl CampaignReport {
             .filter_map(|target| Some((visible::text_line(&target.name), target.problem.as_ref()?)))
     }
 
+    /// Marks the findings that `baseline` lists.
+    pub fn apply(&mut self, baseline: &Baseline) {
+        for finding in self
+            .targets
+            .iter_mut()
+            .flat_map(|target| &mut target.findings)
+        {
+            if baseline.lists(&finding.id) {
+                (finding.known, finding.listed_as) = (true, None);
+            }
+        }
+    }
+
+    /// Lists every finding in `baseline`, in place of any former ID that stood for it.
+    pub fn add_to(&self, baseline: &mut Baseline) {
+        // A campaign that was cut short may not have met all that a former ID stands for.
+        let former = self
+            .findings()
+            .filter_map(|finding| finding.listed_as.as_ref());
+        former
+            .filter(|_| !self.interrupted)
+            .for_each(|id| baseline.remove(id));
+        baseline.add(self.findings().map(|finding| finding.id.as_str()));
+    }
+
     /// Whether any input was run.
     pub fn judged_anything(&self) -> bool {
         self.targets
@@ -193,7 +253,9 @@ impl CampaignReport {
 
     /// Whether every target was fuzzed, and nothing new was found.
     pub fn succeeded(&self) -> bool {
-        self.judged_anything() && self.problems().count() + self.new_findings().count() == 0
+        self.judged_anything()
+            && !self.interrupted
+            && self.problems().count() + self.new_findings().count() == 0
     }
 
     /// The report for a terminal.
@@ -201,26 +263,32 @@ impl CampaignReport {
         let mut out = String::new();
         let mut last_log = None;
         for (name, problem) in self.problems() {
-            let _ = writeln!(out, "{BAD}BROKEN{BAD:#} {name} {}", problem.summary);
+            let _ = writeln!(
+                out,
+                "{BAD}BROKEN{BAD:#} {name} {}",
+                visible::text_line(&problem.summary)
+            );
             // A fault in shared code breaks every target in the same words.
             if last_log.replace(&problem.log) != Some(&problem.log) {
                 let _ = writeln!(out, "{}", quoted(&problem.log));
             }
         }
         for finding in self.findings() {
+            let id = visible::text_line(&finding.id);
             let _ = match finding.known {
                 true => writeln!(
                     out,
-                    "{DOUBTFUL}KNOWN{DOUBTFUL:#} {} ({} seen)",
-                    finding.id, finding.hits
+                    "{DOUBTFUL}KNOWN{DOUBTFUL:#} {id} ({} seen)",
+                    finding.hits
                 ),
-                false => writeln!(
-                    out,
-                    "{BAD}FINDING{BAD:#} {}\n{}",
-                    finding.id,
-                    finding.detail()
-                ),
+                false => writeln!(out, "{BAD}FINDING{BAD:#} {id}\n{}", finding.detail()),
             };
+            if let Some(former) = finding.listed_as.as_deref().map(visible::text_line) {
+                let _ = writeln!(
+                    out,
+                    "  listed as {former}, which can hide other faults; --update-baseline replaces it"
+                );
+            }
         }
         out + &self.table() + &self.verdict()
     }
@@ -245,11 +313,18 @@ impl CampaignReport {
         for target in &self.targets {
             let _ = writeln!(out, "{}", row(&target.name, target.figures()));
         }
-        let compiler = visible::text_line(&self.compiler);
-        out + &format!(
-            "{compiler}, sanitizer {}, seed {}\n",
-            self.sanitizer, self.seed
-        )
+        if let (reached, all @ 1..) = self.lines.totals() {
+            let _ = writeln!(
+                out,
+                "The corpora reach {reached} of {all} lines ({}%).",
+                reached * 100 / all
+            );
+        }
+        let built = format!(
+            "{}, sanitizer {}, seed {}",
+            self.compiler, self.sanitizer, self.seed
+        );
+        out + &visible::text_line(&built) + "\n"
     }
 
     fn verdict(&self) -> String {
@@ -260,7 +335,8 @@ impl CampaignReport {
             (true, 0) => format!("{GOOD}No findings.{GOOD:#}\n"),
             (true, _) => format!("{GOOD}No new findings{GOOD:#} ({known} known).\n"),
             (false, _) => format!(
-                "{BAD}{}, {}{BAD:#} ({known} known).\n",
+                "{BAD}{}{}, {}{BAD:#} ({known} known).\n",
+                if self.interrupted { "Cut short: " } else { "" },
                 counted(new, "new finding"),
                 counted(broken, "broken target")
             ),
@@ -268,6 +344,11 @@ impl CampaignReport {
     }
 
     pub(crate) fn checks(&self) -> impl Iterator<Item = Check> {
-        self.targets.iter().flat_map(TargetReport::checks)
+        let cut_short = self.interrupted.then(|| {
+            let status = Status::Failed("a signal cut it short".into());
+            Check::new("campaign", "runs to its end", status)
+        });
+        let checks = self.targets.iter().flat_map(TargetReport::checks);
+        checks.chain(cut_short)
     }
 }

@@ -43,6 +43,8 @@ fn test_case(check: &Check) -> TestCase {
             case.status.set_description(detail);
         }
     }
-    case.time = check.seconds.map(Duration::from_secs_f64);
+    case.time = check
+        .seconds
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     case
 }

@@ -3,12 +3,12 @@
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use globset::Glob;
-use wireproof_campaign::{Campaign, Mistake, Sanitizer, Settings};
+use wireproof_campaign::{Campaign, Mistake, Preset, Sanitizer, Settings};
 use wireproof_report::Activity;
-use wireproof_report::campaign::CampaignReport;
+use wireproof_report::campaign::{CampaignReport, Finding};
 use wireproof_report::{html, visible};
 use wireproof_runner::Shard;
 use wireproof_runner::process::Janitor;
@@ -22,6 +22,8 @@ const EXAMPLES: &str = "\
 Examples:
   wireproof campaign --time 600 --junit fuzz.xml
   wireproof campaign 'tdbin_*' --shard 1/2 --baseline known.txt
+  wireproof campaign --features simd --lcov fuzz.lcov -- -max_len=256
+  wireproof campaign --merge shard-*/campaign.json shard-*/corpus --html fuzz.html
   wireproof campaign jjson_header --replay fuzz/artifacts/jjson_header/panic-header-5d41402a";
 
 #[derive(clap::Args)]
@@ -54,6 +56,15 @@ pub struct Args {
     /// Build without optimisation: a quicker start, and much slower fuzzing
     #[arg(long)]
     dev: bool,
+    /// Turn on these Cargo features of the fuzz package; a target's required ones are always on
+    #[arg(long, value_name = "LIST")]
+    features: Vec<String>,
+    /// Turn on all of its features
+    #[arg(long)]
+    all_features: bool,
+    /// Turn off its default features
+    #[arg(long)]
+    no_default_features: bool,
     /// What the fuzzers' seeds derive from [default: random]
     #[arg(long, value_name = "N")]
     seed: Option<u32>,
@@ -64,14 +75,23 @@ pub struct Args {
     #[arg(long, value_name = "MIB", default_value_t = Settings::MEMORY)]
     memory: NonZeroU32,
     /// Run one target on one input, and nothing else
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["time", "shard", "baseline", "json", "junit", "html"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["time", "shard", "baseline", "json", "junit", "html", "lcov"])]
     replay: Option<PathBuf>,
+    /// Fuzz nothing: join the JSON reports of shards, and add their corpus folders to --corpus
+    #[arg(long, value_name = "PATH", num_args = 1.., conflicts_with_all = ["targets", "time", "shard", "replay", "libfuzzer"])]
+    merge: Vec<PathBuf>,
+    /// Measure the lines that the corpora reach, and write them as LCOV
+    #[arg(long, value_name = "FILE", value_parser = output::report_file)]
+    lcov: Option<PathBuf>,
     #[command(flatten)]
     baseline: BaselineArgs,
     #[command(flatten)]
     reports: ReportArgs,
     #[command(flatten)]
     page: PageArgs,
+    /// Options for libFuzzer, such as -max_len=256
+    #[arg(last = true, value_name = "LIBFUZZER")]
+    libfuzzer: Vec<String>,
 }
 
 fn sanitizers() -> impl TypedValueParser<Value = Sanitizer> {
@@ -96,6 +116,17 @@ impl Args {
             seed: options::seed(self.seed),
             timeout: self.timeout,
             memory: self.memory,
+            features: self.features.clone(),
+            all_features: self.all_features,
+            no_default_features: self.no_default_features,
+            libfuzzer: self.libfuzzer.clone(),
+            coverage: self.lcov.is_some(),
+            presets: |name| {
+                wireproof_harness::target(name).map(|target| Preset {
+                    seeds: wireproof_harness::starting_inputs(target),
+                    max_len: target.max_len,
+                })
+            },
         })
     }
 }
@@ -110,32 +141,43 @@ pub fn run(args: &Args) -> Result<Exit> {
 
 fn conduct(args: &Args) -> Result<Exit> {
     let baseline = args.baseline.load()?;
-    let _janitor = Janitor::start()?;
-    let campaign = Campaign::open(args.settings()?)?;
+    let _janitor = match args.replay {
+        Some(_) => Janitor::start()?,
+        None => Janitor::start_gently()?,
+    };
     if let Some(input) = &args.replay {
-        let ended = campaign.replay(input)?;
+        let ended = Campaign::open(args.settings()?)?.replay(input)?;
         output::print(&visible::text(&ended.log))?;
         return Ok(Exit::of(true, ended.failure.is_none()));
     }
 
-    let mut report = campaign.run(baseline.as_ref())?;
-    if args.baseline.update_baseline {
-        let ids = report.findings().map(|finding| finding.id.as_str());
-        args.baseline.update(|baseline| baseline.add(ids))?;
-        let findings = report
-            .targets
-            .iter_mut()
-            .flat_map(|target| &mut target.findings);
-        findings.for_each(|finding| finding.known = true);
+    let mut report = match args.merge[..] {
+        [] => Campaign::open(args.settings()?)?.run(baseline.as_ref())?,
+        _ => wireproof_campaign::merge(&args.merge, &args.settings()?)?,
+    };
+    if let Some(mut baseline) = baseline {
+        if args.baseline.update_baseline {
+            baseline = args.baseline.update(|baseline| report.add_to(baseline))?;
+        }
+        report.apply(&baseline);
     }
     publish(args, &report)
 }
 
 fn publish(args: &Args, report: &CampaignReport) -> Result<Exit> {
     let activity = Activity::Campaign(Box::new(report.clone()));
-    args.reports.publish(&activity.into(), false)?;
-    output::write_if_asked(args.page.html.as_deref(), || {
-        html::campaign(report, |finding| std::fs::read(&finding.input).ok())
-    })?;
-    Ok(Exit::of(report.judged_anything(), report.succeeded()))
+    let exit = args.reports.publish(&activity.into(), false)?;
+    // Another machine's report could name any file here as an input.
+    let input = |finding: &Finding| {
+        args.merge
+            .is_empty()
+            .then(|| std::fs::read(&finding.input).ok())?
+    };
+    output::write_if_asked(args.page.html.as_deref(), || html::campaign(report, input))?;
+    output::write_if_asked(args.lcov.as_deref(), || report.lines.lcov())?;
+    ensure!(
+        args.lcov.is_none() || args.merge.is_empty() || !report.lines.is_empty(),
+        "these reports hold no coverage; give --lcov to each shard"
+    );
+    Ok(exit)
 }
