@@ -15,25 +15,38 @@ inputs:
 runs:
   using: composite
   steps:
-    # The binary is built from the version that `uses` names, and cached under a digest of its source.
+    # These two values are only there by way of `env`.
+    - id: release
+      shell: bash
+      env:
+        REPOSITORY: ${{ github.action_repository }}
+        REF: ${{ github.action_ref }}
+      run: |
+        echo "$RUNNER_TEMP/wireproof/bin" >>"$GITHUB_PATH"
+        release=$GITHUB_SERVER_URL/$REPOSITORY/releases/download/$REF
+        if [[ $REF == v* ]] && bash "$GITHUB_ACTION_PATH/scripts/action-download" "$release" "$RUNNER_TEMP/wireproof/bin"; then
+          echo "taken=true" >>"$GITHUB_OUTPUT"
+        fi
+    # Otherwise the binary is built from the version that `uses` names, and cached under a digest of its source.
     - id: source
+      if: steps.release.outputs.taken != 'true'
       shell: bash
       working-directory: ${{ github.action_path }}
       run: |
         digest=$(find Cargo.* impl vectors conformance -type f | sort | git hash-object --stdin-paths | git hash-object --stdin)
         echo "key=wireproof-$RUNNER_OS-$RUNNER_ARCH-${ImageOS:-}-$digest" >>"$GITHUB_OUTPUT"
-        echo "$RUNNER_TEMP/wireproof/bin" >>"$GITHUB_PATH"
     - id: cache
+      if: steps.release.outputs.taken != 'true'
       uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/wireproof
         key: ${{ steps.source.outputs.key }}
-    - if: steps.cache.outputs.cache-hit != 'true'
+    - if: steps.release.outputs.taken != 'true' && steps.cache.outputs.cache-hit != 'true'
       shell: bash
       working-directory: ${{ github.action_path }}
       run: cargo install --locked --force --path conformance/cli --root "$RUNNER_TEMP/wireproof" --target-dir "$RUNNER_TEMP/wireproof-build"
     # Saved before the run, so that a failing implementation does not pay for the build again.
-    - if: steps.cache.outputs.cache-hit != 'true'
+    - if: steps.release.outputs.taken != 'true' && steps.cache.outputs.cache-hit != 'true'
       uses: actions/cache/save@v4
       with:
         path: ${{ runner.temp }}/wireproof

@@ -67,3 +67,28 @@ fn words_are_split_as_a_shell_splits_them() {
         assert_eq!(printed, format!("[run][tsvz][--]{words}"));
     }
 }
+
+#[test]
+#[ignore = "needs curl"]
+fn a_release_is_taken_only_if_its_binary_starts() {
+    let scripts = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../scripts");
+    let pack = r#"name=wireproof-$("$0/release-target") && mkdir "$name" &&
+        install -m 755 program "$name/wireproof" && tar -czf "$name.tar.gz" "$name""#;
+    for (program, is_taken) in [(None, false), (Some("exit 1"), false), (Some(":"), true)] {
+        let folder = Folder::new();
+        let succeeds = |command: &mut Command| {
+            let output = command.current_dir(folder.path("")).output();
+            output.unwrap().status.success()
+        };
+        if let Some(program) = program {
+            folder.write("program", format!("#!/bin/sh\n{program}\n"));
+            assert!(succeeds(
+                Command::new("sh").args(["-c", pack]).arg(&scripts)
+            ));
+        }
+        let release = format!("file://{}", folder.path("").display());
+        let mut download = Command::new(scripts.join("action-download"));
+        assert_eq!(succeeds(download.args([&release, "bin"])), is_taken);
+        assert_eq!(folder.path("bin/wireproof").exists(), is_taken);
+    }
+}
