@@ -242,6 +242,10 @@ fn digests_of_the_first_format_still_show_real_drift_and_no_other() {
         rows(&trace(&folder, &both)["drift"], &["id", "change"])
     };
     assert_eq!(drift(JAR), [""; 0]);
+    assert_eq!(
+        drift(&JAR.replace("A lid MUST", "- A `lid` **MUST**")),
+        [""; 0]
+    );
     assert_eq!(drift(&JAR.replace("stick", "peel")), ["JAR-LABEL changed"]);
     folder
         .run(&[&["trace", "--update-digests"], &both[..]].concat())

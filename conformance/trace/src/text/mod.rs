@@ -176,8 +176,21 @@ impl Text {
             None => text.mark_ids(&blocks),
         };
         text.assign(&marked);
-        let both = |it: &Definition| [it.digest(&text.source), it.digest(&text.words)];
-        text.definitions.iter().flat_map(both).collect()
+        // The marks of a heading were there before any other markup came.
+        let lines = text
+            .source
+            .split_inclusive('\n')
+            .zip(text.words.split_inclusive('\n'));
+        let headed = String::from_iter(lines.map(|(source, words)| {
+            if source.starts_with('#') {
+                source
+            } else {
+                words
+            }
+        }));
+        let each =
+            |it: &Definition| [&text.source, &text.words, &headed].map(|words| it.digest(words));
+        text.definitions.iter().flat_map(each).collect()
     }
 
     /// A text with no definitions yet.
