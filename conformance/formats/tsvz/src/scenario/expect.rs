@@ -203,6 +203,10 @@ pub enum Check {
     Grown,
     /// It has the same inode and permissions.
     InPlace,
+    /// It has these permissions, in octal.
+    Mode(String),
+    /// Each marker in it is an official one, or has two underscores on each side.
+    MarkersInNamespace,
     /// Its bytes on disk match.
     Bytes(Text),
     /// Each compressed member ends a record, and holds one record or at most this many bytes.

@@ -105,6 +105,9 @@ pub struct Lock {
     /// What holds for the file just before the release.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub meanwhile: Option<Check>,
+    /// A byte on which, just before the release, no process may own a record lock.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub no_process_lock_at: Option<u8>,
 }
 
 impl Step {

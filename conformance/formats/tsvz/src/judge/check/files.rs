@@ -1,6 +1,6 @@
 //! Checks on what a step left on disk.
 
-use crate::scenario::{Cell, Check, Codec, Expect};
+use crate::scenario::{Cell, Check, Codec, Expect, Marker};
 use wireproof_core::{Failure, visible};
 use wireproof_vectors::Draft;
 
@@ -114,7 +114,10 @@ impl Evidence<'_> {
                 .filter(|name| !self.is_idle_companion(name))
                 .try_for_each(|name| self.file(name, check));
         }
-        let name = file_name(name, self.store);
+        let last = (name == "$LAST")
+            .then(|| self.after.parts(self.store).pop())
+            .flatten();
+        let name = last.map_or_else(|| file_name(name, self.store), |part| part.name);
         let (old, new) = (self.before.0.get(&name), self.after.0.get(&name));
         let bytes = |entry: Option<&Entry>| {
             entry
@@ -138,6 +141,16 @@ impl Evidence<'_> {
                 return Ok(());
             }
             (Check::InPlace, _) => "replaced a file or changed its permissions",
+            (Check::Mode(mode), Some(new)) if format!("{:o}", new.mode & 0o777) == *mode => {
+                return Ok(());
+            }
+            (Check::Mode(_), _) => "left a file with other permissions",
+            (Check::MarkersInNamespace, Some(new))
+                if markers_in_namespace(&new.part(&name).text, Dialect::of(self.store, None)) =>
+            {
+                return Ok(());
+            }
+            (Check::MarkersInNamespace, _) => "wrote a marker of its own with single underscores",
             (Check::MemberSize(limit), _) if members_fit(&name, &bytes(new), *limit) => {
                 return Ok(());
             }
@@ -207,9 +220,35 @@ impl Evidence<'_> {
     }
 }
 
+fn markers_in_namespace(text: &[u8], dialect: Dialect) -> bool {
+    let is_allowed = |name: &[u8]| {
+        let name = String::from_utf8_lossy(name).to_ascii_lowercase();
+        (name.starts_with('_') && name.ends_with('_'))
+            || name.starts_with("checksum_")
+            || name == "snapshot"
+            || serde_json::from_value::<Marker>(name.into()).is_ok()
+    };
+    let mut lines = record::lines(text).filter(|line| line.starts_with(b"#"));
+    lines.all(|line| record::marker_name(&dialect.split(line)[0]).is_none_or(is_allowed))
+}
+
 fn members_fit(name: &str, bytes: &[u8], limit: usize) -> bool {
     let fits = |text: Vec<u8>| {
         committed(&text) == text && (text.len() <= limit || record::lines(&text).count() == 1)
     };
     Codec::of(name).is_some_and(|codec| compress::members(codec, bytes).all(fits))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_official_markers_have_single_underscores() {
+        let holds = |text: &str| markers_in_namespace(text.as_bytes(), Dialect::tabs(None));
+        assert!(holds(
+            "# a\n#_Version_#\t1\n#_checksum_md5_#\n#__mine__#\n<#>_key_#\t1\n"
+        ));
+        assert!(!holds("a\t1\n#_mine_#\t1\n"));
+    }
 }

@@ -73,6 +73,16 @@ impl Session<'_> {
                 .iter()
                 .try_for_each(|check| evidence.file(&locked_file(lock, &store), check))
                 .map_err(|failure| *failure)?;
+            if let (Some(file), Some(byte)) = (&self.lock, lock.no_process_lock_at)
+                && super::lock::has_process_lock(file, byte)
+            {
+                let message = format!(
+                    "the lock on byte {byte} belongs to the process, so closing any descriptor of the file drops it"
+                );
+                return Err(
+                    wireproof_core::Failure::new("took a process-owned lock", message).into(),
+                );
+            }
             self.lock = None;
         }
         let output = Output::of(&mut process)?;

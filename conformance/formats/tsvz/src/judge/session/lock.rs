@@ -72,17 +72,28 @@ fn take(lock: &Lock, path: &Path) -> io::Result<File> {
             } else {
                 libc::F_WRLCK
             };
-            let range = libc::flock {
-                l_type: kind as _,
-                l_whence: libc::SEEK_SET as _,
-                l_start: byte.into(),
-                l_len: 1,
-                l_pid: 0,
-                #[cfg(target_os = "freebsd")]
-                l_sysid: 0,
-            };
-            nix::fcntl::fcntl(&file, SET_LOCK(&range))?;
+            nix::fcntl::fcntl(&file, SET_LOCK(&range(byte, kind as _)))?;
         }
     }
     Ok(file)
+}
+
+fn range(byte: u8, kind: libc::c_int) -> libc::flock {
+    libc::flock {
+        l_type: kind as _,
+        l_whence: libc::SEEK_SET as _,
+        l_start: byte.into(),
+        l_len: 1,
+        l_pid: 0,
+        #[cfg(target_os = "freebsd")]
+        l_sysid: 0,
+    }
+}
+
+/// Linux names no process as the owner of a lock that an open file description holds.
+pub(super) fn has_process_lock(file: &File, byte: u8) -> bool {
+    let mut found = range(byte, libc::F_WRLCK as _);
+    cfg!(target_os = "linux")
+        && nix::fcntl::fcntl(file, nix::fcntl::FcntlArg::F_GETLK(&mut found)).is_ok()
+        && found.l_pid > 0
 }
