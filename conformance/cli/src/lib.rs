@@ -5,8 +5,10 @@ mod commands;
 mod corpus;
 mod documents;
 mod exit;
+mod last_failed;
 mod options;
 mod output;
+mod outputs;
 mod reports;
 mod subject;
 mod suites;
@@ -14,8 +16,8 @@ mod version;
 
 use std::process::ExitCode;
 
-use clap::Parser;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
+use clap::{CommandFactory, FromArgMatches, Parser};
 use wireproof_core::Suite;
 
 const AFTER_HELP: &str = "\
@@ -43,8 +45,14 @@ pub fn main(more_suites: &[&'static dyn Suite]) -> ExitCode {
         return wireproof_tsvz::cli::main(args.collect()).into();
     }
     suites::add(more_suites);
-    exit::conclude(match Cli::try_parse() {
-        Ok(cli) => cli.command.run(),
+    let parse = |matches| {
+        Ok((
+            Cli::from_arg_matches(&matches)?,
+            outputs::Paths::of(&matches),
+        ))
+    };
+    exit::conclude(match Cli::command().try_get_matches().and_then(parse) {
+        Ok((cli, paths)) => paths.guard(|| cli.command.run()),
         // The catalogues are parsed only when their versions are asked for.
         Err(error) if error.kind() == ErrorKind::DisplayVersion => version::print(),
         Err(error) => with_advice(error).exit(),

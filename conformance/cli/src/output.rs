@@ -5,10 +5,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
+use wireproof_report::text::DOUBTFUL;
 
 /// Prints styled text, without the styles where they do not belong.
 pub fn print(text: &str) -> Result<()> {
     written_to_stdout(anstream::stdout().write_all(text.as_bytes()))
+}
+
+/// Tells the user of something that changes no verdict.
+pub fn note(text: &str) {
+    anstream::eprintln!("{DOUBTFUL}note:{DOUBTFUL:#} {text}");
 }
 
 /// A reader that has seen enough, such as `head`, must not change the verdict.

@@ -5,12 +5,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 use wireproof_core::{Judge, Launcher, Limits, Settings, shell};
-use wireproof_report::text::DOUBTFUL;
 use wireproof_runner::Program;
 use wireproof_vectors::{Draft, Format};
 
 use crate::exit::usage;
-use crate::{options, suites};
+use crate::{options, output, suites};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Subject")]
@@ -33,12 +32,13 @@ pub struct SubjectArgs {
 }
 
 /// Options of ours that a subject is unlikely to have.
-const OURS: [&str; 9] = [
+const OURS: [&str; 10] = [
     "--adapter",
     "--baseline",
     "--case",
     "--draft",
     "--junit",
+    "--last-failed",
     "--require",
     "--rule",
     "--shard",
@@ -86,9 +86,9 @@ impl SubjectArgs {
     pub fn check(&self, format: Option<Format>) -> Result<()> {
         let is_misplaced = |option: &&str| self.command.iter().any(|word| word == option);
         for option in OURS.into_iter().filter(is_misplaced) {
-            anstream::eprintln!(
-                "{DOUBTFUL}note:{DOUBTFUL:#} {option} stands after `--`, so it goes to COMMAND"
-            );
+            output::note(&format!(
+                "{option} stands after `--`, so it goes to COMMAND"
+            ));
         }
         match format {
             None if !self.command.is_empty() => Err(usage(format!(

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::Unusable;
+use crate::{Subject, Unusable};
 
 /// The name of an op as a capability.
 pub fn op(name: &str) -> String {
@@ -26,6 +26,15 @@ impl Known {
         }
         let lacks = probe()?;
         Ok(*self.findings().entry(name.into()).or_insert(lacks))
+    }
+
+    /// Moves the ops that a subject lists, but has been found to lack, to those that are absent.
+    pub fn correct(&self, mut subject: Subject) -> Subject {
+        let is_lacking = |name: &mut String| self.findings().get(&op(name)) == Some(&true);
+        subject
+            .absent
+            .extend(subject.features.extract_if(.., is_lacking));
+        subject
     }
 
     /// Notes that the subject has answered an op, whatever a probe says of it.

@@ -16,6 +16,11 @@ pub trait Implementation: Send {
     /// Drops its state where that is possible, so that the next request meets a fresh one.
     fn restart(&mut self) {}
 
+    /// Lets it exit, and says whether it did so cleanly. Another request would meet a fresh one.
+    fn finish(&mut self) -> Result<(), Stop> {
+        Ok(())
+    }
+
     /// What it logged during the last request.
     fn log(&self) -> &str {
         ""

@@ -14,6 +14,11 @@ pub trait Judge: Send + Sync {
     /// Puts one case to the subject.
     fn judge(&self, case: &Case) -> Result<Verdict, Unusable>;
 
+    /// Lets the subject exit, and says whether it did so cleanly.
+    fn finish(&self) -> Result<(), Stop> {
+        Ok(())
+    }
+
     /// Whether several cases may be judged at once.
     fn is_parallel(&self) -> bool {
         false

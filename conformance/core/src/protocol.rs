@@ -1,5 +1,8 @@
 //! The asking side of the adapter protocol: one JSON object per line each way.
 
+use std::collections::HashMap;
+
+use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 use crate::{Failure, Reply, Stop, visible};
@@ -17,6 +20,7 @@ pub fn request_line(id: u64, op: &str, fields: Map<String, Value>) -> Vec<u8> {
 /// Reads the reply to the request with this ID.
 pub fn read_reply(line: &[u8], id: u64) -> Result<Reply, Stop> {
     parse_reply(line, id)
+        .or_else(|problem| parse_garbled(line, id).ok_or(problem))
         .map_err(|problem| bad_reply(format!("{problem}: {}", visible::line(line))).into())
 }
 
@@ -47,5 +51,19 @@ fn parse_reply(line: &[u8], id: u64) -> Result<Reply, String> {
             "the reply must hold exactly one of `ok`, `reject` (text) and `unsupported` (text)"
                 .into(),
         ),
+    }
+}
+
+/// A library's error may quote its input, and so hold a lone surrogate or bytes that are not UTF-8.
+fn parse_garbled(line: &[u8], id: u64) -> Option<Reply> {
+    let line = String::from_utf8_lossy(line);
+    let fields: HashMap<&str, &RawValue> = serde_json::from_str(&line).ok()?;
+    let field = |name| fields.get(name).map(|value| value.get());
+    let text = |json: &str| Some(json.strip_prefix('"')?.strip_suffix('"')?.to_owned());
+    match (field("ok"), field("reject"), field("unsupported")) {
+        _ if field("id")?.parse() != Ok(id as f64) => None,
+        (None, Some(reason), None) => text(reason).map(Reply::Reject),
+        (None, None, Some(reason)) => text(reason).map(Reply::Unsupported),
+        _ => None,
     }
 }

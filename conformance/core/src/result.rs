@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use wireproof_vectors::{Case, Catalogue, Class, Draft, Format, Level};
 
-use crate::blame;
+use crate::{Judge, blame};
 
 /// The format number of the JSON reports that this release writes.
 pub const FORMAT_VERSION: u32 = 1;
@@ -136,7 +136,7 @@ pub struct Failure {
     pub expected: String,
     /// What came.
     pub actual: String,
-    /// The end of the subject's standard error.
+    /// The start and the end of the subject's standard error.
     pub stderr: String,
 }
 
@@ -164,7 +164,13 @@ pub struct CaseResult {
     /// Whether the baseline lists it, with whatever went wrong in it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub known: bool,
-    /// The command that runs it alone, if it went wrong.
+    /// The earlier cases without which it does not go wrong: the fewest that were found.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub after: Vec<String>,
+    /// How long it took. The JSON lacks this, so that two equal runs give equal files.
+    #[serde(skip)]
+    pub seconds: Option<f64>,
+    /// The command that runs it with no case that it does not need, if it went wrong.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rerun: Option<String>,
     /// What a search adds, if the case is one of its findings.
@@ -260,6 +266,16 @@ impl Verdict {
         self.incomplete == Some(Incomplete::Unsupported)
     }
 
+    /// Whether it is a failure, a warning or such an `unsupported`.
+    pub fn went_wrong(&self) -> bool {
+        self.failure.is_some() || self.is_declined()
+    }
+
+    /// Whether the run got as far as this case.
+    pub fn was_run(&self) -> bool {
+        self.incomplete != Some(Incomplete::NotRun)
+    }
+
     /// A case with one member that went wrong.
     pub fn wrong(outcome: Outcome, failure: Failure) -> Self {
         Self {
@@ -301,9 +317,37 @@ impl CaseResult {
             why: case.why.clone(),
             verdict,
             known: false,
+            after: Vec::new(),
+            seconds: None,
             rerun: None,
             found: None,
         }
+    }
+
+    /// The ID under which a report and a baseline know the exit of an adapter.
+    pub fn exit_id(format: Format) -> String {
+        format!("{format}/adapter/exit")
+    }
+
+    /// Lets the subject of a judge exit, and gives the crash if it does so badly. That breaks no rule.
+    pub fn of_exit(judge: &dyn Judge) -> Option<Self> {
+        let verdict = judge.finish().err()?.into_verdict().ok()?;
+        let format = judge.subject().format;
+        Some(Self {
+            id: Self::exit_id(format),
+            format,
+            class: Class::Reader,
+            level: Level::Must,
+            rules: Vec::new(),
+            statements: Default::default(),
+            why: "An adapter exits with status 0 at the end of its input.".into(),
+            verdict,
+            known: false,
+            after: Vec::new(),
+            seconds: None,
+            rerun: None,
+            found: None,
+        })
     }
 
     /// The rule that a failure broke, or else the main rule of the case.
@@ -341,6 +385,11 @@ impl CaseResult {
     /// Whether it should have been judged, and neither was nor is excused by the baseline.
     pub fn is_newly_incomplete(&self) -> bool {
         self.verdict.incomplete.is_some() && !(self.known && self.verdict.is_declined())
+    }
+
+    /// Whether it went wrong in a way that makes the run red.
+    pub fn needs_mending(&self) -> bool {
+        self.is_new_failure() || (self.verdict.is_declined() && !self.known)
     }
 
     /// Whether the baseline lists it although it no longer fails.

@@ -34,6 +34,8 @@ pub struct Stressed {
     pub modes: BTreeMap<&'static str, Work>,
     /// One result for each mode and property.
     pub results: Vec<CaseResult>,
+    /// Why it ended early, if it did.
+    pub cut_short: Option<Unusable>,
 }
 
 /// Counts of the work done.

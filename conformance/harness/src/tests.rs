@@ -127,9 +127,7 @@ fn test(judge: &dyn Judge, baseline: &Baseline, case: &Case) -> Result<Completio
     match Check::of(&result).status {
         Status::Passed => Ok(Completion::Completed),
         Status::Skipped(reason) => Ok(Completion::ignored_with(reason)),
-        Status::Failed(reason) if result.verdict.failure.is_none() || result.known => {
-            Err(reason.into())
-        }
+        Status::Failed(reason) if result.known => Err(reason.into()),
         Status::Failed(_) => {
             result.rerun = Some(format!("cargo test -- --exact {}", case.id));
             let text = format!("{}\n{}", text::heading(&result), text::detail(&result));

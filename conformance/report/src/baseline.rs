@@ -155,7 +155,7 @@ impl Baseline {
 
     /// Marks the known results, and the entries that match none of `existing`, the IDs of all cases.
     pub fn apply(&self, report: &mut Report, existing: &[&str]) {
-        for result in &mut report.results {
+        for result in report.results.iter_mut().chain(&mut report.bad_exits) {
             result.known = self.knows(result);
         }
         let lines = self.lines.iter().zip(self.cases_by_line(existing));
@@ -243,7 +243,8 @@ impl Baseline {
 }
 
 fn is_stale(line: &Line, cases: &BTreeSet<&str>) -> bool {
-    line.entry.is_some() && cases.is_empty() && !names_findings(line.pattern())
+    let may_not_recur = names_findings(line.pattern()) || line.pattern().ends_with("/adapter/exit");
+    line.entry.is_some() && cases.is_empty() && !may_not_recur
 }
 
 /// An entry that is no longer right, as one for each of its cases that is not mended.

@@ -69,15 +69,18 @@ impl Check {
             _ if result.known => Status::known(),
             outcome => {
                 let (rule, cause) = (result.main_rule(), result.cause());
-                Status::Failed(format!("{}: {rule} {cause}", outcome.name()))
+                let broken = format!("{rule} {cause}");
+                Status::Failed(format!("{}: {}", outcome.name(), broken.trim_start()))
             }
         };
-        let group = result
-            .found
-            .as_ref()
-            .map_or(result.class.name(), |_| "fuzz");
+        let group = match (&result.found, &result.rules[..]) {
+            (Some(_), _) => "fuzz",
+            (None, []) => "adapter",
+            _ => result.class.name(),
+        };
         Self {
             detail,
+            seconds: result.seconds,
             ..Self::new(format!("{}.{group}", result.format), &result.id, status)
         }
     }
@@ -101,6 +104,7 @@ impl Report {
             |name: &str, reason: &str| Check::new("run", name, Status::Failed(reason.into()));
         let stale = |entry| failed(&format!("baseline entry {entry}"), "it matches no case");
         let mut checks = Vec::from_iter(self.stale_baseline.iter().map(stale));
+        checks.extend(self.bad_exits.iter().map(Check::of));
         checks.extend(self.cut_short.iter().map(|reason| Check {
             detail: reason.clone(),
             ..failed("it runs to its end", "it was cut short")

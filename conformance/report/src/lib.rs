@@ -27,6 +27,7 @@ pub mod junit;
 mod report;
 #[cfg(feature = "documents")]
 mod rule_tally;
+mod skips;
 mod summary;
 #[cfg(feature = "documents")]
 pub mod svg;
@@ -37,6 +38,7 @@ pub mod trace;
 pub use report::{Activity, Report};
 #[cfg(feature = "documents")]
 pub use rule_tally::{RuleHead, RuleTally};
+pub use skips::Skips;
 pub use summary::{Cause, Tally};
 pub use wireproof_core::{
     CaseResult, FORMAT_VERSION, Failure, Incomplete, Members, Observation, Outcome, Subject,

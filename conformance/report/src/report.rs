@@ -17,6 +17,9 @@ pub struct Report {
     pub subjects: Vec<Subject>,
     /// One result for each selected case, in corpus order; or one for each finding of a search.
     pub results: Vec<CaseResult>,
+    /// The adapters that crashed at their exit, which is no case and breaks no rule.
+    #[serde(default)]
+    pub bad_exits: Vec<CaseResult>,
     /// Baseline entries that match no case.
     #[serde(default)]
     pub stale_baseline: Vec<String>,
@@ -83,6 +86,19 @@ impl Report {
             && !self.other_checks().iter().any(|check| check.has_failed())
     }
 
+    /// The verdict in a word or three.
+    pub fn headline(&self) -> &'static str {
+        let results = || self.results.iter().chain(&self.bad_exits);
+        let is_incomplete =
+            self.cut_short.is_some() || results().any(CaseResult::is_newly_incomplete);
+        match () {
+            () if !self.judged_anything() => "Nothing was judged",
+            () if self.succeeded() => "PASS",
+            () if is_incomplete && !results().any(CaseResult::is_new_failure) => "INCOMPLETE",
+            () => "FAIL",
+        }
+    }
+
     fn json(&self) -> Value {
         let mut json = match &self.activity {
             Activity::Campaign(campaign) => return json!(campaign),
@@ -97,6 +113,9 @@ impl Report {
         } else {
             json["subjects"] = json!(self.subjects);
             json["results"] = json!(self.results);
+        }
+        if !self.bad_exits.is_empty() {
+            json["bad_exits"] = json!(self.bad_exits);
         }
         if let Some(reason) = &self.cut_short {
             json["cut_short"] = json!(reason);

@@ -46,8 +46,13 @@ pub fn run_badge(report: &Report) -> String {
         .collect();
     badge(
         &label,
-        &format!("{} passed{rest}", tally.passed),
-        if tally.verdict() == "passes" && report.other_checks().iter().all(|it| !it.has_failed()) {
+        &match (report.results.is_empty(), report.bad_exits.is_empty()) {
+            (true, _) => "not judged".to_owned(),
+            (_, true) => format!("{} passed{rest}", tally.passed),
+            _ => format!("{} passed{rest}, crashed at exit", tally.passed),
+        },
+        if tally.verdict() == "passes" && report.bad_exits.is_empty() && report.cut_short.is_none()
+        {
             GREEN
         } else {
             RED

@@ -1,14 +1,22 @@
 //! An implementation in a process of its own, behind the adapter protocol.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use wireproof_core::protocol::{self, bad_reply};
-use wireproof_core::{Identity, Implementation, Launcher, Limits, Reply, Secrets, Stop, Unusable};
+use wireproof_core::{
+    Failure, Identity, Implementation, Launcher, Limits, Outcome, Reply, Secrets, Stop, Unusable,
+};
 use wireproof_vectors::Format;
 
-use crate::process::Process;
+use crate::process::{Halt, Process};
+
+/// How long an adapter may take to exit, unless the limit on requests is shorter.
+const TIME_TO_EXIT: Duration = Duration::from_secs(5);
+/// Set once an adapter has had to be killed, so that those which follow it cost no wait.
+static LINGERS: AtomicBool = AtomicBool::new(false);
 
 /// An adapter process, which is started again after it crashes, hangs or loses step.
 pub struct Adapter {
@@ -20,6 +28,8 @@ pub struct Adapter {
     last_id: u64,
     identity: Identity,
     stderr: String,
+    /// The first process that was asked to exit, and did so badly.
+    bad_exit: Option<Failure>,
 }
 
 #[derive(Deserialize)]
@@ -42,12 +52,50 @@ impl Implementation for Adapter {
     }
 
     fn restart(&mut self) {
-        self.process = None;
+        let bad_exit = self
+            .process
+            .take()
+            .and_then(|it| let_exit(it, self.limits.time));
+        self.bad_exit = self.bad_exit.take().or(bad_exit);
+    }
+
+    fn finish(&mut self) -> Result<(), Stop> {
+        self.restart();
+        let crash = |failure| Err(Stop::Wrong(Outcome::Crash, Box::new(failure)));
+        self.bad_exit.take().map_or(Ok(()), crash)
     }
 
     fn log(&self) -> &str {
         &self.stderr
     }
+}
+
+impl Drop for Adapter {
+    fn drop(&mut self) {
+        self.restart();
+    }
+}
+
+/// Closes its input and waits, since coverage tools and leak checkers do their work at the exit.
+fn let_exit(mut process: Process, time: Duration) -> Option<Failure> {
+    if LINGERS.load(Ordering::Relaxed) {
+        return None;
+    }
+    process.limits.time = time.min(TIME_TO_EXIT);
+    let how = match process.finish() {
+        Ok(0) => return None,
+        Ok(status) => format!("exited with status {status}"),
+        Err(halt @ Halt::Signal(_)) => halt.to_string(),
+        Err(_) => {
+            LINGERS.store(true, Ordering::Relaxed);
+            return None;
+        }
+    };
+    let message = format!("at the end of its input, the adapter {how}");
+    Some(Failure {
+        stderr: process.take_stderr(),
+        ..Failure::new("exited badly", message)
+    })
 }
 
 impl Adapter {
@@ -62,6 +110,7 @@ impl Adapter {
             process: None,
             last_id: 0,
             stderr: String::new(),
+            bad_exit: None,
         };
         adapter.process = Some(adapter.greet()?);
         Ok(adapter)
@@ -83,6 +132,12 @@ impl Adapter {
             Reply::Reject(reason) | Reply::Unsupported(reason) => {
                 Err(Stop::Skip(format!("it refused: {reason}")))
             }
+        });
+        let hello = hello.map_err(|stop| match stop {
+            Stop::Wrong(Outcome::Timeout, _) => {
+                stop.with(|failure| failure.message += "; if it starts slowly, raise --timeout")
+            }
+            _ => stop,
         });
         let hello = hello.map_err(|stop| <dyn Implementation>::give_up(self, "`hello`", stop))?;
         let identity = &mut self.identity;

@@ -38,6 +38,14 @@ pub fn write_new(path: &Path, content: impl AsRef<[u8]>) -> io::Result<()> {
     Ok(())
 }
 
+/// Fails now where [`write()`] would fail later, so that no long run is thrown away.
+pub fn check_writable(path: &Path) -> io::Result<()> {
+    match File::options().write(true).open(path) {
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
+        _ => draft(&followed(path)?, b"", 0o600).map(drop),
+    }
+}
+
 /// Makes other processes that call this for the same file wait, until the result is dropped.
 pub fn lock(path: &Path) -> io::Result<File> {
     // A write replaces the file itself, so the lock is on its folder.

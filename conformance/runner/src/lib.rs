@@ -2,15 +2,18 @@
 
 mod adapter;
 pub mod files;
+mod history;
 pub mod process;
 mod run;
 mod select;
+mod session;
 
 use wireproof_core::{Implementation, Judge, Launcher, Settings, Suite, Unusable};
 
 pub use adapter::Adapter;
 pub use run::{Ran, run, run_until};
 pub use select::{SelectError, Selection, Shard};
+pub use session::{Concluded, Pace, Session};
 
 /// A program to judge.
 #[derive(Clone, Debug, Default)]

@@ -19,6 +19,15 @@ const PYTHON_ADAPTER: &str = concat!(
     "/../../examples/jjson-python/adapter.py"
 );
 
+/// The reference, with 5 ms more for each request.
+const SLOWER: &str = "
+import subprocess, sys, time
+reference = subprocess.Popen([sys.argv[1], 'adapter', 'jjson'], stdin=subprocess.PIPE, bufsize=0)
+for line in sys.stdin.buffer:
+    time.sleep(0.005)
+    reference.stdin.write(line)
+";
+
 pub fn run(wireproof: &Program) -> Result<()> {
     // The interpreter itself, since a version manager's wrapper would slow the baseline.
     let ask = Program::new("python3").with(["-c", "import sys; print(sys.executable)"]);
@@ -45,6 +54,16 @@ pub fn run(wireproof: &Program) -> Result<()> {
         let of = "the rate of a process each";
         show(&work, rate, of, Target::AtLeast(20.0));
     }
+
+    let slow = python.with(["-c", SLOWER]).with(&wireproof.words);
+    let with_jobs = |jobs| judge.with(["--jobs", jobs, "--"]).with(&slow.words);
+    let (one, two) = best_of(
+        2,
+        || wall_time(|| with_jobs("1").run()),
+        || wall_time(|| with_jobs("2").run()),
+    )?;
+    let (work, of) = ("run jjson, slow adapter, --jobs 2", "the rate of --jobs 1");
+    show(work, one / two, of, Target::AtLeast(1.7));
 
     write_cases("small.toml", CASES)?;
     write_cases("large.toml", 10 * CASES)?;

@@ -6,17 +6,18 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use anyhow::{Result, bail};
 use wireproof_core::Settings;
 use wireproof_report::baseline::Baseline;
-use wireproof_report::{CaseResult, Report, Subject};
-use wireproof_runner::Shard;
+use wireproof_report::{CaseResult, Report, Subject, visible};
 use wireproof_runner::process::Janitor;
+use wireproof_runner::{Concluded, Pace, Session, Shard};
 use wireproof_vectors::{Case, Format};
 
 use crate::baseline::BaselineArgs;
 use crate::corpus::{self, CorpusArgs};
 use crate::exit::{Exit, usage};
+use crate::last_failed::LastFailed;
 use crate::reports::ResultsArgs;
 use crate::subject::SubjectArgs;
-use crate::{options, output};
+use crate::{output, suites};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -39,10 +40,13 @@ pub struct Args {
     /// Stop at the first failure that the baseline does not list, and skip the other cases
     #[arg(long, conflicts_with = "update_baseline")]
     fail_fast: bool,
+    /// Run only the cases that failed last time in this folder; all, if none did
+    #[arg(long)]
+    last_failed: bool,
     /// Run one share of the cases; I counts from 1
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
-    /// How many cases to run at once [default: the number of cores]
+    /// How many cases to run at once [default: the number of cores for a tool, 1 for an adapter]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     #[command(flatten)]
@@ -63,7 +67,17 @@ pub fn run(args: &Args) -> Result<Exit> {
     if let Some(shard) = args.shard {
         cases = shard.take(cases);
     }
+    let place = (args.format.map(Format::name), &args.corpus.vectors);
+    let last_failed = LastFailed::of(place, &args.subject.command);
+    if args.last_failed {
+        let ids = last_failed.ids();
+        match cases.iter().any(|case| ids.contains(&case.id)) {
+            true => cases.retain(|case| ids.contains(&case.id)),
+            false => output::note("none of these cases failed last time, so all of them run"),
+        }
+    }
     let mut report = judge(args, &cases, baseline.as_ref())?;
+    let mut saved = Ok(());
     if let Some(baseline) = &mut baseline {
         // One baseline may serve several formats and folders; an update must not drop the others' entries.
         let builtin = corpus::builtin(None)?;
@@ -79,12 +93,25 @@ pub fn run(args: &Args) -> Result<Exit> {
             .map(|case| case.id.as_str())
             .collect();
         if args.baseline.update_baseline && report.judged_anything() {
-            let update = |baseline: &mut Baseline| baseline.update(&report.results, &existing);
-            *baseline = args.baseline.update(update)?;
+            let update = |baseline: &mut Baseline| {
+                baseline.update(&report.results, &existing);
+                baseline.add_results(&report.bad_exits);
+            };
+            saved = args.baseline.update(update).map(|new| *baseline = new);
         }
         baseline.apply(&mut report, &existing);
+        if args.baseline.update_baseline {
+            for entry in report.stale_baseline.drain(..) {
+                let entry = visible::text_line(&entry);
+                output::note(&format!(
+                    "the entry {entry} matches no case here, and was kept"
+                ));
+            }
+        }
     }
+    last_failed.record(&report.results);
     let exit = args.reports.publish(&report, &cases)?;
+    saved?;
     report.cut_short.map_or(Ok(exit), |reason| bail!(reason))
 }
 
@@ -95,7 +122,6 @@ fn judge(args: &Args, cases: &[&Case], baseline: Option<&Baseline>) -> Result<Re
         require: args.require.clone(),
         ..args.subject.settings()
     };
-    let jobs = options::jobs(args.jobs)?;
     let mut shares = Vec::new();
     for format in Format::all() {
         let share: Vec<&Case> = cases
@@ -104,41 +130,58 @@ fn judge(args: &Args, cases: &[&Case], baseline: Option<&Baseline>) -> Result<Re
             .filter(|case| case.format == format)
             .collect();
         if !share.is_empty() {
-            shares.push((args.subject.start(format, &settings)?, share));
+            let session = Session::start(args.subject.program(), suites::of(format), &settings)?;
+            shares.push((session, share));
         }
     }
-    let subjects: Vec<Subject> = shares.iter().map(|(judge, _)| judge.subject()).collect();
-    check_required(&args.require, &subjects)?;
+    let subjects = || Vec::from_iter(shares.iter().map(|(session, _)| session.judge().subject()));
+    check_required(&args.require, &subjects())?;
     let bar = output::progress_bar("judging", cases.len() as u64);
     let failures = AtomicUsize::new(0);
     let stop = AtomicBool::new(false);
+    let is_known = |result: &CaseResult| baseline.is_some_and(|known| known.knows(result));
     let progress = |result: &CaseResult| {
-        if result.verdict.outcome.is_failure() {
+        if result.needs_mending() {
             bar.set_message(format!(
                 "{} failed",
                 failures.fetch_add(1, Ordering::Relaxed) + 1
             ));
-            if args.fail_fast && !baseline.is_some_and(|known| known.knows(result)) {
+            if args.fail_fast && !is_known(result) {
                 stop.store(true, Ordering::Relaxed);
             }
         }
         bar.inc(1);
     };
-    let (mut results, mut cut_short) = (Vec::new(), None);
-    for (judge, share) in shares {
-        let ran = wireproof_runner::run_until(judge.as_ref(), &share, jobs, &progress, &stop);
+    let pace = Pace {
+        jobs: args.jobs.map(NonZeroUsize::get),
+        progress: &progress,
+        is_known: &is_known,
+        stop: &stop,
+    };
+    let (mut results, mut bad_exits, mut cut_short) = (Vec::new(), Vec::new(), None);
+    for (session, share) in &shares {
+        let Concluded {
+            mut ran,
+            bad_exit,
+            fell_back,
+        } = session.run(share, &pace);
+        if fell_back {
+            output::note(
+                "several adapters at once may have upset each other, so one judged all again",
+            );
+        }
+        for result in ran.results.iter_mut().filter(|it| it.verdict.went_wrong()) {
+            let ids = result.after.iter().chain([&result.id]);
+            result.rerun = Some(rerun_command(args, result.format, ids));
+        }
         results.extend(ran.results);
+        bad_exits.extend(bad_exit);
         cut_short = cut_short.or(ran.cut_short);
     }
-    for result in results
-        .iter_mut()
-        .filter(|result| result.verdict.failure.is_some() || result.verdict.is_declined())
-    {
-        result.rerun = Some(rerun_command(args, result));
-    }
     Ok(Report {
+        bad_exits,
         cut_short: cut_short.map(|unusable| unusable.0),
-        ..Report::new(subjects, results)
+        ..Report::new(subjects(), results)
     })
 }
 
@@ -160,8 +203,8 @@ fn check_required(required: &[String], subjects: &[Subject]) -> Result<()> {
     }
 }
 
-fn rerun_command(args: &Args, result: &CaseResult) -> String {
-    let mut more = vec!["--case".to_owned(), result.id.clone()];
+fn rerun_command<'a>(args: &Args, format: Format, ids: impl Iterator<Item = &'a String>) -> String {
+    let mut more = Vec::from_iter(ids.flat_map(|id| ["--case".to_owned(), id.clone()]));
     if let Some(path) = &args.corpus.vectors {
         more.extend(["--vectors".to_owned(), path.display().to_string()]);
     }
@@ -171,5 +214,5 @@ fn rerun_command(args: &Args, result: &CaseResult) -> String {
             .flat_map(|feature| ["--require".to_owned(), feature.clone()]),
     );
     more.extend(args.exhaustive.then(|| "--exhaustive".to_owned()));
-    args.subject.run_command(result.format, &more)
+    args.subject.run_command(format, &more)
 }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use wireproof_core::Launcher;
 use wireproof_core::stress::{Plan, Stress, Stressed};
 use wireproof_report::{Activity, Report};
@@ -71,6 +71,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         subject,
         modes,
         mut results,
+        cut_short,
     } = campaign(args, stress, tool, &plan)?;
     for result in results
         .iter_mut()
@@ -94,13 +95,15 @@ pub fn run(args: &Args) -> Result<Exit> {
             seed: plan.seed,
             modes,
         },
+        cut_short: cut_short.map(|unusable| unusable.0),
         ..Report::new(vec![subject], results)
     };
-    args.reports.publish(&report, &[])
+    let exit = args.reports.publish(&report, &[])?;
+    report.cut_short.map_or(Ok(exit), |reason| bail!(reason))
 }
 
 fn campaign(args: &Args, stress: Stress, tool: Launcher, plan: &Plan) -> Result<Stressed> {
-    let _janitor = Janitor::start()?;
+    let _janitor = Janitor::start_gently()?;
     let started = Instant::now();
     let bar = output::progress_bar(
         "stressing",

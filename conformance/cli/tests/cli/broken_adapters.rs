@@ -20,9 +20,9 @@ input = "0.6\n#a:i:1\n0\n"
 value = '{"schemas": [[{"name": "a", "type": "i", "size": "1"}]], "rows": []}'
 "#;
 
-const HELLO: &str = r#"reply '"ok":{"name":"broken","ops":["check"]}'"#;
-const ACCEPT: &str = r#"reply '"ok":null'"#;
-const REFUSE: &str = r#"reply '"reject":"no"'"#;
+pub const HELLO: &str = r#"reply '"ok":{"name":"broken","ops":["check"]}'"#;
+pub const ACCEPT: &str = r#"reply '"ok":null'"#;
+pub const REFUSE: &str = r#"reply '"reject":"no"'"#;
 
 /// A folder with an adapter that runs one shell command for `hello`, one for the bad case and one for the rest.
 pub fn adapter(hello: &str, bad: &str, rest: &str) -> Folder {
@@ -95,7 +95,7 @@ fn a_fault_is_blamed_on_its_case_and_the_run_goes_on() {
             "expected value at line 1 column 7",
         ),
         (
-            r#"printf '{"id":%s,"reject":"\377"}\n' $id"#,
+            r#"printf '{"id":%s,"ok":"\377"}\n' $id"#,
             "fail",
             "not a JSON object",
         ),

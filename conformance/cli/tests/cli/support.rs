@@ -44,6 +44,8 @@ impl Folder {
         command
             .args(args)
             .current_dir(self.0.path())
+            .env("XDG_CACHE_HOME", self.path(".cache"))
+            .env_remove("GITHUB_STEP_SUMMARY")
             .env_remove("GITHUB_ACTIONS");
         command
     }

@@ -164,6 +164,61 @@ fn a_missing_codec_skips_members_unless_it_is_required() {
 }
 
 #[test]
+fn a_feature_that_is_half_there_fails_with_the_output_of_its_probe() {
+    for (script, case) in [
+        (
+            r#"case "$1 $2" in read*.zst) echo panic >&2; exit 1;; esac"#,
+            "codecs",
+        ),
+        (
+            r#"case $2 in *.zst) echo panic >&2; kill -ABRT $$;; esac"#,
+            "codecs",
+        ),
+        (
+            r#"[ "$1" = serve ] && { echo panic >&2; exit 101; }"#,
+            "follows",
+        ),
+        (
+            r#"[ "$1" = verify ] && grep -q sha256 "$2" && { echo panic >&2; exit 1; }"#,
+            "digest",
+        ),
+    ] {
+        run(script, case, &[])
+            .0
+            .expect(1, "has only half of")
+            .expect(1, "│ panic");
+    }
+}
+
+#[test]
+fn junk_in_the_folder_is_not_all_read() {
+    let junk = r#"[ "$1" = set ] && for i in $(seq 400); do truncate -s 90M junk$i; done"#;
+    let (ran, results) = run(&format!("case $2 in s.tsvz) {junk};; esac"), "write", &[]);
+    assert!(ran.status < 2 && results[0]["outcome"] != "skip", "{ran:?}");
+}
+
+#[test]
+fn a_long_tmpdir_leaves_room_for_a_socket() {
+    let folder = Folder::new();
+    folder.write("cases.toml", CASES);
+    let long = folder.path(&"d".repeat(100));
+    std::fs::create_dir(&long).unwrap();
+    let options = "run tsvz --vectors cases.toml --case */follows --require handler --timeout 60";
+    let mut command = folder.command(&Vec::from_iter(options.split(' ')));
+    let output = command.env("TMPDIR", long).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+}
+
+#[test]
+fn a_slow_first_start_gets_the_whole_timeout() {
+    let folder = Folder::new();
+    let script = format!("mkdir {:?} 2>/dev/null && sleep 5.5", folder.path("warm"));
+    run(&script, "warns", &["--timeout", "10"])
+        .0
+        .expect(0, "PASS");
+}
+
+#[test]
 fn either_draft_passes_until_one_is_pinned() {
     let revised = r#"set -- --x-draft revised "$@""#;
     assert_eq!(run("", "drafts", &[]).1[0]["follows"], "original");

@@ -76,20 +76,24 @@ impl CodecJudge {
     }
 
     /// One answered op is enough: a fault in another is then blamed on the cases that meet it.
-    /// It gives that op, unless the answer was `unsupported`.
+    /// It gives that op, unless each answer was `unsupported`.
     fn check_alive(&self) -> Result<Option<Op>, Unusable> {
         let implementation = &mut **self.implementation();
         let mut last =
             Stop::Skip("`hello` lists none of the ops check, decode, encode and recode".into());
+        let mut is_alive = false;
         for op in Op::offered(implementation) {
             match self.ask_trivial(implementation, op) {
-                Ok(Reply::Unsupported(_)) => return Ok(None),
+                Ok(Reply::Unsupported(_)) => is_alive = true,
                 Ok(_) => return Ok(Some(op)),
                 Err(stop @ Stop::Wrong(Outcome::Fail | Outcome::Crash, _)) => last = stop,
                 Err(stop) => return Err(implementation.give_up("a trivial case", stop)),
             }
         }
-        Err(implementation.give_up("a trivial case", last))
+        match is_alive {
+            true => Ok(None),
+            false => Err(implementation.give_up("a trivial case", last)),
+        }
     }
 
     fn ask_trivial(&self, implementation: &mut dyn Implementation, op: Op) -> Result<Reply, Stop> {
@@ -227,7 +231,8 @@ impl CodecJudge {
             }
             Err(stop @ Stop::Wrong(Outcome::Timeout, _)) => {
                 // An op that hangs on everything would otherwise cost the time limit once per case.
-                if let Err(again) = self.ask_trivial(implementation, op) {
+                // If it does not even start again, the next case finds that out, and this hang is kept.
+                if let Err(again @ Stop::Wrong(..)) = self.ask_trivial(implementation, op) {
                     return Err(implementation
                         .give_up(&format!("`{}` of a trivial case", op.name()), again)
                         .into());
@@ -258,10 +263,13 @@ impl CodecJudge {
 
 impl Judge for CodecJudge {
     fn subject(&self) -> Subject {
-        self.implementation().subject(
-            self.format,
-            &[&Op::ALL.map(Op::name)[..], self.rules.extra_ops()].concat(),
-        )
+        let ops = [&Op::ALL.map(Op::name)[..], self.rules.extra_ops()].concat();
+        let subject = self.implementation().subject(self.format, &ops);
+        self.capabilities.known.correct(subject)
+    }
+
+    fn finish(&self) -> Result<(), Stop> {
+        self.implementation().finish()
     }
 
     fn judge(&self, case: &Case) -> Result<Verdict, Unusable> {

@@ -78,7 +78,10 @@ fn narrow(
         if timeouts == MOST_TIMEOUTS {
             return Ok(false);
         }
-        let verdict = put(stretch)?;
+        // A subject that does not start again must not cost the failure in hand.
+        let Ok(verdict) = put(stretch) else {
+            return Ok(false);
+        };
         timeouts += usize::from(verdict.outcome == Outcome::Timeout);
         // A warning must not take the place of a failure.
         let counts =

@@ -47,6 +47,7 @@ pub fn run(report: &Report, cases: &[&Case]) -> String {
         boards => Vec::from_iter(report.subjects.iter().map(|subject| board(report, subject))),
         causes => Vec::from_iter(causes),
         unexpected_passes => Vec::from_iter(surprises),
+        cut_short => report.cut_short,
         stale_baseline => report.stale_baseline,
         topics => Vec::from_iter(topics),
     };

@@ -10,7 +10,11 @@ use super::{BAD, DOUBTFUL, GOOD, STRONG};
 use crate::{CaseResult, Failure, Outcome, visible};
 
 const MOST_LINES: usize = 40;
-const MOST_STDERR_LINES: usize = 12;
+const MOST_STDERR_LINES: usize = 24;
+const MOST_EARLIER_CASES: usize = 5;
+
+const DECLINED: &str =
+    "the subject has every capability that this needs, so it has to answer `ok` or `reject`";
 
 /// One line: the outcome, the case and the cause.
 pub fn heading(result: &CaseResult) -> String {
@@ -21,25 +25,34 @@ pub fn heading(result: &CaseResult) -> String {
         BAD
     }
     .bold();
+    let (word, cause) = match &result.verdict.skipped {
+        Some(reason) if result.verdict.is_declined() => ("incomplete", reason.as_str()),
+        _ => (outcome.name(), result.cause()),
+    };
+    let rule = match result.main_rule() {
+        "" => String::new(),
+        rule => format!(" ({rule})"),
+    };
     format!(
-        "{style}{}{style:#} {STRONG}{}{STRONG:#} ({}): {}",
-        outcome.name().to_uppercase(),
+        "{style}{}{style:#} {STRONG}{}{STRONG:#}{rule}: {}",
+        word.to_uppercase(),
         result.id,
-        result.main_rule(),
-        visible::text_line(result.cause())
+        visible::text_line(cause)
     )
 }
 
 /// The lines under the heading: the rule, the input, the difference and how to run it again.
 pub fn detail(result: &CaseResult) -> String {
     let mut out = String::new();
-    let Some(failure) = &result.verdict.failure else {
+    let declined = Failure::new("", DECLINED);
+    let declined = result.verdict.is_declined().then_some(&declined);
+    let Some(failure) = result.verdict.failure.as_deref().or(declined) else {
         return out;
     };
     write_field(
         &mut out,
         "rule",
-        &format!("{} {}", result.main_rule(), result.main_rule_summary()),
+        format!("{} {}", result.main_rule(), result.main_rule_summary()).trim(),
     );
     write_field(&mut out, "why", &result.why);
     write_field(
@@ -48,21 +61,33 @@ pub fn detail(result: &CaseResult) -> String {
         failure.member.as_deref().unwrap_or_default(),
     );
     write_field(&mut out, "problem", &failure.message);
+    write_field(&mut out, "history", &history(result).unwrap_or_default());
     write_block(&mut out, "input", plain(&failure.input));
     write_block(&mut out, "steps", plain(&failure.transcript));
     write_block(&mut out, "diff", diff(failure));
-    let stderr = plain(&failure.stderr);
-    write_block(
-        &mut out,
-        "stderr",
-        stderr[stderr.len().saturating_sub(MOST_STDERR_LINES)..].to_vec(),
-    );
+    let stderr = visible::shorten(&failure.stderr, MOST_STDERR_LINES);
+    write_block(&mut out, "stderr", plain(&stderr));
     write_field(
         &mut out,
         "rerun",
         result.rerun.as_deref().unwrap_or_default(),
     );
     out
+}
+
+/// Says so, if a case goes wrong only after others.
+pub fn history(result: &CaseResult) -> Option<String> {
+    let after = Some(&result.after).filter(|after| !after.is_empty())?;
+    let shown = after[..after.len().min(MOST_EARLIER_CASES)].join(", ");
+    let more = if after.len() > MOST_EARLIER_CASES {
+        ", …"
+    } else {
+        ""
+    };
+    let cases = super::counted(after.len(), "case");
+    Some(format!(
+        "it depends on earlier requests: it goes wrong only after {cases} ({shown}{more})"
+    ))
 }
 
 fn write_field(out: &mut String, label: &str, text: &str) {

@@ -2,13 +2,12 @@
 
 mod failure;
 
-use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 use wireproof_vectors::Draft;
 
-pub use failure::{detail, heading};
+pub use failure::{detail, heading, history};
 
 use crate::{Activity, Cause, Outcome, Report, Subject, Tally, visible};
 
@@ -23,6 +22,7 @@ pub const STRONG: Style = Style::new().bold();
 
 const MOST_CAUSES: usize = 25;
 const MOST_OTHERS: usize = 5;
+const MOST_SKIPS: usize = 10;
 
 /// The whole report. Unless `verbose`, warnings take a line each and long lists are cut.
 pub fn render(report: &Report, verbose: bool) -> String {
@@ -43,6 +43,16 @@ pub fn render(report: &Report, verbose: bool) -> String {
             };
             let _ = writeln!(out, "{}{more}", heading(cause.first));
         }
+    }
+    let declined = report.declined();
+    for result in declined
+        .iter()
+        .take(if verbose { usize::MAX } else { MOST_OTHERS })
+    {
+        let _ = writeln!(out, "{}\n{}", heading(result), detail(result));
+    }
+    for result in report.bad_exits.iter().filter(|result| !result.known) {
+        let _ = writeln!(out, "{}\n{}", heading(result), detail(result));
     }
     for result in report
         .results
@@ -138,34 +148,37 @@ fn write_subject(out: &mut String, report: &Report, subject: &Subject, verbose: 
 }
 
 fn write_skips(out: &mut String, report: &Report, subject: &Subject, verbose: bool) {
-    let mut reasons: BTreeMap<&str, usize> = BTreeMap::new();
-    let mut members = 0;
-    for verdict in report
-        .results_of(subject.format)
-        .map(|result| &result.verdict)
-    {
-        match verdict.outcome {
-            Outcome::Skip => {
-                *reasons
-                    .entry(verdict.skipped.as_deref().unwrap_or_default())
-                    .or_default() += 1
-            }
-            _ => members += verdict.members.skipped,
-        }
+    let skips = report.skips(subject.format);
+    let (shown, rest) =
+        skips.split_at(
+            skips
+                .len()
+                .min(if verbose { usize::MAX } else { MOST_SKIPS }),
+        );
+    for skips in shown {
+        let advice = skips.advice().map(|advice| format!("; {advice}"));
+        let reason = visible::text_line(&(skips.reason.to_owned() + &advice.unwrap_or_default()));
+        let label = if skips.are_incomplete() {
+            "unjudged"
+        } else {
+            "skipped"
+        };
+        let _ = writeln!(out, "  {label:<9} {}: {reason}", skips.cases.len());
     }
-    let mut reasons = Vec::from_iter(reasons);
-    reasons.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-    for (reason, count) in reasons
-        .iter()
-        .take(if verbose { usize::MAX } else { MOST_OTHERS })
-    {
+    if !rest.is_empty() {
+        let cases: usize = rest.iter().map(|skips| skips.cases.len()).sum();
+        let causes = counted(rest.len(), "other cause");
         let _ = writeln!(
             out,
-            "  {:<9} {count}: {}",
-            "skipped",
-            visible::text_line(reason)
+            "  {:<9} {cases}: {causes}; --verbose lists them",
+            "skipped"
         );
     }
+    let ran = report
+        .results_of(subject.format)
+        .map(|result| &result.verdict);
+    let ran = ran.filter(|verdict| verdict.outcome != Outcome::Skip);
+    let members = ran.map(|verdict| verdict.members.skipped).sum();
     if members > 0 {
         let _ = writeln!(
             out,
@@ -195,27 +208,29 @@ pub fn draft_followed(report: &Report, subject: &Subject) -> Option<String> {
 }
 
 fn write_conclusion(out: &mut String, report: &Report) {
-    let (style, words) = if !report.judged_anything() {
-        (BAD, "Nothing was judged")
-    } else if report.succeeded() {
-        (GOOD, "PASS")
-    } else if Tally::of(&report.results).failed == 0
-        && report.results.iter().any(|it| it.is_newly_incomplete())
-    {
-        (BAD, "INCOMPLETE")
-    } else {
-        (BAD, "FAIL")
-    };
-    let style = style.bold();
-    let counts = counts(&Tally::of(&report.results));
-    let cause = if report.baseline_is_out_of_date() {
-        "; the baseline is out of date"
-    } else if report.cut_short.is_some() {
-        "; the run was cut short"
-    } else {
-        ""
-    };
-    let _ = writeln!(out, "\n{style}{words}{style:#}: {counts}{cause}");
+    let style = if report.succeeded() { GOOD } else { BAD }.bold();
+    let _ = writeln!(
+        out,
+        "\n{style}{}{style:#}: {}",
+        report.headline(),
+        conclusion(report)
+    );
+}
+
+/// The counts of a run, and whatever else went wrong in it.
+pub(crate) fn conclusion(report: &Report) -> String {
+    let troubles = [
+        (
+            report.baseline_is_out_of_date(),
+            "; the baseline is out of date",
+        ),
+        (!report.bad_exits.is_empty(), "; the adapter exited badly"),
+        (report.cut_short.is_some(), "; the run was cut short"),
+    ];
+    let troubles = troubles.iter().filter(|(holds, _)| *holds);
+    troubles.fold(counts(&Tally::of(&report.results)), |text, (_, words)| {
+        text + words
+    })
 }
 
 /// A number with its noun: `1 case`, `2 cases`.

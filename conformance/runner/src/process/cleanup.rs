@@ -2,7 +2,7 @@
 
 use std::io;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
 use std::time::{Duration, Instant};
@@ -133,6 +133,19 @@ fn make_removable(folder: &Path) {
     }
 }
 
+/// A socket's address holds about 100 bytes, and a subject needs 45 of those for its own names.
+fn short_temp_dir() -> PathBuf {
+    const LONGEST: usize = 36;
+    let chosen = std::env::temp_dir();
+    let is_long = chosen
+        .canonicalize()
+        .is_ok_and(|it| it.as_os_str().len() > LONGEST);
+    match is_long && rustix::fs::access("/tmp", rustix::fs::Access::WRITE_OK).is_ok() {
+        true => "/tmp".into(),
+        false => chosen,
+    }
+}
+
 /// A fresh private folder with a short path, as socket addresses need.
 pub fn scratch_dir() -> Result<TempDir, Unusable> {
     let _open = pass_gate();
@@ -147,7 +160,11 @@ pub fn scratch_dir() -> Result<TempDir, Unusable> {
     let mut live = live();
     let root = match &mut live.scratch {
         Some(root) => root,
-        none => none.insert(private("wireproof-").tempdir().map_err(failed)?),
+        none => none.insert(
+            private("wireproof-")
+                .tempdir_in(short_temp_dir())
+                .map_err(failed)?,
+        ),
     };
     private("").tempdir_in(root).map_err(failed)
 }

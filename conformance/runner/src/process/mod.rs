@@ -186,7 +186,7 @@ impl Process {
         self.pipes.take_output()
     }
 
-    /// Takes the end of the standard error that has come so far.
+    /// Takes the start and the end of the standard error that has come so far.
     pub fn take_stderr(&mut self) -> String {
         self.secrets.mask(&self.pipes.take_errors())
     }

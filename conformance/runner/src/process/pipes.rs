@@ -11,6 +11,7 @@ use rustix::io::{Errno, FdFlags};
 use rustix::{pty, termios};
 
 const CHUNK: usize = 64 << 10;
+/// This much is kept of the start of standard error, and as much of its end.
 const KEPT_ERRORS: usize = 4 << 10;
 
 #[derive(Default)]
@@ -22,6 +23,7 @@ pub(super) struct Pipes {
     /// How much of the output is known to hold no `\n`.
     searched: usize,
     errors: Stream,
+    dropped_errors: usize,
     /// The next sleep, once there is nothing left to poll.
     idle: Duration,
 }
@@ -76,7 +78,12 @@ impl Pipes {
     }
 
     pub(super) fn take_errors(&mut self) -> String {
-        String::from_utf8_lossy(&std::mem::take(&mut self.errors.bytes)).into_owned()
+        let mut bytes = std::mem::take(&mut self.errors.bytes);
+        if let dropped @ 1.. = std::mem::take(&mut self.dropped_errors) {
+            let mark = format!("\n… {dropped} bytes …\n");
+            bytes.splice(KEPT_ERRORS..KEPT_ERRORS, mark.into_bytes());
+        }
+        String::from_utf8_lossy(&bytes).into_owned()
     }
 
     /// Waits up to `wait` for a stream to move, and says whether one did.
@@ -103,9 +110,10 @@ impl Pipes {
         let ready = rustix::event::poll(&mut ends, Timespec::try_from(wait).ok().as_ref());
         self.output.read();
         self.errors.read();
-        self.errors
-            .bytes
-            .drain(..self.errors.bytes.len().saturating_sub(KEPT_ERRORS));
+        if let Some(excess) = self.errors.bytes.len().checked_sub(2 * KEPT_ERRORS) {
+            self.errors.bytes.drain(KEPT_ERRORS..KEPT_ERRORS + excess);
+            self.dropped_errors += excess;
+        }
         ready != Ok(0)
     }
 

@@ -52,6 +52,10 @@ impl Library {
             .unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub(super) fn finish(&self) -> Result<(), Stop> {
+        self.implementation().finish()
+    }
+
     pub(super) fn subject(&self) -> Subject {
         self.implementation().subject(Format::Tsvz, &OPS)
     }

@@ -1,6 +1,6 @@
 //! Finding out, before any case, whether a subject works at all and which optional features it has.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use crate::scenario::{Feature, Scenario};
@@ -14,7 +14,7 @@ use super::session::{Reach, play};
 use super::tool::Tool;
 use wireproof_core::{Limits, Settings, Stop, Unusable};
 
-/// How long the first command may take, unless the user has allowed more than is usual.
+/// A short limit on commands is not meant to rule out a tool whose first start is slow.
 const FIRST_ANSWER: Duration = Duration::from_secs(5);
 
 /// What a subject offers.
@@ -23,15 +23,13 @@ pub(super) struct Offer {
     pub features: BTreeSet<Feature>,
     /// How `serve` went wrong, if it neither served nor declined. Each case would only wait for the same.
     pub broken_handler: Option<(Outcome, Box<Failure>)>,
+    /// How the probe went wrong, for each other feature that is neither there nor cleanly absent.
+    pub half_there: BTreeMap<Feature, (Outcome, Box<Failure>)>,
 }
 
 /// Ends the run unless the tool can print a store of one row.
 pub(super) fn check_alive(tool: &Tool) -> Result<(), Unusable> {
-    let time = if tool.limits.time > Limits::default().time {
-        tool.limits.time
-    } else {
-        FIRST_ANSWER
-    };
+    let time = tool.limits.time.max(FIRST_ANSWER);
     let patient = Tool {
         limits: Limits {
             time,
@@ -40,6 +38,8 @@ pub(super) fn check_alive(tool: &Tool) -> Result<(), Unusable> {
         ..tool.clone()
     };
     let folder = Folder::with_log("trivial\t1\n")?;
+    let mut advice =
+        "COMMAND must be a TSVZ command-line tool; for a library's adapter, add --adapter.";
     let (problem, stderr) = match patient.run(&folder, &["read", "s.tsvz"], b"") {
         Ok(output) if memchr::memmem::find(&output.stdout, b"trivial").is_some() => return Ok(()),
         Ok(output) => (
@@ -49,7 +49,12 @@ pub(super) fn check_alive(tool: &Tool) -> Result<(), Unusable> {
             ),
             output.stderr,
         ),
-        Err(Stop::Wrong(_, failure)) => (failure.message, failure.stderr),
+        Err(Stop::Wrong(outcome, failure)) => {
+            if outcome == Outcome::Timeout {
+                advice = "If it starts slowly, raise --timeout.";
+            }
+            (failure.message, failure.stderr)
+        }
         Err(stop) => (
             stop.into_verdict()?.skipped.unwrap_or_default(),
             String::new(),
@@ -60,7 +65,7 @@ pub(super) fn check_alive(tool: &Tool) -> Result<(), Unusable> {
         .map(|line| format!("\n  │ {}", visible::text_line(line)))
         .collect();
     Err(Unusable(format!(
-        "{} failed at `read` of a store with one row: {problem}{log}\nCOMMAND must be a TSVZ command-line tool; for a library's adapter, add --adapter.",
+        "{} failed at `read` of a store with one row: {problem}{log}\n{advice}",
         tool.launcher
     )))
 }
@@ -93,29 +98,88 @@ pub(super) fn identify(tool: &Tool) -> Result<(String, String), Unusable> {
 
 pub(super) fn probe(reach: &Reach, settings: &Settings) -> Result<Offer, Unusable> {
     let mut offer = Offer::default();
-    for (feature, _) in Feature::ALL {
-        let shown = match (reach, trial(feature)) {
-            (Reach::Tool(tool), None) => match Handler::start(tool, &Folder::new()?, "s.tsvz") {
-                Err(Stop::Wrong(outcome, failure)) => {
-                    offer.broken_handler = Some((outcome, failure));
-                    Ok(true)
-                }
-                started => started.map(|started| started.is_ok()),
-            },
-            (Reach::Tool(_), Some(trial)) => play(reach, settings, &trial).map(|_| true),
-            (Reach::Library(library), Some(trial)) => library
-                .adapt(&trial)
-                .and_then(|trial| play(reach, settings, &trial))
-                .map(|_| true),
-            (Reach::Library(_), None) => Ok(false),
+    let attempt = |trial: &Scenario| match reach {
+        Reach::Tool(_) => play(reach, settings, trial).map(drop),
+        Reach::Library(library) => play(reach, settings, &library.adapt(trial)?).map(drop),
+    };
+    for (feature, name) in Feature::ALL {
+        let Some(trial) = trial(feature) else {
+            if let Reach::Tool(tool) = reach {
+                probe_handler(tool, &mut offer)?;
+            }
+            continue;
         };
-        match shown {
-            Ok(true) => drop(offer.features.insert(feature)),
+        match attempt(&trial) {
+            Ok(()) => drop(offer.features.insert(feature)),
             Err(Stop::Unusable(unusable)) => return Err(unusable),
-            Ok(false) | Err(_) => {}
+            // Its cases will then say `unsupported` of a feature that it has.
+            Err(Stop::Declined(_)) if shows_a_sign(feature, &trial, &attempt) => {
+                offer.features.insert(feature);
+            }
+            Err(Stop::Wrong(outcome, mut failure))
+                if outcome != Outcome::Fail || shows_a_sign(feature, &trial, &attempt) =>
+            {
+                failure.cause = format!("has only half of {name}");
+                failure.message = format!("on the plainest use of {name}, {}", failure.message);
+                offer.half_there.insert(feature, (outcome, failure));
+            }
+            Err(_) => {}
         }
     }
     Ok(offer)
+}
+
+fn probe_handler(tool: &Tool, offer: &mut Offer) -> Result<(), Unusable> {
+    let folder = Folder::new()?;
+    match Handler::start(tool, &folder, "s.tsvz") {
+        Ok(Ok(_)) => {}
+        // A tool that says it has no handler, or knows no such operation, has not begun to serve.
+        Ok(Err(output)) if output.status <= 2 && !folder.path().join("s.tsvz.serve").exists() => {
+            return Ok(());
+        }
+        Ok(Err(output)) => {
+            let message = format!("`serve` exited with status {}", output.status);
+            let failure = Failure {
+                stderr: output.stderr,
+                ..super::breach("§21.13.1", "has only half of handler", message)
+            };
+            offer.broken_handler = Some((Outcome::Fail, Box::new(failure)));
+        }
+        Err(Stop::Wrong(outcome, failure)) => offer.broken_handler = Some((outcome, failure)),
+        Err(stop) => return stop.into_verdict().map(drop),
+    }
+    offer.features.insert(Feature::Handler);
+    Ok(())
+}
+
+/// Whether a subject that has failed a feature's `trial` knows of the feature all the same.
+fn shows_a_sign(
+    feature: Feature,
+    trial: &Scenario,
+    attempt: &dyn Fn(&Scenario) -> Result<(), Stop>,
+) -> bool {
+    // A digest that a reader does not implement is inert, like any unknown one.
+    let is_inert = |name| attempt(&scenario(with_wrong_digest(name, 8, 0)));
+    match feature {
+        Feature::Crc32 | Feature::Crc32c | Feature::Sha256 | Feature::Blake3 => {
+            matches!(is_inert(feature.name()), Err(Stop::Wrong(..))) && is_inert("unheard").is_ok()
+        }
+        Feature::Gzip | Feature::Bzip2 | Feature::Xz | Feature::Zstd => {
+            let steps = json!([{"op": ["set", "k", "v"], "holds": [["k", "v"]]}]);
+            attempt(&scenario(json!({"store": trial.store(), "steps": steps}))).is_ok()
+        }
+        _ => false,
+    }
+}
+
+fn with_wrong_digest(name: &str, digits: usize, status: u8) -> Value {
+    let marker = format!("#_checksum_{name}_#");
+    let log = format!("{marker}\nk\tv\n{marker}\t{}\n", "0".repeat(digits));
+    json!({"log": log, "steps": [{"op": ["verify"], "status": status, "stdout": {}}]})
+}
+
+fn scenario(fields: Value) -> Scenario {
+    Scenario::deserialize(fields).expect("these scenarios are well-formed")
 }
 
 /// The least that shows a feature. It asks for no more, so that a fault is not taken for an absence.
@@ -124,12 +188,8 @@ fn trial(feature: Feature) -> Option<Scenario> {
     // A codec stores a short text as it is, which a tool without that codec would print too.
     let key = "trivial".repeat(30);
     let codec = |suffix: &str| json!({"store": format!("s.tsvz.{suffix}"), "log": format!("{key}\t1\n"), "stdout": {"has": [key]}});
-    let digest = |digits: usize| {
-        let marker = format!("#_checksum_{}_#", feature.name());
-        let log = format!("{marker}\nk\tv\n{marker}\t{}\n", "0".repeat(digits));
-        json!({"log": log, "steps": [{"op": ["verify"], "status": 4, "stdout": {}}]})
-    };
-    let scenario: Value = match feature {
+    let digest = |digits| with_wrong_digest(feature.name(), digits, 4);
+    let fields = match feature {
         Feature::Gzip => codec("gz"),
         Feature::Bzip2 => codec("bz2"),
         Feature::Xz => codec("xz"),
@@ -141,5 +201,5 @@ fn trial(feature: Feature) -> Option<Scenario> {
         }
         Feature::Handler => return None,
     };
-    Some(Scenario::deserialize(scenario).expect("these scenarios are well-formed"))
+    Some(scenario(fields))
 }

@@ -50,7 +50,7 @@ pub(crate) fn start(
     subject.draft = settings.draft;
     let offer = probe::probe(&reach, settings)?;
     for (feature, name) in Feature::ALL {
-        if offer.features.contains(&feature) {
+        if offer.features.contains(&feature) || offer.half_there.contains_key(&feature) {
             subject.features.push(name.into());
         } else if !(is_library && matches!(feature, Feature::FileFirst | Feature::Handler)) {
             subject.absent.push(name.into());
@@ -88,6 +88,13 @@ impl Judge for TsvzJudge {
                 })
             }
             Err(stop) => stop.into_verdict(),
+        }
+    }
+
+    fn finish(&self) -> Result<(), Stop> {
+        match &self.reach {
+            Reach::Library(library) => library.finish(),
+            Reach::Tool(_) => Ok(()),
         }
     }
 
@@ -216,10 +223,14 @@ impl TsvzJudge {
         for &feature in &lacking {
             match self.lacks(feature) {
                 Stop::Lacks(lacks) if !forms.is_empty() => verdict.lacks.extend(lacks),
+                // Only a case that is about codecs answers for one that is half there.
+                _ if self.offer.half_there.contains_key(&feature)
+                    && scenario.families.is_none()
+                    && !forms.is_empty() => {}
                 stop => return Err(stop),
             }
         }
-        if !lacking.is_empty() {
+        if !verdict.lacks.is_empty() {
             verdict.skipped = Verdict::lacking(verdict.lacks.clone()).skipped;
         }
         verdict.members.skipped = if self.settings.exhaustive {
@@ -231,6 +242,9 @@ impl TsvzJudge {
     }
 
     fn lacks(&self, feature: Feature) -> Stop {
+        if let Some((outcome, failure)) = self.offer.half_there.get(&feature) {
+            return Stop::Wrong(*outcome, failure.clone());
+        }
         let name = feature.name();
         let cause = format!("lacks {name}");
         if self.settings.requires(name) {

@@ -9,10 +9,12 @@ mod round;
 use std::collections::BTreeMap;
 use std::time::Instant;
 
+use wireproof_core::Incomplete;
 use wireproof_core::stress::{Plan, Stressed, Work};
 use wireproof_core::{
     CaseResult, Failure, Launcher, Members, Outcome, Settings, Unusable, Verdict,
 };
+use wireproof_runner::process::interrupt;
 use wireproof_vectors::{Class, Format, Level};
 
 use crate::judge::Tool;
@@ -140,7 +142,7 @@ pub fn stress(
 
     let mut random = fastrand::Rng::with_seed(plan.seed);
     let mut work: BTreeMap<&str, Work> = BTreeMap::new();
-    let mut faults = BTreeMap::new();
+    let (mut faults, mut cut_short) = (BTreeMap::new(), None);
     let started = Instant::now();
     for (number, mode) in modes.iter().cycle().enumerate() {
         let kills = work.values().map(|work| work.kills).sum();
@@ -157,9 +159,19 @@ pub fn stress(
         }
         let store = stores[number / modes.len() % stores.len()];
         let clients = if mode.has_one_client { 1 } else { plan.clients };
-        for (property, outcome, mut failure) in Round::new(&tool, mode, store, clients)?
-            .play(random.fork(), work.entry(mode.name).or_default())?
-        {
+        let mut done = work.get(mode.name).copied().unwrap_or_default();
+        let played = Round::new(&tool, mode, store, clients)
+            .and_then(|round| round.play(random.fork(), &mut done));
+        // What an interrupt does to a round is no fault of the subject's.
+        let found = match interrupt().map_or(played, |interrupt| Err(interrupt.into())) {
+            Ok(found) => found,
+            Err(unusable) => {
+                cut_short = Some(unusable);
+                break;
+            }
+        };
+        work.insert(mode.name, done);
+        for (property, outcome, mut failure) in found {
             failure.member = Some(format!("round {}, on {store}", number + 1));
             faults
                 .entry((mode.name, property))
@@ -174,7 +186,10 @@ pub fn stress(
             .filter(|&property| mode.is_served || property != Property::PoppedOnce)
         {
             let verdict = match (work.get(mode.name), faults.remove(&(mode.name, property))) {
-                (None, _) => Verdict::skip("needs a handler"),
+                (None, _) if has("handler") || !mode.is_served => {
+                    Verdict::incomplete(Incomplete::NotRun, "the run was stopped early")
+                }
+                (None, _) => Verdict::lacking(vec!["a handler".into()]),
                 (Some(work), None) => Verdict {
                     members: Members {
                         judged: work.rounds,
@@ -194,6 +209,7 @@ pub fn stress(
         subject,
         modes: work,
         results,
+        cut_short,
     })
 }
 
@@ -218,6 +234,8 @@ fn result(mode: &Mode, property: Property, verdict: Verdict) -> CaseResult {
         why: why.into(),
         verdict,
         known: false,
+        after: Vec::new(),
+        seconds: None,
         rerun: None,
         found: None,
     }

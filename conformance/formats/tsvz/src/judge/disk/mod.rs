@@ -5,7 +5,7 @@ mod snapshot;
 
 use std::ffi::OsString;
 use std::fs::{self, OpenOptions};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -19,8 +19,8 @@ pub use snapshot::{Entry, Part, Snapshot};
 use wireproof_core::Unusable;
 use wireproof_runner::process::scratch_dir;
 
-/// The most that is read of a file, so that a runaway writer can't exhaust our memory.
-const LARGEST_FILE: u64 = 256 << 20;
+/// The most that is read of a file, or of a whole folder, so that a runaway writer can't exhaust our memory.
+const LARGEST_FILE: u64 = 96 << 20;
 
 /// A fresh working folder, with another beside it for the subject's temporary files.
 pub struct Folder {
@@ -109,6 +109,16 @@ impl Folder {
             _ => Ok(()),
         }
     }
+}
+
+/// The start of a file that ought to be small. Anything but a regular file could block.
+pub(crate) fn read_small(path: &Path) -> Option<Vec<u8>> {
+    let file = fs::File::open(path.is_file().then_some(path)?).ok()?;
+    let mut bytes = Vec::new();
+    file.take(1 << 20)
+        .read_to_end(&mut bytes)
+        .ok()
+        .map(|_| bytes)
 }
 
 /// Sets permissions that are given in octal.

@@ -14,6 +14,8 @@ use super::compress::decompress;
 use crate::model::Model;
 use crate::record::{self, Dialect};
 
+const MOST_FILES: usize = 50_000;
+
 /// Every file under a folder, by its path from there.
 #[derive(Clone, Debug, Default)]
 pub struct Snapshot(pub BTreeMap<String, Entry>);
@@ -41,7 +43,7 @@ pub struct Part {
 }
 
 impl Snapshot {
-    /// Reads a folder.
+    /// Reads a folder, the smallest files first. Those that no longer fit in memory stay unread.
     pub fn of(folder: &Path) -> Self {
         let paths = WalkDir::new(folder)
             .min_depth(1)
@@ -54,7 +56,11 @@ impl Snapshot {
                 .to_string_lossy()
                 .into_owned()
         };
-        Self(paths.map(|path| (name(&path), Entry::of(&path))).collect())
+        let mut paths = Vec::from_iter(paths.take(MOST_FILES));
+        paths.sort_by_cached_key(|path| path.metadata().map_or(0, |it| it.len()));
+        let mut room = LARGEST_FILE;
+        let entry = |path: &std::path::PathBuf| (name(path), Entry::of(path, &mut room));
+        Self(paths.iter().map(entry).collect())
     }
 
     /// The parts of a store, in replay order.
@@ -75,10 +81,20 @@ impl Snapshot {
             .filter(|(name, _)| *name == store || ordinal(name).is_some())
             .collect();
         files.sort_by_key(|(name, _)| ordinal(name));
-        files
-            .into_iter()
-            .map(|(name, entry)| entry.part(name))
-            .collect()
+        // Many small files may each unpack to a great deal.
+        let mut unpacked = 0;
+        let part = |(name, entry): (&String, &Entry)| {
+            let unread = Entry::default();
+            let part = if unpacked < LARGEST_FILE {
+                entry
+            } else {
+                &unread
+            }
+            .part(name);
+            unpacked += part.text.len() as u64;
+            part
+        };
+        files.into_iter().map(part).collect()
     }
 
     /// The store as a reader of one draft sees it.
@@ -93,12 +109,13 @@ impl Snapshot {
 }
 
 impl Entry {
-    fn of(path: &Path) -> Self {
+    fn of(path: &Path, room: &mut u64) -> Self {
         let Ok(metadata) = path.metadata() else {
             return Self::default();
         };
         let read = || {
-            let mut bytes = Vec::new();
+            *room = room.checked_sub(metadata.len())?;
+            let mut bytes = Vec::with_capacity(metadata.len() as usize);
             std::fs::File::open(path)
                 .ok()?
                 .take(LARGEST_FILE)

@@ -25,7 +25,7 @@ pub(crate) fn inspect(
     folder: &Folder,
     inspection: Inspection,
 ) -> Result<(), Box<Failure>> {
-    let pointer = fs::read(&handler.pointer).unwrap_or_default();
+    let pointer = crate::judge::disk::read_small(&handler.pointer).unwrap_or_default();
     let entries = Dialect::tabs(None)
         .parse_output(&pointer)
         .unwrap_or_default();

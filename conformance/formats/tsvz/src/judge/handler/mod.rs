@@ -103,11 +103,7 @@ fn pointer_value(pointer: &[u8], name: &str) -> Option<String> {
 }
 
 fn listening_socket(pointer: &Path, folder: &Folder) -> Result<PathBuf, String> {
-    let text = pointer
-        .is_file()
-        .then(|| std::fs::read(pointer).ok())
-        .flatten()
-        .ok_or("there is no pointer file")?;
+    let text = super::disk::read_small(pointer).ok_or("there is no pointer file")?;
     let address = pointer_value(&text, "address").filter(|_| text.starts_with(POINTER_HEADER));
     let Some(path) = address
         .as_ref()
