@@ -40,6 +40,7 @@ fn escape(bytes: &[u8]) -> String {
         while let Some(character) = characters.next() {
             match character {
                 '\\' => shown.push_str("\\\\"),
+                '␠' => shown.extend(character.escape_unicode()),
                 ' ' if matches!(characters.peek(), None | Some('\t' | '\r' | '\n')) => {
                     shown.push('␠')
                 }

@@ -59,13 +59,16 @@ export function makePages(folder) {
   };
   /** @type {(status: number, ...args: string[]) => void} */
   const wireproof = (status, ...args) => {
-    const ran = spawnSync(binary, args, { cwd: folder, encoding: "utf8" });
+    const ran = spawnSync(binary, args, { cwd: folder, encoding: "utf8", env: { ...process.env, XDG_CACHE_HOME: folder } });
     assert.equal(ran.status, status, ran.error ?? ran.stderr);
   };
 
   const run = ["run", "jjson", "--case", "jjson/integer/*", "--case", "jjson/date/*"];
   const adapter = ["--", process.execPath, join(import.meta.dirname, "adapter.mjs")];
   wireproof(1, ...run, "--json", "refuses.json", "--html", "run.html", "--badge", "run.svg", ...adapter, "reject");
+  const cases = ["jjson/string/*", "jjson/refuse/null-*"].flatMap((glob) => ["--case", glob]);
+  wireproof(1, "run", "jjson", ...cases, "--html", "strings.html", ...adapter, "reject");
+  wireproof(1, "run", "tdbin", "--case", "tdbin/unions/*", "--html", "words.html", ...adapter, "reject");
   wireproof(1, ...run, "--json", "accepts.json", ...adapter, "ok");
 
   // Someone else's report can hold anything in any field.

@@ -37,7 +37,7 @@ async function visit(file, options, body) {
   page.on("pageerror", (error) => incidents.push(error.message));
   page.on("console", (message) => incidents.push(message.text()));
   page.on("dialog", (dialog) => incidents.push(dialog.message()) && dialog.dismiss());
-  page.on("request", (request) => request.url() === url || incidents.push(request.url()));
+  page.on("request", (request) => request.url().startsWith(url) || incidents.push(request.url()));
   await page.goto(url);
   await body(page);
   await context.close();
@@ -89,13 +89,15 @@ for (const name of PAGES) {
     }));
 
   for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
-    test(`${name}: legible in ${colorScheme}, and the button switches it`, () =>
+    test(`${name}: legible in ${colorScheme}, and the button switches it for good`, () =>
       visit(file, { colorScheme }, async (page) => {
         assert.ok((await page.evaluate(lowestContrast)) >= 4.5);
         await page.screenshot({ path: join(folder, `${name}-${colorScheme}.png`), fullPage: true });
         const colour = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
         const before = await colour();
         await page.click("#theme");
+        assert.notEqual(await colour(), before);
+        await page.reload();
         assert.notEqual(await colour(), before);
       }));
   }
@@ -111,7 +113,7 @@ for (const name of PAGES) {
 
   test(`${name}: the keyboard leads from the heat map into a rule`, () =>
     visit(file, {}, async (page) => {
-      for (let stops = 0; stops < 8 && !(await page.locator(".heat a:focus").count()); stops++) {
+      for (let stops = 0; stops < 100 && !(await page.locator(".heat a:focus").count()); stops++) {
         await page.keyboard.press("Tab");
       }
       await page.keyboard.press("ArrowRight");
@@ -135,6 +137,76 @@ test("run: a click leads from a rule to a case, its bytes and the subject's stde
     const shown = await page.innerText("#case-jjson_integer_fills-field[open] .inside");
     assert.match(shown, /#v:i:3\\n/);
     assert.match(shown, /log <\/title>/);
+  }));
+
+test("run: the largest diagnosis comes first, open and on the first screen", () =>
+  visit("run.html", {}, async (page) => {
+    const sizes = (await page.locator("#causes [data-status] > summary small").allTextContents()).map((it) => parseInt(it));
+    assert.deepEqual(sizes, sizes.toSorted((a, b) => b - a));
+    assert.ok(sizes.length > 1 && sizes[0] > 1);
+    const input = await page.locator("#causes details[open] .listing").first().boundingBox();
+    assert.ok(input && input.y < 900);
+  }));
+
+test("run: skips are counted by cause, with advice", () =>
+  visit("strings.html", {}, async (page) => {
+    assert.match(await page.innerText("#skips"), /Add the op encode to win back \d+ cases/);
+  }));
+
+test("run: the address brings someone else to the same view", () =>
+  visit("run.html", {}, async (page) => {
+    const view = () => page.locator("summary:visible, .inside:visible").allInnerTexts();
+    await page.fill("#search", "integer");
+    await page.check("#statuses [value=fail]");
+    for (const place of [0, 2]) await page.locator("#cases [data-status]:visible > summary").nth(place).click();
+    const [address, seen] = [page.url(), await view()];
+    assert.match(address, /q=integer.*#case-jjson_integer_/);
+    const other = await page.context().newPage();
+    await other.goto(address);
+    assert.deepEqual(await other.locator("summary:visible, .inside:visible").allInnerTexts(), seen);
+    assert.equal(await other.inputValue("#search"), "integer");
+  }));
+
+test("run: on a phone hex stays aligned, no box is empty, and a command can be copied", () =>
+  visit("words.html", { viewport: { width: 390, height: 800 }, permissions: ["clipboard-read", "clipboard-write"] }, async (page) => {
+    const [lines, shownLines] = await page.locator("#causes .listing pre").first().evaluate((pre) => {
+      const range = document.createRange();
+      range.selectNodeContents(pre);
+      return [pre.innerHTML.trim().split("\n").length, new Set([...range.getClientRects()].map((it) => it.top)).size];
+    });
+    assert.equal(shownLines, lines);
+    assert.equal(await page.locator("pre:empty").count(), 0);
+    await page.locator("#causes .command button").first().click();
+    await page.getByText("Copied").waitFor();
+    assert.match(await page.evaluate(() => navigator.clipboard.readText()), /^wireproof run tdbin --case /);
+  }));
+
+test("run: a trailing space is drawn, and needs no glyph", () =>
+  visit("strings.html", {}, async (page) => {
+    await openEverything(page);
+    assert.ok(!(await page.innerText("main")).includes("␠"));
+    assert.ok(((await page.locator("pre .space").first().boundingBox())?.width ?? 0) > 4);
+  }));
+
+test("trace: Back returns to the same place in the text", () =>
+  visit("trace.html", { viewport: { width: 1280, height: 400 } }, async (page) => {
+    const link = page.locator('.passage a[href="#ket-KET-SPOUT"]');
+    await link.scrollIntoViewIfNeeded();
+    const before = await link.boundingBox();
+    await link.click();
+    await page.locator("#ket-KET-SPOUT[open]").waitFor();
+    await page.goBack();
+    await page.locator("#ket-KET-SPOUT:not([open])").waitFor();
+    assert.deepEqual(await link.boundingBox(), before);
+  }));
+
+test("trace: filters find the MUST rules with no test", () =>
+  visit("trace.html", {}, async (page) => {
+    const shown = () => page.locator("#rules summary.row .id:visible").allInnerTexts();
+    await page.check("[name=missing][value=test]");
+    assert.ok((await shown()).includes("KET-SPOUT"));
+    await page.check("[name=level][value=must]");
+    assert.deepEqual(await shown(), ["§1.1"]);
   }));
 
 test("trace: a click leads from a rule to its source line and its case", () =>

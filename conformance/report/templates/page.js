@@ -1,4 +1,4 @@
-// Filters, links that open what they point at, and keys. Without this script the page still shows everything.
+// Filters, an address that follows the view, copy buttons and keys. Without this script the page still shows everything.
 
 /**
  * @param {string} selector
@@ -7,16 +7,24 @@
 const all = (selector, within = document) => /** @type {HTMLElement[]} */ ([...within.querySelectorAll(selector)]);
 
 const search = /** @type {HTMLInputElement} */ (all("#search")[0]);
-const boxes = /** @type {HTMLInputElement[]} */ (all("#statuses input"));
+const boxes = /** @type {HTMLInputElement[]} */ (all("search [type=checkbox]"));
+const facets = [...new Set(boxes.map((box) => box.name))];
+const folds = /** @type {HTMLDetailsElement[]} */ (all("details"));
+const links = all("a");
 const items = all("[data-status]").map((element) => ({ element, text: (element.textContent ?? "").toLowerCase() }));
+/** The folds with an ID that the reader has opened, the latest last. */
+let opened = /** @type {string[]} */ ([]);
+
+/** @param {string} facet */
+const chosen = (facet) => boxes.filter((box) => box.name === facet && box.checked).map((box) => box.value);
 
 function filter() {
   const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
-  const statuses = boxes.filter((box) => box.checked).map((box) => box.value);
-  const filtering = words.length > 0 || statuses.length > 0;
+  const choices = facets.map((facet) => ({ facet, values: chosen(facet) })).filter(({ values }) => values.length > 0);
+  const filtering = words.length > 0 || choices.length > 0;
   for (const { element, text } of items) {
-    const hasStatus = statuses.length === 0 || statuses.includes(element.dataset.status ?? "");
-    element.hidden = !(hasStatus && words.every((word) => text.includes(word)));
+    const fits = choices.every(({ facet, values }) => element.dataset[facet]?.split(" ").some((it) => values.includes(it)));
+    element.hidden = !(fits && words.every((word) => text.includes(word)));
   }
   for (const group of all("[data-group]")) {
     group.hidden = filtering && !group.querySelector("[data-status]:not([hidden])");
@@ -24,6 +32,49 @@ function filter() {
   }
   const shown = items.filter(({ element }) => !element.hidden).length;
   all("#shown")[0].textContent = filtering ? `${shown} of ${items.length}` : "";
+}
+
+/**
+ * Puts the view in the address, for whoever is sent it, and the exact place in the history, for Back.
+ * @param {string} [hash]
+ * @param {number} [link] The link that is being followed.
+ */
+function remember(hash = location.hash, link = history.state?.link) {
+  const MOST_OPENED = 20;
+  const url = new URL(location.href);
+  url.hash = hash;
+  const others = opened.filter((id) => `#${id}` !== hash).slice(-MOST_OPENED);
+  const view = { q: search.value, open: others.join(" "), ...Object.fromEntries(facets.map((it) => [it, chosen(it).join(" ")])) };
+  for (const [name, value] of Object.entries(view)) {
+    if (value) url.searchParams.set(name, value);
+    else if (url.searchParams.has(name)) url.searchParams.delete(name);
+  }
+  const open = folds.flatMap((fold, index) => (fold.open ? [index] : []));
+  history.replaceState({ open, top: scrollY, link }, "", url);
+}
+
+function restore() {
+  const view = new URLSearchParams(location.search);
+  /** @param {string} name */
+  const values = (name) => (view.get(name) ?? "").split(" ").filter(Boolean);
+  search.value = view.get("q") ?? "";
+  for (const box of boxes) box.checked = values(box.name).includes(box.value);
+  filter();
+  opened = [];
+  for (const id of values("open")) unfold(document.getElementById(id));
+  const place = history.state;
+  if (!place) return reveal(location.hash);
+  unfold(document.getElementById(location.hash.slice(1)));
+  const open = new Set(place.open);
+  folds.forEach((fold, index) => (fold.open = open.has(index)));
+  links[place.link]?.focus({ preventScroll: true });
+  scrollTo(0, place.top);
+}
+
+/** @param {HTMLElement | null} target */
+function unfold(target) {
+  for (let fold = target?.closest("details"); fold; fold = fold.parentElement?.closest("details")) fold.open = true;
+  if (target instanceof HTMLDetailsElement) opened = [...opened.filter((id) => id !== target.id), target.id];
 }
 
 /** @param {string} hash */
@@ -35,12 +86,47 @@ function reveal(hash) {
     for (const box of boxes) box.checked = false;
     filter();
   }
-  for (let node = target.closest("details"); node; node = node.parentElement?.closest("details") ?? null) {
-    node.open = true;
-  }
+  unfold(target);
   target.scrollIntoView();
-  // The browser moves the focus for a link after the click is handled.
-  if (target instanceof HTMLDetailsElement) setTimeout(() => all("summary", target)[0].focus({ preventScroll: true }));
+  const stop = target instanceof HTMLDetailsElement ? all("summary", target)[0] : target;
+  if (stop === target) stop.tabIndex = -1;
+  stop.focus({ preventScroll: true });
+  remember();
+}
+
+/** @param {MouseEvent} event */
+function follow(event) {
+  const target = event.target instanceof Element ? event.target.closest("a, summary") : null;
+  const fold = target?.parentElement;
+  if (target instanceof HTMLAnchorElement && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
+    event.preventDefault();
+    remember(location.hash, links.indexOf(target));
+    history.pushState(null, "", target.hash);
+    reveal(target.hash);
+  } else if (target && fold instanceof HTMLDetailsElement && fold.id) {
+    event.preventDefault();
+    fold.open = !fold.open;
+    opened = [...opened.filter((id) => id !== fold.id), ...(fold.open ? [fold.id] : [])];
+    remember(fold.open ? `#${fold.id}` : "");
+  }
+}
+
+/** @param {HTMLElement} listing */
+function addCopyButton(listing) {
+  const button = Object.assign(document.createElement("button"), { type: "button", textContent: "Copy" });
+  const [text] = all("pre", listing);
+  button.addEventListener("click", async () => {
+    try {
+      await navigator.clipboard.writeText(text.textContent ?? "");
+      button.textContent = "Copied";
+    } catch {
+      // A page that comes over plain HTTP has no clipboard.
+      getSelection()?.selectAllChildren(text);
+      button.textContent = "Selected";
+    }
+  });
+  button.addEventListener("blur", () => (button.textContent = "Copy"));
+  listing.append(button);
 }
 
 /**
@@ -71,26 +157,45 @@ function steer(map) {
   });
 }
 
-function switchTheme() {
-  const style = document.documentElement.style;
-  const dark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = dark ? "light" : "dark";
+/**
+ * Takes a theme, or else the one that was last taken.
+ * @param {string} [theme]
+ */
+function useTheme(theme) {
+  try {
+    if (theme) localStorage.setItem("wireproof-theme", theme);
+    theme ??= localStorage.getItem("wireproof-theme") ?? undefined;
+  } catch {
+    // A sandboxed page has no storage, and forgets.
+  }
+  document.documentElement.style.colorScheme = theme ?? "";
 }
 
+function switchTheme() {
+  const theme = document.documentElement.style.colorScheme;
+  const dark = theme ? theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  useTheme(dark ? "light" : "dark");
+}
+
+useTheme();
 for (const control of all("search, #theme")) control.hidden = false;
-all("search")[0].addEventListener("input", filter);
+all("search")[0].addEventListener("input", () => {
+  filter();
+  opened = opened.filter((id) => !document.getElementById(id)?.closest("[hidden]"));
+  // The address must not point at something hidden, since that would lift the filters.
+  remember(opened.includes(location.hash.slice(1)) ? location.hash : "");
+});
 all("#theme")[0].addEventListener("click", switchTheme);
 all(".heat").forEach(steer);
-addEventListener("hashchange", () => reveal(location.hash));
-addEventListener("click", (event) => {
-  // A link to where the page already is causes no hashchange.
-  const link = event.target instanceof Element ? event.target.closest("a") : null;
-  if (link?.hash === location.hash) reveal(link.hash);
-});
+all(".listing").forEach(addCopyButton);
+history.scrollRestoration = "manual";
+addEventListener("popstate", restore);
+addEventListener("click", follow);
+addEventListener("scrollend", () => remember());
 addEventListener("keydown", (event) => {
   if (event.key === "/" && event.target !== search) {
     event.preventDefault();
     search.focus();
   }
 });
-reveal(location.hash);
+restore();

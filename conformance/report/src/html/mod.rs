@@ -86,7 +86,7 @@ fn tone(status: &str) -> &'static str {
         "covered" | "pass" | "passes" | "reached" => "good",
         "partial" | "warn" => "warn",
         "failing" | "fail" | "fails" | "crash" | "timeout" => "bad",
-        "missing" | "unreached" => "gap",
+        "missing" | "unreached" | "incomplete" => "gap",
         "waived" | "differ" | "known" => "note",
         _ => "none",
     }

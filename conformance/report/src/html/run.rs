@@ -35,17 +35,30 @@ pub fn run(report: &Report, cases: &[&Case]) -> String {
         .iter()
         .filter(|result| result.is_unexpected_pass())
         .map(|result| &result.id);
-    let (status, headline) = match (report.judged_anything(), report.succeeded()) {
-        (false, _) => ("fail", "Nothing was judged"),
-        (true, false) => ("fail", "Fail"),
-        (true, true) => ("pass", "Pass"),
-    };
+    let exits = report.bad_exits.iter().filter(|exit| !exit.known);
+    let exits = exits.map(|exit| context! { first => case(exit), others => [(); 0] });
+    let skips = report
+        .subjects
+        .iter()
+        .flat_map(|it| report.skips(it.format));
+    let skips = skips.map(|skips| {
+        context! {
+            reason => clip(skips.reason),
+            advice => skips.advice(),
+            outcome => if skips.are_incomplete() { "incomplete" } else { "skip" },
+            cases => Vec::from_iter(skips.cases.iter().map(|case| &case.id)),
+        }
+    });
+    let status = if report.succeeded() { "pass" } else { "fail" };
+    let (first, rest) = report.headline().split_at(1);
+    let headline = first.to_owned() + &rest.to_lowercase();
     let data = context! {
         status,
         headline,
-        counts => text::counts(&Tally::of(&report.results)),
+        counts => text::conclusion(report),
+        skips => Vec::from_iter(skips),
         boards => Vec::from_iter(report.subjects.iter().map(|subject| board(report, subject))),
-        causes => Vec::from_iter(causes),
+        causes => Vec::from_iter(causes.chain(exits)),
         unexpected_passes => Vec::from_iter(surprises),
         cut_short => report.cut_short,
         stale_baseline => report.stale_baseline,
@@ -101,6 +114,7 @@ pub(super) fn classes(
 fn status(tally: &Tally) -> &'static str {
     match tally.verdict() {
         "fails" => "fail",
+        "incomplete" => "incomplete",
         "passes" if tally.warned > 0 => "warn",
         "passes" => "pass",
         _ => "skip",
@@ -129,8 +143,11 @@ pub(super) fn case(result: &CaseResult) -> Value {
         rules => result.rules,
         broken => result.main_rule(),
         why => result.why,
-        outcome,
-        status => if outcome.is_failure() { Outcome::Fail } else { outcome },
+        rule_summary => result.main_rule_summary(),
+        level => result.level,
+        history => text::history(result),
+        outcome => if result.verdict.incomplete.is_some() { "incomplete" } else { outcome.name() },
+        status => if outcome.is_failure() || result.verdict.is_declined() { Outcome::Fail } else { outcome },
         known => result.known,
         failure,
         skipped => result.verdict.skipped.as_deref().map(clip),
