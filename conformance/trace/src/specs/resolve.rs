@@ -1,5 +1,6 @@
 //! From a mention to the rules that it means.
 
+use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
 
 use wireproof_vectors::Numbering;
@@ -10,6 +11,9 @@ use crate::syntax::{Document, Target};
 
 /// What a clause is put down to when it names no document and can be of none that is traced.
 pub(crate) const UNNAMED: &str = "an unnamed document";
+
+/// Each hint compares an unknown ID with every known one. Past this many, the rest get no hint.
+const MOST_COMPARISONS: usize = 250_000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Resolution {
@@ -31,6 +35,7 @@ pub(crate) enum Resolution {
 
 pub(crate) struct Resolver<'a> {
     indexes: Vec<Index<'a>>,
+    comparisons_left: Cell<usize>,
 }
 
 struct Index<'a> {
@@ -123,7 +128,14 @@ impl<'a> Resolver<'a> {
     pub fn new(specs: &'a Specifications) -> Self {
         Self {
             indexes: specs.0.iter().map(Index::new).collect(),
+            comparisons_left: Cell::new(MOST_COMPARISONS),
         }
+    }
+
+    fn nearest(&self, id: &str, known: impl ExactSizeIterator<Item = &'a str>) -> Option<&'a str> {
+        let left = self.comparisons_left.get().checked_sub(known.len())?;
+        self.comparisons_left.set(left);
+        id::nearest(id, known)
     }
 
     /// Reads the clauses of a specification by the first of its other editions that `fits`.
@@ -194,8 +206,9 @@ impl<'a> Resolver<'a> {
             }
             Target::Wildcard(id) => {
                 let parents = self.indexes[spec].parents.iter().copied();
-                let nearest =
-                    id::nearest(id, parents).map(|id| Target::Wildcard(id.to_owned()).to_string());
+                let nearest = self
+                    .nearest(id, parents)
+                    .map(|id| Target::Wildcard(id.to_owned()).to_string());
                 vec![Resolution::Unknown {
                     spec,
                     id: target.to_string(),
@@ -244,7 +257,9 @@ impl<'a> Resolver<'a> {
         vec![match index.knows(id, false) || is_unnumbered {
             true => Resolution::Broad(spec, id.to_owned()),
             false => {
-                let nearest = id::nearest(id, index.rules.keys().copied()).map(str::to_owned);
+                let nearest = self
+                    .nearest(id, index.rules.keys().copied())
+                    .map(str::to_owned);
                 Resolution::Unknown {
                     spec,
                     id: id.to_owned(),
