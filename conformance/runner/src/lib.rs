@@ -7,6 +7,7 @@ pub mod process;
 mod run;
 mod select;
 mod session;
+pub mod watch;
 
 use wireproof_core::{Implementation, Judge, Launcher, Settings, Suite, Unusable};
 

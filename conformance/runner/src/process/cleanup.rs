@@ -2,8 +2,9 @@
 
 use std::io;
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
+use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
 use std::time::{Duration, Instant};
 
@@ -169,21 +170,24 @@ pub fn scratch_dir() -> Result<TempDir, Unusable> {
     private("").tempdir_in(root).map_err(failed)
 }
 
-pub(super) fn spawn(command: &mut Command) -> io::Result<Child> {
+/// Starts a child in a group of its own, with standard input and error on pipes.
+pub(crate) fn spawn(command: &mut Command) -> io::Result<Child> {
     let _open = pass_gate();
+    command
+        .stdin(Stdio::piped())
+        .stderr(Stdio::piped())
+        .process_group(0);
     let child = command.spawn()?;
     live().groups.push(Pid::from_child(&child));
     Ok(child)
 }
 
 /// Kills a child's process group and waits until it is gone.
-pub(super) fn end(child: &mut Child) {
+pub(super) fn end(group: Pid, end_child: impl FnOnce()) {
     let _open = pass_gate();
-    let group = Pid::from_child(child);
     let _ = rustix::process::kill_process_group(group, Signal::KILL);
     // The child itself may have moved to another group.
-    let _ = child.kill();
-    let _ = child.wait();
+    end_child();
     while let Ok(Some(_)) = rustix::process::waitpgid(group, WaitOptions::empty()) {}
     live().groups.retain(|&other| other != group);
 }

@@ -1,6 +1,6 @@
 //! Child processes: each in a process group of its own, within limits, and gone when dropped.
 
-mod cleanup;
+pub(crate) mod cleanup;
 mod interrupt;
 mod pipes;
 mod table;
@@ -8,7 +8,7 @@ mod table;
 use std::ffi::OsStr;
 use std::io::{self, ErrorKind};
 use std::os::fd::OwnedFd;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
@@ -19,6 +19,8 @@ use wireproof_core::{Failure, Limits, Outcome, Secrets, Stop, Unusable};
 pub use cleanup::{Janitor, scratch_dir};
 pub use interrupt::{Interrupt, interrupt};
 use pipes::Pipes;
+
+use crate::watch::Tracer;
 
 /// How long a wait may go without a look at the process's state and memory.
 const TICK: Duration = Duration::from_millis(50);
@@ -71,6 +73,8 @@ impl From<Halt> for Stop {
 /// A running child. Dropping it kills its whole process group.
 pub struct Process {
     child: Child,
+    /// The thread that watches it. No other may wait for it.
+    tracer: Option<Tracer>,
     pipes: Pipes,
     /// The limits of the next wait.
     pub limits: Limits,
@@ -102,24 +106,37 @@ impl Process {
             return Err(interrupt.into());
         }
         let secrets = Secrets::among(command.get_args());
-        command
-            .stdin(Stdio::piped())
-            .stderr(Stdio::piped())
-            .process_group(0);
-        let mut child = cleanup::spawn(&mut command).map_err(|error| {
+        let child = cleanup::spawn(&mut command).map_err(|error| {
             let program = command.get_program();
             let advice = advice(program, &error);
             let program = Secrets::among([program]).masked_words().concat();
             Unusable(format!("cannot start {program}: {error}{advice}"))
         })?;
-        let pipes = Pipes::of(&mut child, terminal);
-        Ok(Self {
+        Ok(Self::of(child, terminal, None, secrets, limits))
+    }
+
+    pub(crate) fn of(
+        mut child: Child,
+        terminal: Option<OwnedFd>,
+        tracer: Option<Tracer>,
+        secrets: Secrets,
+        limits: Limits,
+    ) -> Self {
+        Self {
+            pipes: Pipes::of(&mut child, terminal),
             child,
-            pipes,
+            tracer,
             limits,
             next_memory_check: Instant::now() + TICK,
             secrets,
-        })
+        }
+    }
+
+    fn status(&mut self) -> Option<ExitStatus> {
+        match &self.tracer {
+            Some(tracer) => tracer.status(),
+            None => self.child.try_wait().ok().flatten(),
+        }
     }
 
     /// The id of the process, and of its group.
@@ -173,10 +190,7 @@ impl Process {
     /// Keeps the streams moving for up to `wait`, and gives the exit status if the process has ended.
     pub fn poll(&mut self, wait: Duration) -> Result<Option<i32>, Halt> {
         self.advance(wait)?;
-        self.child
-            .try_wait()
-            .ok()
-            .flatten()
+        self.status()
             .map(|status| self.drain(status).and_then(exit_code))
             .transpose()
     }
@@ -209,7 +223,7 @@ impl Process {
         let check_is_due = Instant::now() >= self.next_memory_check;
         // A grandchild may hold the pipes open, so their end is not the only sign of an exit.
         if (!moved || check_is_due)
-            && let Ok(Some(status)) = self.child.try_wait()
+            && let Some(status) = self.status()
         {
             return self.drain(status).map(Some);
         }
@@ -266,6 +280,12 @@ fn exit_code(status: ExitStatus) -> Result<i32, Halt> {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        cleanup::end(&mut self.child);
+        cleanup::end(Pid::from_child(&self.child), || match self.tracer.take() {
+            Some(tracer) => tracer.end(),
+            None => {
+                let _ = self.child.kill();
+                let _ = self.child.wait();
+            }
+        });
     }
 }
