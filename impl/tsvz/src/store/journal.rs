@@ -135,20 +135,31 @@ impl Journal {
             return Ok(Some(Verdict::Needed));
         }
         let mut source = Source::new(&file, length)?;
+        // A power cut can leave a file its new length, and zeros for the bytes that came last.
+        let written = source.after_last(kept.min(length)..length, |byte| byte != 0)?;
         let is_half_written = if sums(&file, kept, b"")? != *start {
             false
         } else if let Some(codec) = part.codec {
             // Nobody saves a file that is cut short.
-            let (mut members, mut damage) = (Members::new(source, codec).starting_at(kept), None);
-            while let Some(member) = members.next()? {
-                damage = member.damage;
+            let damage_before = |end| {
+                let mut members = Members::new(Source::new(&file, end)?, codec).starting_at(kept);
+                let mut damage = None;
+                while let Some(member) = members.next()? {
+                    damage = member.damage;
+                }
+                io::Result::Ok(damage)
+            };
+            match damage_before(length)? {
+                _ if written == kept => true,
+                Some(Damage::CutShort) => true,
+                Some(_) => damage_before(written)? == Some(Damage::CutShort),
+                None => false,
             }
-            damage == Some(Damage::CutShort)
         } else {
             let added = end.saturating_sub(number(added)?)..end;
             let mut text = Source::new(&self.file, self.length)?.bytes_in(added)?;
             if part.strict {
-                text.starts_with(&source.bytes_in(kept..length)?)
+                text.starts_with(&source.bytes_in(kept..written)?)
             } else {
                 let is_long_enough =
                     length as usize >= text.len() || length.is_multiple_of(BLOCK as u64);

@@ -258,6 +258,31 @@ fn a_guard_never_overrides_a_file_that_was_saved_after_it() {
 }
 
 #[test]
+fn a_part_whose_end_was_zeroed_reads_from_its_guard() {
+    let old = b"a,0\nb,2\na,1\n".to_vec();
+    for (name, content) in [
+        ("s.csvz.gz", Codec::Gzip.compress(&old).unwrap()),
+        ("s.csvz", old),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let store = &folder.path().join(name);
+        fs::write(store, content).unwrap();
+        CRASHES.set(true);
+        tool(store, &["scrub"]);
+        CRASHES.set(false);
+        let mut bytes = fs::read(store).unwrap();
+        for end in (0..bytes.len()).rev() {
+            bytes[end] = 0;
+            fs::write(store, &bytes).unwrap();
+            let (status, rows) = tool(store, &["read"]);
+            assert_eq!(rows, "a,1\nb,2\n", "{name}, zeros from {end}");
+            // Zeros can make a member corrupt, which is always reported.
+            assert!(status == 0 || name.ends_with("gz"), "zeros from {end}");
+        }
+    }
+}
+
+#[test]
 fn a_loose_file_that_was_half_overwritten_reads_from_its_guard() {
     let rows = |value| String::from_iter((0..2000).map(|key| format!("{key},\"{value}\n\"\n")));
     let (folder, old, new) = (
