@@ -34,7 +34,7 @@ fn stress_with(fault: &str, options: &[&str]) -> Ran {
 fn the_reference_loses_nothing() {
     Folder::new()
         .run(&ONE_ROUND_EACH)
-        .expect(0, "PASS: 17 passed, 0 failed\n");
+        .expect(0, "PASS: 10 passed, 0 failed\n");
 }
 
 #[test]
@@ -45,7 +45,7 @@ fn a_write_that_is_only_acknowledged_is_found() {
     )
     .expect(1, "FAIL tsvz/stress/alone/nothing-lost")
     .expect(1, "WARN tsvz/stress/racing/nothing-lost")
-    .expect(1, "8: needs a handler");
+    .expect(1, "4: needs a handler");
 }
 
 #[test]

@@ -68,15 +68,10 @@ pub(super) enum Action {
     Pop(usize),
     Get(usize),
     Read,
-    Scrub,
 }
 
 impl Action {
-    pub(super) fn random(
-        random: &mut Rng,
-        serials: &mut impl Iterator<Item = u64>,
-        may_scrub: bool,
-    ) -> Self {
+    pub(super) fn random(random: &mut Rng, serials: &mut impl Iterator<Item = u64>) -> Self {
         // The product favours the first keys, so that two `pop`s often race for one row.
         let key = random.usize(..=KEYS) * random.usize(..KEYS) / KEYS;
         let mut row = |key, random: &mut Rng| {
@@ -102,7 +97,6 @@ impl Action {
             10 => Self::Delete(key),
             11..=14 => Self::Pop(key),
             15 => Self::Read,
-            16..=17 if may_scrub => Self::Scrub,
             _ => Self::Get(key),
         }
     }
@@ -124,7 +118,6 @@ impl Action {
             Self::Pop(key) => on("pop", key),
             Self::Get(key) => on("get", key),
             Self::Read => (vec!["read".into()], None),
-            Self::Scrub => (vec!["scrub".into()], None),
         }
     }
 }

@@ -174,14 +174,10 @@ fn check_pop(key: usize, event: &Event, writes: &[&Event]) -> Option<(Property, 
     ))
 }
 
-/// The last writes of a key, and scrubs, up to the operation that went wrong.
+/// The last writes of a key, up to the operation that went wrong.
 fn transcript(key: usize, wrong: &Event, events: &[Event]) -> String {
     const SHOWN: usize = 12;
-    let matters = |event: &&Event| {
-        event.began == wrong.began
-            || event.write(key).is_some()
-            || matches!(event.action, Action::Scrub)
-    };
+    let matters = |event: &&Event| event.began == wrong.began || event.write(key).is_some();
     let mut shown: Vec<&Event> = events
         .iter()
         .filter(|event| event.began < wrong.ended)

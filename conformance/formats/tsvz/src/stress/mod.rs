@@ -25,8 +25,7 @@ struct Mode {
     name: &'static str,
     has_one_client: bool,
     is_served: bool,
-    scrubs: bool,
-    /// `Should` where safety rests on locks or on a rewrite, which the text only advises on.
+    /// `Should` where safety rests on locks, which the text only advises on.
     level: Level,
     /// The rule that keeps writes safe in this mode.
     rule: &'static str,
@@ -36,11 +35,10 @@ const FILES: Mode = Mode {
     name: "racing",
     has_one_client: false,
     is_served: false,
-    scrubs: false,
     level: Level::Should,
     rule: "§18.6",
 };
-const MODES: [Mode; 5] = [
+const MODES: [Mode; 3] = [
     Mode {
         name: "alone",
         has_one_client: true,
@@ -50,23 +48,10 @@ const MODES: [Mode; 5] = [
     },
     FILES,
     Mode {
-        name: "scrubbing",
-        scrubs: true,
-        rule: "§19.8",
-        ..FILES
-    },
-    Mode {
         name: "handler",
         is_served: true,
         level: Level::Must,
         rule: "§21.9.2",
-        ..FILES
-    },
-    Mode {
-        name: "handler-scrubbing",
-        is_served: true,
-        scrubs: true,
-        rule: "§19.8",
         ..FILES
     },
 ];

@@ -112,7 +112,6 @@ impl<'a> Round<'a> {
         Action::random(
             random,
             &mut std::iter::repeat_with(|| self.serial.fetch_add(1, SeqCst)),
-            self.mode.scrubs,
         )
     }
 
