@@ -9,7 +9,7 @@ use wireproof_core::{Judge, Launcher, Settings};
 use wireproof_report::{CaseResult, Outcome, text};
 use wireproof_runner::Program;
 use wireproof_runner::process::Janitor;
-use wireproof_vectors::{Case, Draft, Format};
+use wireproof_vectors::{Case, Class, Draft, Format};
 
 type Judges = Vec<Box<dyn Judge>>;
 
@@ -75,7 +75,8 @@ fn judge(judges: &Judges, case: &Case) -> Result<(), Failed> {
             }
         }
     }
-    if skips.len() == judges.len() {
+    let needs_linux = case.class == Class::Durability && cfg!(not(target_os = "linux"));
+    if skips.len() == judges.len() && !needs_linux {
         Err(format!("never judged: {}", skips.join("; ")).into())
     } else {
         Ok(())

@@ -21,6 +21,8 @@ mod trace_citations;
 mod trace_results;
 mod trace_statements;
 mod trace_texts;
+#[cfg(target_os = "linux")]
+mod tsvz_durability;
 mod tsvz_subjects;
 mod tsvz_tool;
 mod usage;

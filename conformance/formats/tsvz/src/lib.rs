@@ -17,7 +17,7 @@ use wireproof_core::stress::Stress;
 use wireproof_core::{Implementation, Judge, Library, Settings, Starter, Suite, Unusable};
 use wireproof_vectors::{Body, Case, Draft, Format, from_table};
 
-use scenario::Scenario;
+use scenario::{Scenario, Trial};
 /// The reference tool's `main`.
 pub use wireproof_tsvz::cli::main as reference_main;
 
@@ -42,6 +42,11 @@ impl Suite for TsvzSuite {
     }
 
     fn read_body(&self, fields: toml::Table, _names_open_point: bool) -> Result<Body, String> {
+        if fields.contains_key("trial") {
+            let trial: Trial = from_table(fields)?;
+            trial.validate()?;
+            return Ok(Body::Own(std::sync::Arc::new(trial)));
+        }
         let scenario: Scenario = from_table(fields)?;
         scenario.validate()?;
         Ok(Body::Own(std::sync::Arc::new(scenario)))

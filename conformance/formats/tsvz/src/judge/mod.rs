@@ -7,6 +7,7 @@
 pub(crate) mod check;
 mod derived;
 pub mod disk;
+mod durability;
 mod family;
 pub mod handler;
 mod library;

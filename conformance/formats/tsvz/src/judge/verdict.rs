@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use crate::scenario::{Feature, Scenario, Step};
+use crate::scenario::{Feature, Scenario, Step, Trial};
 use wireproof_core::{Failure, Observation, Outcome, Subject, Verdict};
 use wireproof_vectors::{Case, Class, Draft, Format, Level};
 
 use super::derived::all_steps;
+use super::durability;
 use super::family::{self, Form};
 use super::library::Library;
 use super::probe::{self, Offer};
@@ -23,6 +24,8 @@ struct TsvzJudge {
     settings: Settings,
     subject: Subject,
     offer: Offer,
+    /// Why its system calls cannot be watched, if so.
+    unwatchable: Option<String>,
 }
 
 pub(crate) fn start(
@@ -56,7 +59,22 @@ pub(crate) fn start(
             subject.absent.push(name.into());
         }
     }
+    let mut unwatchable = None;
+    if let Reach::Tool(tool) = &reach {
+        match durability::probe(tool) {
+            Err(Stop::Unusable(unusable)) => return Err(unusable),
+            Err(Stop::Skip(reason)) => unwatchable = Some(reason),
+            _ => {}
+        }
+        let list = if unwatchable.is_none() {
+            &mut subject.features
+        } else {
+            &mut subject.absent
+        };
+        list.push(durability::FEATURE.into());
+    }
     Ok(Box::new(TsvzJudge {
+        unwatchable,
         reach,
         settings: settings.clone(),
         subject,
@@ -70,6 +88,9 @@ impl Judge for TsvzJudge {
     }
 
     fn judge(&self, case: &Case) -> Result<Verdict, Unusable> {
+        if let Some(trial) = case.body.own::<Trial>() {
+            return self.judge_trial(trial);
+        }
         let Some(scenario) = case.body.own::<Scenario>() else {
             return Ok(Verdict::skip("is not a TSVZ case"));
         };
@@ -110,6 +131,39 @@ impl Judge for TsvzJudge {
 }
 
 impl TsvzJudge {
+    fn judge_trial(&self, trial: &Trial) -> Result<Verdict, Unusable> {
+        let has = |feature| match (&self.offer.broken_handler, feature) {
+            // The other classes name that fault.
+            _ if self.offer.half_there.contains_key(&feature) => {
+                Err(Stop::Skip(format!("needs all of {}", feature.name())))
+            }
+            _ if !self.offer.features.contains(&feature) => Err(self.lacks(feature)),
+            (Some(_), Feature::Handler) => Err(Stop::Skip("needs a handler that starts".into())),
+            _ => Ok(()),
+        };
+        let mut verdict = Verdict::pass();
+        verdict.members.judged = 0;
+        let judged = match (&self.reach, &self.unwatchable) {
+            (Reach::Library(_), _) => Err(Stop::Skip(super::NEEDS_TOOL.into())),
+            (_, Some(reason)) => return durability::unwatched(&self.settings, reason),
+            (Reach::Tool(tool), None) => {
+                durability::judge(tool, &self.settings, trial, &has, &mut verdict)
+            }
+        };
+        match judged {
+            Ok(()) => Ok(verdict),
+            Err(Stop::Wrong(outcome, failure)) => {
+                verdict.members.judged = verdict.members.judged.max(1);
+                Ok(Verdict {
+                    outcome,
+                    failure: Some(failure),
+                    ..verdict
+                })
+            }
+            Err(stop) => stop.into_verdict(),
+        }
+    }
+
     fn run_members(
         &self,
         case: &Case,

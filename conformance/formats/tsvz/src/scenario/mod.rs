@@ -4,6 +4,7 @@ mod expect;
 mod file;
 mod handler;
 mod step;
+mod trial;
 
 use std::collections::BTreeMap;
 
@@ -14,6 +15,7 @@ pub use expect::{Alternative, Cell, Check, Expect, Marker, Pattern, Status, Text
 pub use file::{Codec, Corruption, File, FileSpec, Member, MemberSpec};
 pub use handler::{Control, Decoy, Inspection, Race};
 pub use step::{Lock, Step};
+pub use trial::{Layout, Method, Trial, Users};
 
 use wireproof_vectors::{Bytes, Draft};
 

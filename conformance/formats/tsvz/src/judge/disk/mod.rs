@@ -14,6 +14,7 @@ use crate::scenario::{Codec, DEFAULT_STORE, File, FileSpec, Member};
 use tempfile::TempDir;
 use wireproof_vectors::Bytes;
 
+pub(crate) use snapshot::part_order;
 pub use snapshot::{Entry, Part, Snapshot};
 
 use wireproof_core::Unusable;

@@ -42,6 +42,21 @@ pub struct Part {
     pub whole: bool,
 }
 
+/// If a file is a part of the store, a key that sorts it into replay order.
+pub(crate) fn part_order(store: &str, name: &str) -> Option<Option<(usize, String)>> {
+    if name == store {
+        return Some(None);
+    }
+    let digits = record::stem(name)
+        .strip_prefix(record::stem(store))?
+        .strip_prefix('.')?;
+    let is_ordinal = record::is_strict(store)
+        && !digits.is_empty()
+        && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let digits = digits.trim_start_matches('0').to_ascii_lowercase();
+    is_ordinal.then_some(Some((digits.len(), digits)))
+}
+
 impl Snapshot {
     /// Reads a folder, the smallest files first. Those that no longer fit in memory stay unread.
     pub fn of(folder: &Path) -> Self {
@@ -65,22 +80,12 @@ impl Snapshot {
 
     /// The parts of a store, in replay order.
     pub fn parts(&self, store: &str) -> Vec<Part> {
-        let ordinal = |name: &str| {
-            let digits = record::stem(name)
-                .strip_prefix(record::stem(store))?
-                .strip_prefix('.')?;
-            let is_ordinal = record::is_strict(store)
-                && !digits.is_empty()
-                && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
-            let digits = digits.trim_start_matches('0').to_ascii_lowercase();
-            is_ordinal.then_some((digits.len(), digits))
-        };
         let mut files: Vec<_> = self
             .0
             .iter()
-            .filter(|(name, _)| *name == store || ordinal(name).is_some())
+            .filter(|(name, _)| part_order(store, name).is_some())
             .collect();
-        files.sort_by_key(|(name, _)| ordinal(name));
+        files.sort_by_key(|(name, _)| part_order(store, name));
         // Many small files may each unpack to a great deal.
         let mut unpacked = 0;
         let part = |(name, entry): (&String, &Entry)| {

@@ -152,9 +152,14 @@ impl Connection {
     pub fn answers_within(&mut self, patience: Duration) -> Result<bool, Stop> {
         let end = Instant::now() + patience;
         while self.received.is_empty() && !self.ended && Instant::now() < end {
-            self.wait(PollFlags::IN, TICK, end + self.limits.time)?;
+            self.wait(PollFlags::IN, TICK.min(patience), end + self.limits.time)?;
         }
         Ok(!self.received.is_empty())
+    }
+
+    /// Whether the handler has closed it.
+    pub fn has_ended(&self) -> bool {
+        self.ended
     }
 
     /// What the handler has sent beyond the responses that were read.

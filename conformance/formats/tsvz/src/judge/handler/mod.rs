@@ -48,7 +48,16 @@ pub struct Handler {
 impl Handler {
     /// Runs `serve` until its socket takes a connection. If it exits instead, gives its output.
     pub fn start(tool: &Tool, folder: &Folder, store: &str) -> Result<Result<Self, Output>, Stop> {
-        let mut process = tool.spawn(folder, &["serve", store])?;
+        Self::await_socket(tool.spawn(folder, &["serve", store])?, folder, store)
+    }
+
+    /// The same for a `serve` that is running already.
+    pub(crate) fn await_socket(
+        mut process: Process,
+        folder: &Folder,
+        store: &str,
+    ) -> Result<Result<Self, Output>, Stop> {
+        let limits = process.limits;
         let pointer = folder.path().join(format!("{store}.serve"));
         let started = Instant::now();
         loop {
@@ -62,10 +71,10 @@ impl Handler {
                         process: Arc::new(Mutex::new(process)),
                         pointer,
                         socket,
-                        limits: tool.limits,
+                        limits,
                     }));
                 }
-                Err(problem) if started.elapsed() >= tool.limits.time => {
+                Err(problem) if started.elapsed() >= limits.time => {
                     let failure = Failure::new("never began to serve", problem);
                     let failure = Failure {
                         rule: Some("§21.2.2".into()),
@@ -77,6 +86,11 @@ impl Handler {
                 Err(_) => {}
             }
         }
+    }
+
+    /// The path of its socket.
+    pub(crate) fn socket(&self) -> &Path {
+        &self.socket
     }
 
     /// Opens a connection.

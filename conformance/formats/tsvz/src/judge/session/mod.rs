@@ -17,6 +17,7 @@ use wireproof_vectors::Draft;
 pub(super) use outcome::Findings;
 pub(super) use socket::REFUSED_TO_SERVE;
 use transcript::Transcript;
+pub(super) use transcript::show_file;
 
 use super::check::Evidence;
 use super::derived::{closing_holds, is_link, named_files};

@@ -97,7 +97,7 @@ fn shell_word(word: &[u8]) -> String {
 }
 
 /// A file's name and, indented, its text before compression.
-pub(super) fn show_file(name: &str, file: &File) -> String {
+pub(crate) fn show_file(name: &str, file: &File) -> String {
     let indented = |text: &Bytes| {
         visible::bytes(&text.to_vec())
             .lines()
