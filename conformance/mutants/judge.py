@@ -15,15 +15,19 @@ CAUGHT = "caught by "
 UNJUDGED = 3
 # Cases come in order of topic, so a thin slice of them all meets most mutants sooner.
 SLICE = ["--shard", "1/12"]
+# No standard operation adds or rotates a part, so these cases use the reference's own.
+ROTATION = str(Path(__file__).with_name("tsvz-rotation.toml"))
 
 
-def runs(format_name: str) -> list[tuple[list[str], list[str]]]:
+def runs(format_name: str, cases: str) -> list[tuple[list[str], list[str]]]:
     """The options of each run, for wireproof and for the subject."""
+    corpus = ["--vectors", cases]
     if format_name != "tsvz":
-        return [([], [])]
-    revised, original = ["--draft", "revised"], ["--draft", "original"]
+        return [(corpus, [])]
+    revised, original = [*corpus, "--draft", "revised"], [*corpus, "--draft", "original"]
     follow_revised = ["--x-draft", "revised"]
-    return [(original + SLICE, []), (revised, follow_revised), (original, [])]
+    rotation = ["--vectors", ROTATION]
+    return [(original + SLICE, []), (revised, follow_revised), (original, []), (rotation, [])]
 
 
 def objection(command: list[str], subject: list[str]) -> str | None:
@@ -39,9 +43,9 @@ def objection(command: list[str], subject: list[str]) -> str | None:
 
 def main() -> int:
     wireproof, format_name, cases, subject = sys.argv[1:5]
-    command = [wireproof, "run", format_name, "--vectors", cases, "--require", "all"]
+    command = [wireproof, "run", format_name, "--require", "all"]
     command += ["--fail-fast", "--jobs", "1", "--timeout", "20"]
-    for options, subject_options in runs(format_name):
+    for options, subject_options in runs(format_name, cases):
         if found := objection(command + options, [subject, format_name, *subject_options]):
             print(CAUGHT + found)
             return 1
