@@ -107,6 +107,20 @@ impl Case {
         }
     }
 
+    /// A case like this one with another body, which observes no open point.
+    pub fn with_body(&self, body: Body) -> Self {
+        Self {
+            id: self.id.clone(),
+            rules: self.rules.clone(),
+            statements: self.statements.clone(),
+            why: self.why.clone(),
+            open: None,
+            body,
+            origin: None,
+            ..*self
+        }
+    }
+
     /// The case in a `[[case]]` table, and the one for the other direction if it states that too.
     pub(crate) fn from_table(table: toml::Table, read: ReadBody) -> Result<Vec<Self>, String> {
         let shared: Shared = from_table(table)?;

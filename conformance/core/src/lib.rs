@@ -6,6 +6,7 @@
 pub mod blame;
 pub mod capability;
 pub mod codec;
+pub mod diagnosis;
 pub mod fuzz;
 mod implementation;
 mod judge;

@@ -360,6 +360,14 @@ impl CaseResult {
         blame::outcomes(&self.rules, self.named_rule(), self.verdict.outcome)
     }
 
+    /// Puts its failure down to a rule, which need not be one of its own.
+    pub(crate) fn hold_against(&mut self, rule: &str) {
+        if let Some(failure) = &mut self.verdict.failure {
+            let is_first = self.rules.first().is_some_and(|first| first == rule);
+            failure.rule = (!is_first).then(|| rule.to_owned());
+        }
+    }
+
     fn named_rule(&self) -> Option<&str> {
         self.verdict.failure.as_ref()?.rule.as_deref()
     }

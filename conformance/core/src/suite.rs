@@ -5,6 +5,7 @@ use wireproof_vectors::{
     Body, Case, CaseFile, Draft, Format, LoadError, builtin_files, parse_cases,
 };
 
+use crate::diagnosis::{Features, Simpler};
 use crate::fuzz::{Options, Target};
 use crate::stress::Stress;
 use crate::{Implementation, Judge, Library, Settings, Unusable};
@@ -66,6 +67,16 @@ pub trait Suite: Sync {
     ///
     /// There is none if the model cannot judge them, as when they stand for a huge value.
     fn with_input(&self, _like: &Case, _input: &[u8]) -> Option<Case> {
+        None
+    }
+
+    /// What a case's input really uses, computed from the input, so that failures can be told apart.
+    fn features(&self, _case: &Case) -> Option<Features> {
+        None
+    }
+
+    /// What a failing case may be shrunk to. Shrinking has to come to an end.
+    fn simpler<'a>(&self, _case: &'a Case) -> Option<Simpler<'a>> {
         None
     }
 

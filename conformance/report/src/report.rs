@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Value, json};
+use wireproof_core::diagnosis::{self, Diagnosis};
 use wireproof_core::stress::Work;
 
 use crate::campaign::CampaignReport;
@@ -20,6 +21,9 @@ pub struct Report {
     /// The adapters that crashed at their exit, which is no case and breaks no rule.
     #[serde(default)]
     pub bad_exits: Vec<CaseResult>,
+    /// The faults behind the results that went wrong, the largest first.
+    #[serde(skip)]
+    pub diagnoses: Vec<Diagnosis>,
     /// Baseline entries that match no case.
     #[serde(default)]
     pub stale_baseline: Vec<String>,
@@ -55,6 +59,7 @@ impl Report {
     pub fn new(subjects: Vec<Subject>, results: Vec<CaseResult>) -> Self {
         Self {
             subjects,
+            diagnoses: diagnosis::by_rule_and_cause(&results),
             results,
             ..Self::default()
         }
@@ -112,6 +117,10 @@ impl Report {
             json["findings"] = json!(self.results);
         } else {
             json["subjects"] = json!(self.subjects);
+            let diagnoses = self.diagnoses.iter();
+            let (advice, faults): (Vec<_>, Vec<_>) = diagnoses.partition(|it| it.cases.is_empty());
+            json["diagnoses"] = json!(faults);
+            json["advice"] = json!(advice);
             json["results"] = json!(self.results);
         }
         if !self.bad_exits.is_empty() {

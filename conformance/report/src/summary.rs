@@ -1,5 +1,6 @@
 //! Counts and groups that are derived from a run's results.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use wireproof_vectors::{Class, Draft, Format};
@@ -23,13 +24,15 @@ pub struct Tally {
     pub incomplete: usize,
 }
 
-/// Cases that went wrong in one way under one rule.
+/// A diagnosis as it is shown.
 #[derive(Clone, Debug)]
 pub struct Cause<'a> {
-    /// The case that stands for the group.
+    /// The case that stands for it, with its smallest input.
     pub first: &'a CaseResult,
     /// The rest.
     pub others: Vec<&'a CaseResult>,
+    /// What their inputs have in common, and few that passed have.
+    pub features: &'a [String],
 }
 
 impl Tally {
@@ -86,30 +89,32 @@ impl Report {
             .collect()
     }
 
-    /// New failures, then warnings, grouped by cause and rule.
+    /// The diagnoses, less what the baseline lists, the largest first.
     pub fn causes(&self) -> Vec<Cause<'_>> {
-        let mut causes: Vec<Cause<'_>> = Vec::new();
-        let mut places = BTreeMap::new();
-        for result in &self.results {
-            let Some(failure) = &result.verdict.failure else {
-                continue;
+        let is_new = |it: &&CaseResult| !(it.known && it.verdict.outcome.is_failure());
+        let new = self.results.iter().filter(is_new);
+        let new = BTreeMap::from_iter(new.map(|result| (&result.id, result)));
+        let mut causes = Vec::new();
+        for diagnosis in &self.diagnoses {
+            let ids = diagnosis.cases.iter().chain(&diagnosis.warned);
+            let mut others = Vec::from_iter(ids.filter_map(|id| new.get(id).copied()));
+            let first = match others.iter().position(|it| it.id == diagnosis.smallest.id) {
+                Some(place) => {
+                    others.remove(place);
+                    &diagnosis.smallest
+                }
+                None if others.is_empty() => continue,
+                None => others.remove(0),
             };
-            let outcome = result.verdict.outcome;
-            if result.known && outcome.is_failure() {
-                continue;
-            }
-            let place = *places
-                .entry((outcome, result.main_rule(), &failure.cause))
-                .or_insert(causes.len());
-            match causes.get_mut(place) {
-                Some(cause) => cause.others.push(result),
-                None => causes.push(Cause {
-                    first: result,
-                    others: Vec::new(),
-                }),
-            }
+            let features = &diagnosis.features;
+            causes.push(Cause {
+                first,
+                others,
+                features,
+            });
         }
-        causes.sort_by_key(|cause| cause.first.verdict.outcome == Outcome::Warn);
+        let is_advice = |cause: &Cause<'_>| cause.first.verdict.outcome == Outcome::Warn;
+        causes.sort_by_key(|cause| (is_advice(cause), Reverse(cause.others.len())));
         causes
     }
 

@@ -2,9 +2,11 @@
 
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use wireproof_core::Settings;
+use wireproof_core::diagnosis::{diagnose, largest_first};
 use wireproof_report::baseline::Baseline;
 use wireproof_report::{CaseResult, Report, Subject, visible};
 use wireproof_runner::process::Janitor;
@@ -18,6 +20,9 @@ use crate::last_failed::LastFailed;
 use crate::reports::ResultsArgs;
 use crate::subject::SubjectArgs;
 use crate::{output, suites};
+
+/// Failures are shrunk for at most this long, or a quarter of the run's time if that is more.
+const LEAST_SHRINKING: Duration = Duration::from_secs(10);
 
 const EXAMPLES: &str = "\
 Examples:
@@ -159,7 +164,9 @@ fn judge(args: &Args, cases: &[&Case], baseline: Option<&Baseline>) -> Result<Re
         stop: &stop,
     };
     let (mut results, mut bad_exits, mut cut_short) = (Vec::new(), Vec::new(), None);
+    let mut diagnoses = Vec::new();
     for (session, share) in &shares {
+        let started = Instant::now();
         let Concluded {
             mut ran,
             bad_exit,
@@ -174,12 +181,19 @@ fn judge(args: &Args, cases: &[&Case], baseline: Option<&Baseline>) -> Result<Re
             let ids = result.after.iter().chain([&result.id]);
             result.rerun = Some(rerun_command(args, result.format, ids));
         }
+        let time = match ran.cut_short {
+            Some(_) => Duration::ZERO,
+            None => LEAST_SHRINKING.max(started.elapsed() / 4),
+        };
+        let suite = suites::of(share[0].format);
+        diagnoses.extend(diagnose(suite, session.judge(), share, &mut ran.results, time));
         results.extend(ran.results);
         bad_exits.extend(bad_exit);
         cut_short = cut_short.or(ran.cut_short);
     }
     Ok(Report {
         bad_exits,
+        diagnoses: largest_first(diagnoses),
         cut_short: cut_short.map(|unusable| unusable.0),
         ..Report::new(subjects(), results)
     })

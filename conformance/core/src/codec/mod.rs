@@ -9,7 +9,7 @@ mod rules;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use wireproof_vectors::codec::CodecCase;
+use wireproof_vectors::codec::{CodecCase, Member};
 use wireproof_vectors::{Body, Case, Format};
 
 use crate::sweep::{Reach, Sweep};
@@ -150,9 +150,7 @@ impl CodecJudge {
                     // Another op or member may still show a fault.
                     Err(stop @ Stop::Declined(_)) => declined = declined.or(Some(stop)),
                     Err(stop) => {
-                        return Err(stop.with(|failure| {
-                            failure.member = member.and_then(|member| member.label)
-                        }));
+                        return Err(stop.with(|failure| name_member(failure, case, &codec, member)));
                     }
                 }
             }
@@ -258,6 +256,28 @@ impl CodecJudge {
         );
         observed.extend(choices.spelling);
         Ok(())
+    }
+}
+
+/// Says which member of a family failed, and keeps it as a case of its own.
+fn name_member(
+    failure: &mut crate::Failure,
+    case: &Case,
+    codec: &CodecCase,
+    member: Option<Member>,
+) {
+    if let Some(Member {
+        label: label @ Some(_),
+        input,
+    }) = member
+    {
+        let alone = CodecCase {
+            input: Some(input[..].into()),
+            family: None,
+            ..codec.clone()
+        };
+        failure.member = label;
+        failure.smallest = Some(Box::new(case.with_body(Body::Codec(Box::new(alone)))));
     }
 }
 

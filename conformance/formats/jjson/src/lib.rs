@@ -1,12 +1,14 @@
 //! wireproof's suite for jalapenojson.
 
 mod cases;
+mod diagnosis;
 mod judge;
 mod model;
 pub mod oracles;
 mod reference;
 
 use arbitrary::Unstructured;
+use wireproof_core::diagnosis::{Features, Simpler};
 use wireproof_core::fuzz::{Options, Target};
 use wireproof_core::{Implementation, Judge, Library, Settings, Suite, Unusable, codec};
 use wireproof_vectors::codec::CodecCase;
@@ -43,6 +45,14 @@ impl Suite for JjsonSuite {
 
     fn reference(&self, _: Option<Draft>) -> Library {
         reference::library()
+    }
+
+    fn features(&self, case: &Case) -> Option<Features> {
+        case.body.codec().map(diagnosis::features)
+    }
+
+    fn simpler<'a>(&self, case: &'a Case) -> Option<Simpler<'a>> {
+        case.body.codec().and_then(diagnosis::simpler)
     }
 
     fn targets(&self) -> &'static [Target] {

@@ -1,6 +1,7 @@
 //! wireproof's suite for TDBIN.
 
 mod cases;
+mod diagnosis;
 pub mod generators;
 mod judge;
 mod model;
@@ -10,6 +11,7 @@ mod reference;
 pub mod tree;
 
 use arbitrary::Unstructured;
+use wireproof_core::diagnosis::{Features, Simpler};
 use wireproof_core::fuzz::{Options, Target};
 use wireproof_core::{Implementation, Judge, Library, Settings, Starter, Suite, Unusable, codec};
 use wireproof_vectors::codec::CodecCase;
@@ -51,6 +53,14 @@ impl Suite for TdbinSuite {
 
     fn reference(&self, _: Option<Draft>) -> Library {
         reference::library()
+    }
+
+    fn features(&self, case: &Case) -> Option<Features> {
+        case.body.codec().map(diagnosis::features)
+    }
+
+    fn simpler<'a>(&self, case: &'a Case) -> Option<Simpler<'a>> {
+        case.body.codec().and_then(diagnosis::simpler)
     }
 
     fn targets(&self) -> &'static [Target] {

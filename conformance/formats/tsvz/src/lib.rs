@@ -1,6 +1,7 @@
 //! wireproof's suite for TSVZ.
 
 mod cases;
+mod diagnosis;
 pub mod generators;
 pub mod judge;
 pub mod model;
@@ -12,6 +13,7 @@ pub mod scenario;
 mod stress;
 
 use arbitrary::Unstructured;
+use wireproof_core::diagnosis::{Features, Simpler};
 use wireproof_core::fuzz::{Options, Target};
 use wireproof_core::stress::Stress;
 use wireproof_core::{Implementation, Judge, Library, Settings, Starter, Suite, Unusable};
@@ -74,6 +76,14 @@ impl Suite for TsvzSuite {
 
     fn reference(&self, draft: Option<Draft>) -> Library {
         reference::library(draft)
+    }
+
+    fn features(&self, case: &Case) -> Option<Features> {
+        case.body.own().map(diagnosis::features)
+    }
+
+    fn simpler<'a>(&self, case: &'a Case) -> Option<Simpler<'a>> {
+        case.body.own().map(diagnosis::simpler)
     }
 
     fn targets(&self) -> &'static [Target] {

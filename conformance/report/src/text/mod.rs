@@ -84,6 +84,17 @@ pub fn render(report: &Report, verbose: bool) -> String {
 
 fn write_cause(out: &mut String, cause: &Cause<'_>, verbose: bool) {
     let _ = write!(out, "{}\n{}", heading(cause.first), detail(cause.first));
+    if !cause.others.is_empty() {
+        let cases = counted(cause.others.len() + 1, "case");
+        let shared = match cause.features {
+            [] => String::new(),
+            features => format!(
+                ", which all involve {}",
+                visible::text_line(&features.join(" and "))
+            ),
+        };
+        let _ = writeln!(out, "  {:<9} {cases}{shared}", "explains");
+    }
     let listed = if verbose { usize::MAX } else { MOST_OTHERS };
     for (index, other) in cause.others.iter().take(listed).enumerate() {
         let _ = writeln!(

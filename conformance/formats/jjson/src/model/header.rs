@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use super::Notes;
 use super::{digits, split_line};
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Column {
     pub name: String,
     pub holds: Holds,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Holds {
     /// A type letter and the digits of a size.
     Value(char, String),

@@ -1,0 +1,219 @@
+//! Which failures are one fault, and which rule that breaks.
+//!
+//! A group claims that inputs with its common features fail. Its cost is the length of that claim:
+//! a fixed price, and what it takes to say which of the cases with those features did fail. Two
+//! groups become one where that is cheaper. So failures join over a feature that few passing cases
+//! have, and stay apart where all that they share is commonplace.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::features::{Features, INVALID};
+use super::shrink::Witness;
+use crate::Outcome;
+
+/// The price of one more fault, in nats.
+const FAULT: f64 = 6.0;
+/// The price of one fault showing in two ways.
+const OTHER_SYMPTOM: f64 = 2.0;
+/// What two groups under one rule are forgiven on joining, unless only one is of invalid inputs.
+const SAME_RULE: f64 = 12.0;
+/// With fewer passing cases, it says nothing that none of them has some feature.
+const LEAST_EVIDENCE: usize = 50;
+
+/// The features of the cases that passed.
+pub(super) struct Evidence {
+    count: usize,
+    /// For each feature, a bit for each passing case.
+    users: HashMap<String, Vec<u64>>,
+}
+
+impl Evidence {
+    pub fn new(passed: impl Iterator<Item = Features>) -> Self {
+        let mut users: HashMap<String, Vec<u64>> = HashMap::new();
+        let mut count = 0;
+        for features in passed {
+            for name in features.names() {
+                let bits = users.entry(name.to_owned()).or_default();
+                bits.resize(count / 64 + 1, 0);
+                bits[count / 64] |= 1 << (count % 64);
+            }
+            count += 1;
+        }
+        Self { count, users }
+    }
+
+    /// How many passing cases have all of these features.
+    fn passes(&self, features: &Features) -> usize {
+        self.passes_with(features.names())
+    }
+
+    /// Whether these features alone account for a failure.
+    pub fn is_conclusive(&self, features: &Features) -> bool {
+        self.count >= LEAST_EVIDENCE && self.passes(features) == 0
+    }
+
+    fn passes_with<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> usize {
+        let users = |name| self.users.get(name).map_or(&[][..], Vec::as_slice);
+        let mut names = names.into_iter();
+        let Some(mut all) = names.next().map(|name| users(name).to_vec()) else {
+            return self.count;
+        };
+        for bits in names.map(users) {
+            all.truncate(bits.len());
+            all.iter_mut()
+                .zip(bits)
+                .for_each(|(all, bits)| *all &= bits);
+        }
+        all.iter().map(|bits| bits.count_ones() as usize).sum()
+    }
+}
+
+/// Failures that are taken for one fault.
+pub(super) struct Group<'a> {
+    pub members: Vec<&'a Witness>,
+    pub rule: String,
+    common: Features,
+    symptoms: BTreeSet<(Outcome, &'a str)>,
+    cost: f64,
+}
+
+/// Groups the failures. `tested` counts the judged cases of each rule.
+pub(super) fn groups<'a>(
+    witnesses: &'a [Witness],
+    evidence: &Evidence,
+    tested: &HashMap<String, usize>,
+) -> Vec<Group<'a>> {
+    let mut groups = Vec::from_iter(witnesses.iter().map(|it| Group::of(it, evidence)));
+    // The surest joins come first, so that a failure goes to the fault that explains it best.
+    for least_gain in [FAULT - 0.5, FAULT / 2.0, 0.0] {
+        let mut before = usize::MAX;
+        while groups.len() < before {
+            before = groups.len();
+            groups.sort_by_key(|group| std::cmp::Reverse(group.members.len()));
+            groups = join(groups, evidence, least_gain);
+            for group in &mut groups {
+                group.rule = group.likeliest_rule(evidence, tested);
+            }
+        }
+    }
+    for group in &mut groups {
+        group.members.sort_by_key(|witness| witness.place);
+    }
+    groups.sort_by_key(|group| group.members[0].place);
+    groups
+}
+
+/// Joins each group to the earlier one with which it gains the most.
+fn join<'a>(groups: Vec<Group<'a>>, evidence: &Evidence, least_gain: f64) -> Vec<Group<'a>> {
+    let mut joined: Vec<Group<'a>> = Vec::new();
+    for group in groups {
+        let gains = joined.iter_mut().map(|it| (it.gain(&group, evidence), it));
+        let gains = gains.filter(|(gain, _)| *gain > least_gain).rev();
+        match gains.max_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some((_, best)) => best.absorb(group, evidence),
+            None => joined.push(group),
+        }
+    }
+    joined
+}
+
+/// The logarithm of the number of ways in which `failed` cases could lie among these.
+fn surprise(failed: usize, passed: usize) -> f64 {
+    let (fewer, more) = (failed.min(passed), failed.max(passed));
+    let step = |index: usize| ((more + index) as f64 / index as f64).ln();
+    (1..=fewer).map(step).sum()
+}
+
+impl<'a> Group<'a> {
+    fn of(witness: &'a Witness, evidence: &Evidence) -> Self {
+        Self {
+            members: vec![witness],
+            rule: String::new(),
+            common: witness.features.clone(),
+            symptoms: BTreeSet::from([witness.symptom()]),
+            cost: surprise(1, evidence.passes(&witness.features)),
+        }
+    }
+
+    fn gain(&self, other: &Self, evidence: &Evidence) -> f64 {
+        let common = self.common.names().filter(|name| other.common.has(name));
+        let failed = self.members.len() + other.members.len();
+        let saved = FAULT + self.cost + other.cost - surprise(failed, evidence.passes_with(common));
+        let is_akin = !self.rule.is_empty()
+            && self.rule == other.rule
+            && self.common.has(INVALID) == other.common.has(INVALID);
+        let differs = self.symptoms.is_disjoint(&other.symptoms);
+        saved + f64::from(is_akin) * SAME_RULE - f64::from(differs) * OTHER_SYMPTOM
+    }
+
+    fn absorb(&mut self, other: Self, evidence: &Evidence) {
+        self.members.extend(other.members);
+        self.symptoms.extend(other.symptoms);
+        self.common = self.common.common(&other.common);
+        self.cost = surprise(self.members.len(), evidence.passes(&self.common));
+    }
+
+    /// The rule whose own cases it breaks most, and whose features foretell a failure best.
+    fn likeliest_rule(&self, evidence: &Evidence, tested: &HashMap<String, usize>) -> String {
+        let failed = self.members.len() as f64;
+        // For each rule, the share of the cases with its most telling feature that are in this group.
+        let mut telling: BTreeMap<&str, f64> = BTreeMap::new();
+        for (name, rule) in self.common.governed() {
+            let share = failed / (failed + evidence.passes_with([name]) as f64);
+            let best = telling.entry(rule).or_default();
+            *best = best.max(share);
+        }
+        let mut votes = telling.clone();
+        votes.values_mut().for_each(|share| *share *= failed / 8.0);
+        for witness in &self.members {
+            let is_explained = witness.is_shrunk && evidence.is_conclusive(&witness.features);
+            for rule in &witness.suspects {
+                let is_innocent = witness.cleared.contains(&&rule[..])
+                    || is_explained && !witness.features.involves(rule);
+                *votes.entry(rule).or_default() += if is_innocent { 0.001 } else { 0.5 };
+            }
+        }
+        let score = |(rule, votes): &(&str, f64)| {
+            let cases = (tested.get(*rule).copied().unwrap_or(0) + 4) as f64;
+            let telling = telling.get(rule).copied().unwrap_or(0.0);
+            // On a tie, the judge has seen more than the case's author could.
+            let is_named = *rule == self.members[0].suspects[1];
+            votes / cases.sqrt() * (1.0 + 3.0 * telling.sqrt()) * (1.0 + f64::from(is_named) / 4.0)
+        };
+        let likeliest = votes
+            .into_iter()
+            .max_by(|a, b| score(a).total_cmp(&score(b)));
+        likeliest.map_or_else(String::new, |(rule, _)| rule.to_owned())
+    }
+
+    /// The failure to show: no mere warning, with the smallest input.
+    pub fn smallest(&self) -> &'a Witness {
+        let order = |it: &&&Witness| {
+            let is_warning = it.result.verdict.outcome == Outcome::Warn;
+            let is_aside = !it.is_shrunk && it.result.main_rule() != self.rule;
+            (is_warning, is_aside, it.features.size)
+        };
+        self.members
+            .iter()
+            .min_by_key(order)
+            .expect("a group has a member")
+    }
+
+    /// The few common features that rule out most of the passing cases.
+    pub fn telling_features(&self, evidence: &Evidence) -> Vec<String> {
+        let mut chosen: Vec<&str> = Vec::new();
+        let mut passes = evidence.count;
+        while chosen.len() < 3 && self.members.len() > 1 {
+            let names = self.common.names().filter(|name| !Features::is_topic(name));
+            let with = |name| (evidence.passes_with([&chosen[..], &[name]].concat()), name);
+            match names.map(with).min() {
+                Some((fewer, name)) if 2 * fewer < passes => {
+                    passes = fewer;
+                    chosen.push(name);
+                }
+                _ => break,
+            }
+        }
+        chosen.into_iter().map(str::to_owned).collect()
+    }
+}

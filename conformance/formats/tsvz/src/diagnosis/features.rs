@@ -1,0 +1,196 @@
+//! What a scenario uses: its files, their lines, and its operations with their arguments.
+
+use wireproof_core::diagnosis::Features;
+use wireproof_vectors::Bytes;
+
+use crate::record::{Dialect, committed, is_strict, lines, marker_name};
+use crate::scenario::{Codec, File, Member, Scenario, Step};
+
+pub(crate) fn features(scenario: &Scenario) -> Features {
+    let mut features = Features::default();
+    let store = scenario.store();
+    let delimiter = Dialect::of(store, None).delimiter;
+    features.add_if(delimiter != b'\t', "another delimiter than a tab", "§5.1");
+    features.add_if(!is_strict(store), "a loose file", "§5.2");
+    features.add_if(scenario.served, "a handler", "§21.7.1");
+
+    let log = scenario.log.iter().map(|log| (store, log));
+    let others = scenario.files.iter().map(|(name, file)| (&name[..], file));
+    let written = scenario.steps.iter().flat_map(Step::written);
+    for (name, file) in log
+        .chain(others)
+        .chain(written.map(|(name, file)| (&name[..], file)))
+    {
+        if let Some(codec) = Codec::of(name) {
+            features.add("compression", "§16.1");
+            features.add(codec.feature().name(), "§16.2");
+        }
+        features.add_if(name.contains(".rotated"), "a rotated part", "§17.2");
+        let text = text_of(file, &mut features);
+        features.size += text.len();
+        log_text(&text, delimiter, &mut features);
+    }
+    features.add_count(scenario.files.len() + 1, "files", "§17.1");
+    let closing = scenario.closing_read();
+    for step in scenario.steps.iter().chain(&closing) {
+        self::step(step, delimiter, &mut features);
+    }
+    features
+}
+
+fn text_of(file: &File, features: &mut Features) -> Vec<u8> {
+    let spec = match file {
+        File::Bytes(text) => return text.to_vec(),
+        File::Table(spec) => spec,
+    };
+    features.add_if(
+        spec.symlink.is_some() || spec.hardlink.is_some(),
+        "a link",
+        "",
+    );
+    features.add_if(
+        spec.dir || spec.raw.is_some(),
+        "a part that may be unreadable",
+        "",
+    );
+    let members = spec.members.as_deref().unwrap_or_default();
+    features.add_count(members.len(), "members", "TSVZ-REV-MEMBERS");
+    let text = |member| match member {
+        &Member::Bytes(ref text) => Some(text),
+        Member::Table(spec) => {
+            features.add("a damaged member", "TSVZ-REV-BAD-MEMBER");
+            spec.text.as_ref()
+        }
+    };
+    let texts = members.iter().filter_map(text).chain(&spec.text);
+    texts.flat_map(Bytes::to_vec).collect()
+}
+
+fn log_text(text: &[u8], delimiter: u8, features: &mut Features) {
+    features.add_if(committed(text).len() < text.len(), "a torn tail", "§4.3");
+    features.add_count(text.len() / 16, "times 16 bytes of log", "");
+    let mut keys = std::collections::HashSet::new();
+    // The rest of a long log adds time, and hardly a feature.
+    for line in lines(text).take(300) {
+        features.add_if(line.ends_with(b"\r"), "CRLF", "§4.2");
+        let line = line.strip_suffix(b"\r").unwrap_or(line);
+        let fields = Vec::from_iter(line.split(|&byte| byte == delimiter));
+        if line.starts_with(b"#") && marker_name(fields[0]).is_none() {
+            features.add("a comment", "§11.1");
+        } else if !line.is_empty() {
+            features.add_if(!keys.insert(fields[0]), "a key twice", "§3.3");
+            record(&fields, features);
+        }
+    }
+    features.add_count(keys.len(), "keys", "§8.1");
+}
+
+/// A line of a log, or the arguments that become one.
+fn record(fields: &[&[u8]], features: &mut Features) {
+    if let Some(name) = marker_name(fields[0]) {
+        return marker(name, features);
+    }
+    features.add_if(fields.len() == 1, "a key alone", "§9.2");
+    features.add_if(fields[0].is_empty(), "an empty key", "§8.4");
+    features.add_if(
+        fields[0].starts_with(b"#"),
+        "a key that begins with #",
+        "§8.3",
+    );
+    features.add_count(fields.len() - 1, "values in a row", "§3.2");
+    for field in fields.iter().take(64) {
+        features.add_if(field.is_empty(), "an empty field", "§14.2");
+        features.add_characters(field, "a field", "");
+        features.add_count(field.len(), "bytes in a field", "");
+        let ends_white = String::from_utf8_lossy(field).ends_with(char::is_whitespace);
+        features.add_if(ends_white, "trailing white space", "§10.1");
+        features.add_if(field.contains(&b'<'), "a less-than sign", "§13.4");
+        features.add_if(
+            field.iter().any(|byte| b"\t\n".contains(byte)),
+            "a tab or a line feed to escape",
+            "§13.3",
+        );
+        for token in ["<sep>", "<LF>", "<lt>", "<#>", "<CR>", "<NUL>"] {
+            let has_token = memchr::memmem::find(field, token.as_bytes()).is_some();
+            features.add_if(has_token, token, "§13.2");
+        }
+    }
+}
+
+fn marker(name: &[u8], features: &mut Features) {
+    features.add("a marker", "§12.1");
+    features.add_if(
+        name.iter().any(u8::is_ascii_uppercase),
+        "capitals in a marker",
+        "§12.2.1",
+    );
+    let name = String::from_utf8_lossy(name).to_ascii_lowercase();
+    let rule = match &name[..] {
+        "defaults" => "§14.1",
+        "fill_empty_with_default" => "§14.2",
+        "return_defaults_when_missing" => "§14.5",
+        "strip_trailing_whites" => "§10.3",
+        "version" => "§6.4",
+        "rotate" | "write_ack" | "on_corruption" | "member_size" | "snapshot" => "§12.4",
+        _ if name.starts_with("checksum_") => {
+            features.add("a checksum", "§15.3");
+            "§15.2"
+        }
+        _ => return features.add("an unknown marker", "§12.3.1"),
+    };
+    features.add(format!("#_{name}_#"), rule);
+}
+
+fn step(step: &Step, delimiter: u8, features: &mut Features) {
+    let staged = [
+        (step.changes_files(), "files changed from outside"),
+        (step.lock.is_some(), "a lock"),
+        (step.decoy.is_some(), "a stand-in handler"),
+        (step.terminal, "a terminal"),
+        (step.args.is_some(), "a whole command line"),
+        (step.send.is_some(), "a request"),
+        (step.race.is_some(), "parallel clients"),
+        (step.split || step.partial, "a request in pieces"),
+    ];
+    for (is_used, name) in staged {
+        features.add_if(is_used, name, "");
+    }
+    for status in step
+        .expectations()
+        .flat_map(|it| it.statuses())
+        .filter(|&&it| it != 0)
+    {
+        features.add(format!("an operation that gives status {status}"), "");
+    }
+    let request = step.send.as_ref().map(Bytes::to_vec).unwrap_or_default();
+    let sent = lines(&request)
+        .take(1)
+        .flat_map(|line| line.split(|&byte| byte == b'\t'));
+    let words = Vec::from_iter(step.words().chain(sent.map(<[u8]>::to_vec)));
+    features.size += words.iter().map(|word| word.len() + 8).sum::<usize>();
+    for word in words
+        .iter()
+        .filter(|word| word.starts_with(b"-") && word.len() < 16)
+    {
+        features.add(format!("`{}`", String::from_utf8_lossy(word)), "");
+    }
+    let is_operation = |word: &Vec<u8>| word.iter().all(u8::is_ascii_lowercase) && word.len() < 16;
+    if let Some(at) = words.iter().position(is_operation) {
+        let name = String::from_utf8_lossy(&words[at]);
+        features.add(
+            format!("`{name}`"),
+            if name == "scrub" {
+                "§19.4"
+            } else {
+                "§20.2.1"
+            },
+        );
+        let arguments = Vec::from_iter(words[at + 1..].iter().map(Vec::as_slice));
+        if !arguments.is_empty() && step.args.is_none() {
+            record(&arguments, features);
+        }
+    }
+    if let Some(input) = &step.stdin {
+        log_text(&input.to_vec(), delimiter, features);
+    }
+}
