@@ -1,14 +1,18 @@
 //! Reading case files, built in or on disk, and checking them against the catalogues.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use include_dir::{Dir, include_dir};
+use memchr::memmem;
 use serde::Deserialize;
 use toml::Spanned;
 use walkdir::WalkDir;
 
 use crate::{Case, Catalogue, Format, LoadError, Origin, ReadBody};
+
+/// How each table of a built-in file begins.
+const HEADER: &[u8] = b"\n[[case]]\n";
 
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/cases");
 
@@ -51,20 +55,37 @@ impl CaseFile {
         refuse_repeated_ids(cases)
     }
 
-    /// The case with this ID. Only the table that holds it is parsed, so it has no origin.
-    pub fn case(files: &[Self], id: &str, read: ReadBody) -> Option<Case> {
-        const HEADER: &str = "\n[[case]]\n";
-        files.iter().find_map(|Self { path, text }| {
-            let at = memchr::memmem::find(text.as_bytes(), format!("id = \"{id}\"").as_bytes())?;
-            let start = text[..at].rfind(HEADER).unwrap_or(0);
-            let end = text[at..].find(HEADER).map_or(text.len(), |end| at + end);
-            let cases = parse_cases(path, &text[start..end], read).ok()?;
-            let case = cases.into_iter().find(|case| case.id == id)?;
-            Some(Case {
-                origin: None,
-                ..case
-            })
-        })
+    /// The cases whose text holds any of `words`. Only their tables are parsed, which is far quicker.
+    pub fn cases_with(
+        files: &[Self],
+        words: &[&str],
+        read: ReadBody,
+    ) -> Result<Vec<Case>, LoadError> {
+        let mut cases = Vec::new();
+        for Self { path, text } in files {
+            let hits = words
+                .iter()
+                .flat_map(|word| memmem::find_iter(text.as_bytes(), word));
+            let table_of = |at: usize| memmem::rfind(&text.as_bytes()[..at], HEADER).unwrap_or(0);
+            for start in BTreeSet::from_iter(hits.map(table_of)) {
+                let length = memmem::find(&text.as_bytes()[start + 1..], HEADER);
+                let table = &text[start..length.map_or(text.len(), |it| start + 2 + it)];
+                let lines_before = memchr::memchr_iter(b'\n', &text.as_bytes()[..start]).count();
+                for mut case in parse_cases(path, table, read)? {
+                    case.origin
+                        .iter_mut()
+                        .for_each(|it| it.line += lines_before);
+                    cases.push(case);
+                }
+            }
+        }
+        Ok(cases)
+    }
+
+    /// How many cases it states, found without parsing it.
+    pub fn count(&self) -> usize {
+        let count = |line: &[u8]| memmem::find_iter(self.text.as_bytes(), line).count();
+        usize::from(self.text.starts_with("[[case]]")) + count(HEADER) + count(b"\nwritten = ")
     }
 }
 

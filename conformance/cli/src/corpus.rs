@@ -40,7 +40,32 @@ pub fn builtin(format: Option<Format>) -> Result<Vec<Case>> {
     Ok(cases)
 }
 
+/// The built-in cases of one format, or of all, whose text holds any of `words`.
+pub fn builtin_with(format: Option<Format>, words: &[&str]) -> Result<Vec<Case>> {
+    let mut cases = Vec::new();
+    for suite in suites::all() {
+        if format.is_none_or(|format| format == suite.format()) {
+            cases.extend(suite.cases_with(words)?);
+        }
+    }
+    Ok(cases)
+}
+
 impl CorpusArgs {
+    /// The cases that the filters may choose from. A rerun names its case, and should not wait for the rest.
+    pub fn candidates(&self, format: Option<Format>) -> Result<Vec<Case>> {
+        let is_plain = |id: &String| {
+            id.bytes()
+                .all(|it| matches!(it, b'a'..=b'z' | b'-'..=b'9' | b'_'))
+        };
+        let names_cases = !self.ids.is_empty() && self.ids.iter().all(is_plain);
+        if names_cases && self.vectors.is_none() && self.rules.is_empty() {
+            let words = Vec::from_iter(self.ids.iter().map(|id| id.trim_end_matches('/')));
+            return builtin_with(format, &words);
+        }
+        self.load(format)
+    }
+
     /// Every case of one format, or of all, before the filters.
     pub fn load(&self, format: Option<Format>) -> Result<Vec<Case>> {
         let Some(path) = &self.vectors else {

@@ -1,7 +1,7 @@
 //! `wireproof --version`
 
 use anyhow::Result;
-use wireproof_vectors::{CORPUS_VERSION, Catalogue};
+use wireproof_vectors::{CORPUS_VERSION, CaseFile, Catalogue};
 
 use crate::exit::Exit;
 use crate::{output, suites};
@@ -21,7 +21,11 @@ pub fn print() -> Result<Exit> {
         text += &format!(
             "  {title} {version}: {} rules, {} cases\n",
             rules.len(),
-            suite.cases()?.len()
+            suite
+                .case_files()
+                .iter()
+                .map(CaseFile::count)
+                .sum::<usize>()
         );
     }
     output::print(&text)?;

@@ -114,10 +114,16 @@ pub trait Suite: Sync {
         CaseFile::cases(&self.case_files(), &read)
     }
 
-    /// The stored case with this ID, without the cost of reading the others.
-    fn case(&self, id: &str) -> Option<Case> {
+    /// The stored cases whose text holds any of `words`, without the cost of reading the others.
+    fn cases_with(&self, words: &[&str]) -> Result<Vec<Case>, LoadError> {
         let read = |_, fields, is_open| self.read_body(fields, is_open);
-        CaseFile::case(&self.case_files(), id, &read)
+        CaseFile::cases_with(&self.case_files(), words, &read)
+    }
+
+    /// The stored case with this ID.
+    fn case(&self, id: &str) -> Option<Case> {
+        let cases = self.cases_with(&[&format!("\"{id}\"")]).ok()?;
+        cases.into_iter().find(|case| case.id == id)
     }
 
     /// The cases in a text that holds only this format's. `path` names it in errors.

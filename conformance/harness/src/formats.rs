@@ -57,3 +57,27 @@ pub fn starting_inputs(target: &Target) -> Vec<Vec<u8>> {
     };
     target.starting_inputs(CASES[place(target.format)].get_or_init(load))
 }
+
+#[cfg(test)]
+mod tests {
+    use wireproof_vectors::CaseFile;
+
+    use super::*;
+
+    #[test]
+    fn the_quick_ways_to_cases_agree_with_reading_them_all() {
+        for suite in SUITES {
+            let cases = suite.cases().unwrap();
+            let counts = Vec::from_iter(suite.case_files().iter().map(CaseFile::count));
+            assert_eq!(counts.iter().sum::<usize>(), cases.len());
+            for case in cases.iter().step_by(7) {
+                let alone = suite.case(&case.id).unwrap();
+                assert_eq!(alone.origin, case.origin);
+                assert_eq!(
+                    (alone.rules, alone.why),
+                    (case.rules.clone(), case.why.clone())
+                );
+            }
+        }
+    }
+}

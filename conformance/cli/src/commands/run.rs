@@ -67,7 +67,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     args.subject.check(args.format)?;
     let mut baseline = args.baseline.load()?;
-    let all = args.corpus.load(args.format)?;
+    let all = args.corpus.candidates(args.format)?;
     let mut cases = args.corpus.select(&all)?;
     if let Some(shard) = args.shard {
         cases = shard.take(cases);
@@ -186,7 +186,13 @@ fn judge(args: &Args, cases: &[&Case], baseline: Option<&Baseline>) -> Result<Re
             None => LEAST_SHRINKING.max(started.elapsed() / 4),
         };
         let suite = suites::of(share[0].format);
-        diagnoses.extend(diagnose(suite, session.judge(), share, &mut ran.results, time));
+        diagnoses.extend(diagnose(
+            suite,
+            session.judge(),
+            share,
+            &mut ran.results,
+            time,
+        ));
         results.extend(ran.results);
         bad_exits.extend(bad_exit);
         cut_short = cut_short.or(ran.cut_short);

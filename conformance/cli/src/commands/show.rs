@@ -16,15 +16,20 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let cases = corpus::builtin(None)?;
     let wanted = bare(&args.id);
-    let text = if let Some(case) = cases.iter().find(|case| case.id == wanted) {
+    let mentioning = |format, id: &str| corpus::builtin_with(format, &[&format!("\"{id}\"")]);
+    let format = wanted
+        .split_once('/')
+        .and_then(|(format, _)| format.parse().ok());
+    let named = format.map_or(Ok(Vec::new()), |_| mentioning(format, &wanted))?;
+    let text = if let Some(case) = named.iter().find(|case| case.id == wanted) {
         show_case(case)
     } else if let Some(rule) = rules().find(|rule| bare(&rule.id) == wanted) {
-        show_rule(rule, &cases)
+        show_rule(rule, &mentioning(None, &rule.id)?)
     } else if let Some(point) = catalogues().find_map(|catalogue| catalogue.open_point(&wanted)) {
-        show_open_point(point, &cases)
+        show_open_point(point, &mentioning(None, &point.id)?)
     } else {
+        let cases = corpus::builtin(None)?;
         list_beneath(&wanted, &cases).ok_or_else(|| unknown(&args.id, &cases))?
     };
     output::print(&text)?;
