@@ -8,6 +8,7 @@ runs:
       run: |
         git config --global --add safe.directory "$PWD"
         rustup component add clippy rustfmt
+        rustup toolchain install nightly --profile minimal
         apt-get update -qq
         apt-get install -y -qq python3-venv
     - uses: actions/setup-node@v4
