@@ -130,3 +130,30 @@ fn a_target_that_crashed_fuzzed_nothing() {
     assert_eq!(rule(&report, "JJSON-INT")["met"], json!([]));
     assert_eq!(rows(&report["notices"], &["path"]), ["c.json"]);
 }
+
+#[test]
+fn a_case_that_passed_tests_the_statements_that_it_names() {
+    let folder = Folder::new();
+    folder.write("src/a.go", "// [JJSON-INT-RANGE]");
+    folder
+        .run(&[
+            "run",
+            "jjson",
+            "--case",
+            "jjson/integer/largest",
+            "--json",
+            "run.json",
+        ])
+        .expect(0, "");
+    let report = trace(&folder, &["--results", "run.json"]);
+    assert_eq!(
+        rows(
+            &rule(&report, "JJSON-INT-RANGE")["statements"],
+            &["id", "status"]
+        ),
+        [
+            "JJSON-INT-RANGE/exact covered",
+            "JJSON-INT-RANGE/outside partial"
+        ]
+    );
+}

@@ -72,7 +72,9 @@ impl Specification {
                 .iter()
                 .find_map(|text| Some((text, text.find(words, &(0..text.source.len()), fit)?, fit)))
         };
-        if let Some((text, span, fit)) = anywhere(Fit::Exact).or_else(|| anywhere(Fit::OneSlip)) {
+        // Under another rule the words would only be a hint, which is not worth the slower search.
+        let with_a_slip = || own.is_empty().then(|| anywhere(Fit::OneSlip)).flatten();
+        if let Some((text, span, fit)) = anywhere(Fit::Exact).or_else(with_a_slip) {
             let holder = text.definition_at(span.start);
             return match holder.filter(|_| !own.is_empty()) {
                 Some(holder) => Err(Misquoted {

@@ -25,10 +25,11 @@ pub(crate) fn requirements(paragraph: &str) -> impl Iterator<Item = Match<'_>> {
         let is_quoted =
             before.trim_end_matches("NOT ").ends_with(['"', '“']) && after.starts_with(['"', '”']);
         let in_a_tag = before.ends_with('-');
-        !is_glossary
-            && !in_a_tag
-            && !is_quoted
-            && !matches!(previous, Some("a" | "marked" | "word"))
+        // `a MUST` is a noun, but `a REQUIRED field` requires one.
+        let is_adjective = matches!(word.as_str(), "REQUIRED" | "RECOMMENDED" | "OPTIONAL");
+        let is_named =
+            matches!(previous, Some("marked" | "word")) || previous == Some("a") && !is_adjective;
+        !(is_glossary || in_a_tag || is_quoted || is_named)
     })
 }
 

@@ -309,13 +309,13 @@ fn statements(path: &str, source: &str) -> Vec<String> {
 #[test]
 fn each_sentence_with_a_requirement_word_is_a_statement() {
     let source = "## 1.1 Lids\n\nA lid **MUST** fit, e.g. on a 0.5 l jar. It is round. It MAY\nshine and SHOULD NOT rust.\n\n\
-                  - the seal is OPTIONAL\n- the hinge is REQUIRED\n\n| Size | Rule |\n|---|---|\n| S | MAY stack |\n| L | MUST stand |\n\n\
-                  The word \"MUST\" is strong.\n\n```\nMUST\n```\n";
+                  - the seal is OPTIONAL\n- it has a REQUIRED hinge\n\n| Size | Rule |\n|---|---|\n| S | MAY stack |\n| L | MUST stand |\n\n\
+                  The word \"MUST\" is strong, and this was a SHOULD.\n\n```\nMUST\n```\n";
     let expected = [
         "§1.1 must: A lid MUST fit, e.g. on a 0.5 l jar.",
         "§1.1 should: It MAY shine and SHOULD NOT rust.",
         "§1.1 may: the seal is OPTIONAL",
-        "§1.1 must: the hinge is REQUIRED",
+        "§1.1 must: it has a REQUIRED hinge",
         "§1.1 may: S MAY stack",
         "§1.1 must: L MUST stand",
     ];
