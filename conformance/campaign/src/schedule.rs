@@ -38,12 +38,14 @@ struct Share {
     is_broken: bool,
 }
 
-/// Whose turn it is. Among equals, the first from `offset` on.
-fn next(shares: &[Share], offset: usize) -> Option<usize> {
+/// Whose turn it is. Among equals, the first from `offset` on. Slow starts can use up the time
+/// early, and then only a target that has had no turn gets one.
+fn next(shares: &[Share], offset: usize, is_time_up: bool) -> Option<usize> {
     let order = (0..shares.len()).map(|index| (index + offset) % shares.len());
     let had = |share: Share| share.turns * if share.is_exhausted { FAVOUR } else { 1 };
     order
         .filter(|&index| !shares[index].is_broken)
+        .filter(|&index| !is_time_up || shares[index].turns == 0)
         .min_by_key(|&index| had(shares[index]))
 }
 
@@ -53,11 +55,12 @@ pub fn run(sessions: &[Session<'_>], settings: &Settings) -> Result<()> {
         sessions[index].run_long_inputs()
     })?;
     let turns = turns(sessions.len(), settings.time.get() as usize, settings.jobs);
+    let deadline = Instant::now() + Duration::from_secs(settings.time.get().into());
     let shares = Mutex::new(vec![Share::default(); sessions.len()]);
     let shares = || shares.lock().unwrap_or_else(PoisonError::into_inner);
     in_parallel(turns.len(), settings.jobs, |turn| {
         let mut chosen = shares();
-        let Some(index) = next(&chosen, settings.seed as usize) else {
+        let Some(index) = next(&chosen, settings.seed as usize, Instant::now() >= deadline) else {
             return Ok(());
         };
         chosen[index].turns += 1;
@@ -114,7 +117,7 @@ mod tests {
     fn a_target_that_finds_edges_gets_most_turns_and_a_broken_one_no_more() {
         let mut shares = [Share::default(); 3];
         for _ in 0..11 {
-            let index = next(&shares, 7).unwrap();
+            let index = next(&shares, 7, false).unwrap();
             shares[index] = Share {
                 turns: shares[index].turns + 1,
                 is_exhausted: index == 1,
@@ -122,5 +125,14 @@ mod tests {
             };
         }
         assert_eq!(shares.map(|share| share.turns), [8, 2, 1]);
+    }
+
+    #[test]
+    fn once_the_time_is_up_only_first_turns_are_given() {
+        let mut shares = [Share::default(); 2];
+        shares[0].turns = 1;
+        assert_eq!(next(&shares, 0, true), Some(1));
+        shares[1].turns = 1;
+        assert_eq!(next(&shares, 0, true), None);
     }
 }

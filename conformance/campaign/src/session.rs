@@ -156,7 +156,7 @@ impl<'a> Session<'a> {
                         && elapsed >= length
                         && !is_extended =>
                 {
-                    (left, is_extended) = (length + 2 * elapsed, true);
+                    (left, is_extended) = (length + elapsed * 5 / 4, true);
                     continue;
                 }
                 (None, None, _) => break,
