@@ -3,7 +3,7 @@
 
 use std::io::{self, Read, Write};
 
-use crate::value::BREAK;
+use crate::field::BREAK;
 use crate::{Code, Error, Result};
 
 /// Padding longer than this is recorded instead of stored.
@@ -26,6 +26,27 @@ enum Insert {
     Lines(Option<usize>, usize),
 }
 
+impl Insert {
+    fn size(self) -> usize {
+        match self {
+            Self::Padding(size) => size,
+            Self::Lines(length, count) => length.map_or(0, line_length) + line_length(count),
+        }
+    }
+
+    fn write_to(self, mut out: impl Write) -> io::Result<()> {
+        match self {
+            Self::Padding(size) => {
+                io::copy(&mut io::repeat(BREAK).take(size as u64), &mut out).map(drop)
+            }
+            Self::Lines(length, count) => length.into_iter().chain([count]).try_for_each(|it| {
+                out.write_all(itoa::Buffer::new().format(it).as_bytes())?;
+                out.write_all(b"\n")
+            }),
+        }
+    }
+}
+
 impl Encoded {
     /// The length of the document in bytes.
     pub fn size(&self) -> usize {
@@ -38,25 +59,32 @@ impl Encoded {
         for &(offset, insert) in &self.inserts {
             out.write_all(&self.stored[written..offset])?;
             written = offset;
-            match insert {
-                Insert::Padding(n) => {
-                    io::copy(&mut io::repeat(BREAK).take(n as u64), &mut out)?;
-                }
-                Insert::Lines(Some(length), count) => writeln!(out, "{length}\n{count}")?,
-                Insert::Lines(None, count) => writeln!(out, "{count}")?,
-            }
+            insert.write_to(&mut out)?;
         }
         out.write_all(&self.stored[written..])
     }
 
     /// The document as one buffer. Fails if that much memory is not to be had.
     pub fn to_vec(&self) -> Result<Vec<u8>> {
+        self.clone().into_vec()
+    }
+
+    /// As [`Self::to_vec`], in the memory that it has already.
+    pub fn into_vec(self) -> Result<Vec<u8>> {
         let too_large = || Error::new(Code::TooLarge, format!("it has {} bytes", self.length));
-        let mut bytes = Vec::new();
+        let (mut end, mut free, mut bytes) = (self.stored.len(), self.length, self.stored);
         bytes
-            .try_reserve_exact(self.length)
+            .try_reserve_exact(free - end)
             .map_err(|_| too_large())?;
-        self.write_to(&mut bytes).map_err(|_| too_large())?;
+        bytes.resize(free, BREAK);
+        // From the back, so that each piece moves once and overwrites none that is yet to move.
+        for &(offset, insert) in self.inserts.iter().rev() {
+            bytes.copy_within(offset..end, free - (end - offset));
+            (end, free) = (offset, free - (end - offset) - insert.size());
+            insert
+                .write_to(&mut bytes[free..])
+                .map_err(|_| too_large())?;
+        }
         Ok(bytes)
     }
 

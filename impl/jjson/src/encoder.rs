@@ -3,7 +3,7 @@
 use std::mem;
 
 use crate::encoded::RowsStart;
-use crate::value::BREAK;
+use crate::field::BREAK;
 use crate::{Code, Column, Encoded, Error, Header, Kind, Result, Schema, Size, Value};
 
 /// Takes the values of each row in column order. A call that fails changes nothing.
@@ -25,6 +25,7 @@ pub struct Encoder<'h> {
     out: Encoded,
     list: List<'h>,
     outer: Vec<List<'h>>,
+    spelling: String,
 }
 
 #[derive(Debug)]
@@ -60,6 +61,7 @@ impl<'h> Encoder<'h> {
             list: List::begin(header.numbered(1), &mut out),
             out,
             outer: Vec::new(),
+            spelling: String::new(),
         }
     }
 
@@ -86,24 +88,20 @@ impl<'h> Encoder<'h> {
     }
 
     fn field(&mut self, value: Value<'_>, size: &Size) -> Result<()> {
-        let spelled;
         let bytes = match value {
             // [JJSON-BYTES-EXACT]
             Value::Bytes(bytes) if bytes.len() != size.bytes() => {
                 return Err(wrong_length(Code::BytesLength, bytes, size));
             }
             // [JJSON-BREAK-IN-VALUE]
-            Value::Text(text) if text.as_bytes().contains(&BREAK) => {
+            Value::Text(text) if memchr::memchr(BREAK, text.as_bytes()).is_some() => {
                 return Err(Error::found(Code::BreakInValue, text));
             }
             // [JJSON-FLOAT-FINITE]
             Value::Float(float) if !float.is_finite() => return Err(Code::FloatRange.into()),
             Value::Bytes(bytes) => bytes,
             Value::Text(text) => text.as_bytes(),
-            _ => {
-                spelled = value.to_string();
-                spelled.as_bytes()
-            }
+            _ => value.spell(&mut self.spelling).as_bytes(),
         };
         // [JJSON-TOO-LONG]
         if bytes.len() > size.bytes() {

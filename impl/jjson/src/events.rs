@@ -114,6 +114,7 @@ impl<'d> Events<'d> {
                 let error = Error::new(Code::CountMismatch, "no bytes are left for this row");
                 return Err(error.at(list.cursor.position()).in_row(list.row));
             }
+            list.cursor.look_ahead();
             list.columns = Some(list.schema.columns().iter());
             return Ok(Some(Event::RowStart));
         }

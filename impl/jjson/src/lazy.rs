@@ -43,6 +43,7 @@ impl<'d> Cell<'d> {
 }
 
 impl<'d> Rows<'d> {
+    #[inline(always)]
     pub(crate) fn new(
         header: &'d Header<'d>,
         schema: usize,
@@ -93,9 +94,12 @@ impl<'d> Rows<'d> {
     }
 
     /// Each row in turn. The iterator ends after the first error.
+    #[inline]
     pub fn iter(&self) -> RowIter<'d> {
         RowIter {
-            rows: *self,
+            header: self.header,
+            schema: self.schema,
+            count: self.count,
             cursor: self.cursor,
             index: 0,
         }
@@ -118,18 +122,19 @@ pub(crate) fn check_index(index: usize, count: usize) -> Result<()> {
 /// The iterator of [`Rows::iter`].
 #[derive(Clone, Debug)]
 pub struct RowIter<'d> {
-    rows: Rows<'d>,
+    header: &'d Header<'d>,
+    schema: &'d Schema<'d>,
+    count: usize,
     cursor: Cursor<'d>,
     index: usize,
 }
 
 impl<'d> RowIter<'d> {
-    #[inline]
+    #[inline(always)]
     fn step(&mut self) -> Result<Row<'d>> {
-        let Rows { header, schema, .. } = self.rows;
-        let row = Row::read_from(header, schema, self.index, &mut self.cursor)?;
+        let row = Row::read_from(self.header, self.schema, self.index, &mut self.cursor)?;
         self.index += 1;
-        if self.index == self.rows.count {
+        if self.index == self.count {
             self.cursor.finish()?;
         }
         Ok(row)
@@ -139,27 +144,33 @@ impl<'d> RowIter<'d> {
 impl<'d> Iterator for RowIter<'d> {
     type Item = Result<Row<'d>>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        let count = self.rows.count;
-        (self.index < count).then(|| self.step().inspect_err(|_| self.index = count))
+        let count = self.count;
+        if self.index == count {
+            return None;
+        }
+        self.cursor.look_ahead();
+        Some(self.step().inspect_err(|_| self.index = count))
     }
 }
 
+#[inline(always)]
 fn skip_columns(cursor: &mut Cursor<'_>, columns: &[Column<'_>]) -> Result<()> {
-    columns.iter().try_for_each(|column| {
+    for column in columns {
         match column.kind() {
             Kind::Sized(_, size) => cursor.skip(size.bytes()),
             // [JJSON-LIST-SKIP]
             Kind::List(_) => cursor.list().map(drop),
         }
-        .map_err(|error| error.in_column(column.name()))
-    })
+        .map_err(|error| error.in_column(column.name()))?;
+    }
+    Ok(())
 }
 
 impl<'d> Row<'d> {
     /// Steps over the row under the cursor.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn read_from(
         header: &'d Header<'d>,
         schema: &'d Schema<'d>,
@@ -222,7 +233,7 @@ impl<'d> Row<'d> {
     }
 
     /// Each cell in turn. A bad value does not hide the cells after it.
-    #[inline]
+    #[inline(always)]
     pub fn cells(&self) -> Cells<'d> {
         Cells {
             row: *self,
@@ -244,6 +255,7 @@ impl<'d> Row<'d> {
         .map_err(|error| error.in_row(self.index).in_column(column.name()))
     }
 
+    #[inline(always)]
     fn open_list(&mut self, schema: usize) -> Result<Rows<'d>> {
         let mut cursor = self.cursor.list()?;
         let count = cursor.count()?;

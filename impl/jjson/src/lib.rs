@@ -42,6 +42,7 @@ mod encoded;
 mod encoder;
 mod error;
 mod events;
+mod field;
 mod header;
 pub mod json;
 mod lazy;
@@ -84,5 +85,5 @@ pub fn recode(bytes: &[u8]) -> Result<Vec<u8>> {
             Event::RowEnd => encoder.end_row()?,
         }
     }
-    encoder.finish()?.to_vec()
+    encoder.finish()?.into_vec()
 }

@@ -1,26 +1,34 @@
 //! The number grammars.
 
-use crate::Code;
+use std::hint::select_unpredictable;
 
-/// The powers of ten that a double holds exactly, as far as the short path needs them.
-const POWERS_OF_TEN: [f64; 16] = [
-    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+use crate::Code;
+use crate::field::Field;
+
+/// The powers of ten that a double holds exactly.
+const POWERS_OF_TEN: [f64; 23] = [
+    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
+    1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
 ];
 
-/// Longer floats are rescaled first, since the standard parser caps the exponent that it reads.
+/// A double holds every integer below this.
+pub(crate) const ALL_INTEGERS_BELOW: u64 = 1 << f64::MANTISSA_DIGITS;
+
+/// Longer floats are rescaled first, since the parser caps the exponent that it reads.
 const LONG_FLOAT: usize = 1024;
 
 /// Reads a size, count, length or schema number. One beyond `usize` saturates: nothing that large
 /// can fit in the input.
-#[inline]
 pub(crate) fn natural(text: &[u8]) -> Option<usize> {
-    if text.is_empty() {
-        return None;
-    }
+    leading_natural(text).and_then(|(end, number)| (end == text.len()).then_some(number))
+}
+
+/// As [`natural`], for the digits that `text` begins with. It also tells where they end.
+#[inline(always)]
+pub(crate) fn leading_natural(text: &[u8]) -> Option<(usize, usize)> {
     // [JJSON-HEADER-ZEROS] The value decides, never the number of digits.
-    text.iter().try_fold(0usize, |sum, &byte| {
-        Some(sum.saturating_mul(10).saturating_add(digit(byte)?.into()))
-    })
+    let (end, number) = Field::bare(text).digits(0, 0);
+    (end > 0).then_some((end, number.try_into().unwrap_or(usize::MAX)))
 }
 
 #[inline]
@@ -33,95 +41,108 @@ pub(crate) fn split_digits(text: &[u8]) -> (&[u8], &[u8]) {
     text.split_at(text.iter().take_while(|b| b.is_ascii_digit()).count())
 }
 
-#[inline]
-fn split_minus(text: &[u8]) -> (bool, &[u8]) {
-    match text {
-        [b'-', rest @ ..] => (true, rest),
-        _ => (false, text),
-    }
+/// Whether a number has a minus, where its whole digits end, and their value.
+#[inline(always)]
+fn whole_part(field: Field<'_>) -> Option<(bool, usize, u64)> {
+    let negative = field.whole().first() == Some(&b'-');
+    // [JJSON-NUMBER-ZEROS] Leading zeros leave the magnitude at zero, however many.
+    let (end, magnitude) = field.digits(negative.into(), 0);
+    (end > negative.into()).then_some((negative, end, magnitude))
 }
 
-#[inline]
-pub(crate) fn int(text: &[u8]) -> Result<i64, Code> {
-    let (negative, digits) = split_minus(text);
-    if digits.is_empty() {
-        return Err(Code::Int);
-    }
-    let mut magnitude = 0u64;
-    for &byte in digits {
-        // [JJSON-INT]
-        let digit = digit(byte).ok_or(Code::Int)?;
-        // [JJSON-NUMBER-ZEROS] Leading zeros leave the magnitude at zero, however many.
-        magnitude = magnitude.saturating_mul(10).saturating_add(digit.into());
-    }
-    let value = match negative {
-        true => 0i64.checked_sub_unsigned(magnitude),
-        false => 0i64.checked_add_unsigned(magnitude),
-    };
+#[inline(always)]
+pub(crate) fn int(field: Field<'_>) -> Result<i64, Code> {
+    // [JJSON-INT]
+    let whole = whole_part(field).filter(|&(_, end, _)| field.ends_at(end));
+    let (negative, _, magnitude) = whole.ok_or(Code::Int)?;
     // [JJSON-INT-RANGE]
-    value.ok_or(Code::IntRange)
+    if magnitude > i64::MAX as u64 + u64::from(negative) {
+        return Err(Code::IntRange);
+    }
+    let value = magnitude as i64;
+    Ok(select_unpredictable(negative, value.wrapping_neg(), value))
 }
 
-#[inline]
-pub(crate) fn float(text: &[u8]) -> Result<f64, Code> {
-    let (negative, unsigned) = split_minus(text);
+#[inline(always)]
+pub(crate) fn float(field: Field<'_>) -> Result<f64, Code> {
     // [JJSON-FLOAT]
-    let (whole, fraction, exponent) = float_parts(unsigned).ok_or(Code::Float)?;
-    let magnitude = if exponent.is_empty() && whole.len() + fraction.len() < POWERS_OF_TEN.len() {
-        // Both operands are exact, so the division rounds once, to the nearest double.
-        let append = |sum: u64, byte: &u8| sum * 10 + u64::from(byte - b'0');
-        let mantissa = fraction.iter().fold(whole.iter().fold(0, append), append);
-        mantissa as f64 / POWERS_OF_TEN[fraction.len()]
-    } else if unsigned.len() > LONG_FLOAT {
-        nearest_double(&rescale(whole, fraction, exponent))?
-    } else {
-        nearest_double(unsigned)?
+    let (negative, point, whole) = whole_part(field).ok_or(Code::Float)?;
+    let (end, mantissa) = match field.whole().get(point) {
+        Some(b'.') => field.digits(point + 1, whole),
+        _ => (point, whole),
     };
-    Ok(if negative { -magnitude } else { magnitude })
+    // [JJSON-FLOAT]
+    if end == point + 1 {
+        return Err(Code::Float);
+    }
+    let magnitude = match POWERS_OF_TEN.get(end.saturating_sub(point + 1)) {
+        // Both operands are exact, so the division rounds once, to the nearest double.
+        Some(scale) if field.ends_at(end) && mantissa < ALL_INTEGERS_BELOW => {
+            mantissa as i64 as f64 / scale
+        }
+        _ if field.ends_at(end) => nearest_double(&field.whole()[..end], end)?,
+        _ => nearest_double(field.spelling(), end)?,
+    };
+    Ok(magnitude.copysign(select_unpredictable(negative, -1.0, 1.0)))
 }
 
-/// Splits an unsigned float into its whole digits, fraction digits and signed exponent.
-#[inline]
-fn float_parts(text: &[u8]) -> Option<(&[u8], &[u8], &[u8])> {
-    let some_digits = |text| Some(split_digits(text)).filter(|(digits, _)| !digits.is_empty());
-    let (whole, rest) = some_digits(text)?;
-    let (fraction, rest) = match rest {
-        [b'.', rest @ ..] => some_digits(rest)?,
-        _ => (&[][..], rest),
-    };
-    match rest {
-        [] => Some((whole, fraction, rest)),
-        [b'e' | b'E', b'+' | b'-', digits @ ..] | [b'e' | b'E', digits @ ..] => {
-            natural(digits).map(|_| (whole, fraction, &rest[1..]))
+/// Reads a float whose first `end` bytes are a sound mantissa.
+fn nearest_double(text: &[u8], end: usize) -> Result<f64, Code> {
+    let (mantissa, exponent) = text.split_at(end);
+    // [JJSON-FLOAT]
+    let exponent = match exponent {
+        [] => Some(0),
+        [b'e' | b'E', b'-', digits @ ..] => natural(digits).map(|it| -(it as i128)),
+        [b'e' | b'E', b'+', digits @ ..] | [b'e' | b'E', digits @ ..] => {
+            natural(digits).map(|it| it as i128)
         }
         _ => None,
-    }
-}
-
-fn nearest_double(text: &[u8]) -> Result<f64, Code> {
-    let value = str::from_utf8(text).ok().and_then(|text| text.parse().ok());
+    };
+    let exponent = exponent.ok_or(Code::Float)?;
+    let value = match text.len() > LONG_FLOAT {
+        true => fast_float2::parse(rescale(mantissa, exponent)),
+        false => fast_float2::parse(text),
+    };
     // [JJSON-FLOAT-FINITE]
     value
-        .filter(|v: &f64| v.is_finite())
+        .ok()
+        .filter(|value: &f64| value.is_finite())
         .ok_or(Code::FloatRange)
 }
 
-/// Respells a float as `0.DIGITSeN` with no zero after the point, so that N is its true scale.
-fn rescale(whole: &[u8], fraction: &[u8], exponent: &[u8]) -> Vec<u8> {
-    let digits = [whole, fraction].concat();
+/// Respells a magnitude as `0.DIGITSeN` with no zero after the point, so that N is its true scale.
+fn rescale(mantissa: &[u8], exponent: i128) -> Vec<u8> {
+    let (whole, fraction) = split_digits(mantissa.strip_prefix(b"-").unwrap_or(mantissa));
+    let digits = [whole, fraction.get(1..).unwrap_or_default()].concat();
     let zeros = digits.iter().take_while(|&&byte| byte == b'0').count();
-    let (negative, exponent) = split_minus(exponent.strip_prefix(b"+").unwrap_or(exponent));
-    let exponent = natural(exponent).unwrap_or(0) as i128;
-    let scale = whole.len() as i128 - zeros as i128 + if negative { -exponent } else { exponent };
+    let scale = whole.len() as i128 - zeros as i128 + exponent;
     [b"0.", &digits[zeros..], format!("0e{scale}").as_bytes()].concat()
 }
 
-/// The shortest spelling of a double, so that it fits every column that any spelling fits.
-pub(crate) fn shortest_float(value: f64) -> String {
-    let scientific = format!("{value:e}");
-    let (mantissa, exponent) = scientific.split_once('e').unwrap_or((&scientific, "0"));
-    let (first, rest) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let exponent = exponent.parse().unwrap_or(0) - rest.len() as i32;
-    let without_point = format!("{first}{rest}e{exponent}");
-    std::cmp::min_by_key(value.to_string(), without_point, String::len)
+/// Appends the shortest spelling of a finite double, which fits every column that any spelling fits.
+pub(crate) fn push_shortest_float(value: f64, out: &mut String) {
+    let mut buffer = zmij::Buffer::new();
+    let usual = buffer.format_finite(value);
+    let plain = usual.strip_suffix(".0").unwrap_or(usual);
+    // An exponent takes two bytes or more, and so only pays in place of more zeros than these.
+    if (0.01..1e15).contains(&value.abs()) && !plain.ends_with("000") || value == 0.0 {
+        return out.push_str(plain);
+    }
+    let unsigned = plain.trim_start_matches('-');
+    let (mantissa, exponent) = unsigned.split_once('e').unwrap_or((unsigned, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let all = [whole, fraction].concat();
+    let digits = all.trim_matches('0');
+    let dropped = all.len() - all.trim_end_matches('0').len();
+    let exponent = exponent.parse().unwrap_or(0) - fraction.len() as isize + dropped as isize;
+    let mut buffer = itoa::Buffer::new();
+    let power = buffer.format(exponent);
+    let plain_length = match exponent {
+        0.. => digits.len() + exponent as usize,
+        _ => digits.len().max(exponent.unsigned_abs() + 1) + 1,
+    };
+    match plain_length <= digits.len() + 1 + power.len() {
+        true => out.push_str(&value.to_string()),
+        false => out.extend([&plain[..usize::from(value < 0.0)], digits, "e", power]),
+    }
 }

@@ -48,15 +48,22 @@ impl RowLayout {
     }
 
     /// Checks that so many rows can be what these bytes hold.
+    #[inline]
     pub(crate) fn check_fit(&self, count: usize, bytes: Range<usize>) -> Result<()> {
         let (least, present) = (count.saturating_mul(self.shortest_row), bytes.len());
         let exact = self.strided || count == 0;
         // [JJSON-COUNT-MATCH]
         if least > present || (exact && least < present) {
-            let relation = if least > present { "more" } else { "fewer" };
-            let detail = format!("its rows take {relation} than the {present} bytes that follow");
-            return Err(Error::new(Code::CountMismatch, detail).at(bytes.start));
+            return Err(misfit(least, bytes));
         }
         Ok(())
     }
+}
+
+#[cold]
+fn misfit(least: usize, bytes: Range<usize>) -> Error {
+    let present = bytes.len();
+    let relation = if least > present { "more" } else { "fewer" };
+    let detail = format!("its rows take {relation} than the {present} bytes that follow");
+    Error::new(Code::CountMismatch, detail).at(bytes.start)
 }

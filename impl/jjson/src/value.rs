@@ -1,11 +1,9 @@
 //! The nine value types, and how a field becomes a value.
 
-use std::fmt;
+use std::fmt::{self, Write};
 
+use crate::field::Field;
 use crate::{Code, Date, Error, Result, Time, Zone, date, number};
-
-/// The byte that ends a value before its field does.
-pub(crate) const BREAK: u8 = 0;
 
 /// The type of a sized column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,25 +54,11 @@ impl Type {
     }
 
     /// The part of a field that holds its value.
-    #[inline]
     pub fn spelling(self, field: &[u8]) -> &[u8] {
-        if self == Self::Bytes {
-            // [JJSON-BYTES]
-            return field;
+        match self {
+            Self::Bytes => field,
+            _ => Field::padded(field, field.len()).spelling(),
         }
-        // [JJSON-BREAK]
-        let end = find_break(field).unwrap_or(field.len());
-        // [JJSON-BREAK-TAIL]
-        &field[..end]
-    }
-}
-
-#[inline]
-fn find_break(field: &[u8]) -> Option<usize> {
-    // Most fields are shorter than a vector search takes to start.
-    match field.len() {
-        ..16 => field.iter().position(|&byte| byte == BREAK),
-        _ => memchr::memchr(BREAK, field),
     }
 }
 
@@ -105,30 +89,49 @@ impl<'a> Value<'a> {
     /// Reads the whole of `text`, which has no break byte or padding, by the grammar of `ty`.
     #[inline]
     pub fn parse(ty: Type, text: &'a [u8]) -> Result<Self> {
-        Self::by_grammar(ty, text).map_err(|code| Error::found(code, text))
+        Self::by_grammar(ty, Field::bare(text), |text| str::from_utf8(text).ok())
+            .map_err(|code| Error::found(code, text))
     }
 
+    /// `as_text` gives the first bytes of the field as text, if they are UTF-8.
     #[inline(always)]
-    fn by_grammar(ty: Type, text: &'a [u8]) -> std::result::Result<Self, Code> {
+    pub(crate) fn by_grammar(
+        ty: Type,
+        field: Field<'a>,
+        as_text: impl FnOnce(&'a [u8]) -> Option<&'a str>,
+    ) -> std::result::Result<Self, Code> {
         match ty {
-            Type::Int => number::int(text).map(Self::Int),
-            Type::Float => number::float(text).map(Self::Float),
+            Type::Int => number::int(field).map(Self::Int),
+            Type::Float => number::float(field).map(Self::Float),
             // [JJSON-STRING]
-            Type::Text => str::from_utf8(text).map(Self::Text).or(Err(Code::Utf8)),
-            Type::Bytes => Ok(Self::Bytes(text)),
-            Type::Bool => match text {
-                b"1" => Ok(Self::Bool(true)),
-                b"0" => Ok(Self::Bool(false)),
+            Type::Text => as_text(field.spelling()).map(Self::Text).ok_or(Code::Utf8),
+            // [JJSON-BYTES]
+            Type::Bytes => Ok(Self::Bytes(field.whole())),
+            Type::Bool => match field.whole() {
+                [digit @ (b'0' | b'1'), ..] if field.ends_at(1) => Ok(Self::Bool(*digit == b'1')),
                 // [JJSON-BOOL]
                 _ => Err(Code::Bool),
             },
-            Type::Date => date::date(text).map(Self::Date),
-            Type::Time => date::time(text).map(Self::Time),
-            Type::Naive => date::naive(text).map(|(date, time)| Self::Naive(date, time)),
-            Type::Zoned => {
-                date::zoned(text).map(|(date, time, zone)| Self::Zoned(date, time, zone))
+            Type::Date => date::date(field.spelling()).map(Self::Date),
+            Type::Time => date::time(field.spelling()).map(Self::Time),
+            Type::Naive => {
+                date::naive(field.spelling()).map(|(date, time)| Self::Naive(date, time))
             }
+            Type::Zoned => date::zoned(field.spelling())
+                .map(|(date, time, zone)| Self::Zoned(date, time, zone)),
         }
+    }
+
+    /// Puts what it displays as into `buffer`, in place of what was there.
+    pub(crate) fn spell<'b>(&self, buffer: &'b mut String) -> &'b str {
+        buffer.clear();
+        match *self {
+            Self::Int(value) => buffer.push_str(itoa::Buffer::new().format(value)),
+            Self::Float(value) if value.is_finite() => number::push_shortest_float(value, buffer),
+            // Writing to a string cannot fail.
+            _ => _ = write!(buffer, "{self}"),
+        }
+        buffer
     }
 
     /// The type of column that holds it.
@@ -151,10 +154,11 @@ impl fmt::Display for Value<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::Int(value) => write!(f, "{value}"),
-            Self::Float(value) => f.write_str(&number::shortest_float(value)),
+            Self::Float(value) if !value.is_finite() => write!(f, "{value}"),
+            Self::Float(_) => f.write_str(self.spell(&mut String::new())),
             Self::Text(text) => f.write_str(text),
             Self::Bytes(bytes) => f.write_str(&hex::encode(bytes)),
-            Self::Bool(value) => write!(f, "{}", u8::from(value)),
+            Self::Bool(value) => f.write_str(["0", "1"][usize::from(value)]),
             Self::Date(date) => write!(f, "{date}"),
             Self::Time(time) => write!(f, "{time}"),
             Self::Naive(date, time) => write!(f, "{date}T{time}"),

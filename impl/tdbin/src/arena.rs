@@ -71,20 +71,32 @@ impl Cell {
 }
 
 #[derive(Default)]
-pub(crate) struct Arena {
+pub(crate) struct Arena<'s> {
     pub cells: Vec<Cell>,
+    /// Text that holds most strings as they are. Offsets count its bytes, and then `bytes`.
+    source: &'s [u8],
     bytes: Vec<u8>,
+    /// The bytes that cells refer to, wherever they lie.
+    held: usize,
 }
 
-impl Arena {
+impl<'s> Arena<'s> {
+    pub fn over(source: &'s [u8]) -> Self {
+        Self {
+            source,
+            ..Self::default()
+        }
+    }
+
     /// A measure of the values held: one for each, and one for each byte of a string.
     pub fn size(&self) -> usize {
-        self.cells.len() + self.bytes.len()
+        self.cells.len() + self.held
     }
 
     pub fn clear(&mut self) {
         self.cells.clear();
         self.bytes.clear();
+        self.held = 0;
     }
 
     /// Makes room for `count` absent cells, and returns where they start.
@@ -95,17 +107,25 @@ impl Arena {
         start
     }
 
-    /// Stores a string, bytes or a 128-bit scalar.
+    /// Stores a string, bytes or a 128-bit scalar. A piece of the source is not copied.
     #[inline]
     pub fn store(&mut self, bytes: &[u8]) -> Cell {
-        let cell = Cell::span(self.bytes.len(), bytes.len());
-        self.bytes.extend_from_slice(bytes);
-        cell
+        self.held += bytes.len();
+        let mut start = (bytes.as_ptr().addr()).wrapping_sub(self.source.as_ptr().addr());
+        if start >= self.source.len() {
+            start = self.source.len() + self.bytes.len();
+            self.bytes.extend_from_slice(bytes);
+        }
+        Cell::span(start, bytes.len())
     }
 
     #[inline]
     pub fn bytes(&self, cell: Cell) -> &[u8] {
-        &self.bytes[cell.word as usize..][..cell.len()]
+        let start = cell.word as usize;
+        match start.checked_sub(self.source.len()) {
+            Some(start) => &self.bytes[start..][..cell.len()],
+            None => &self.source[start..][..cell.len()],
+        }
     }
 
     /// The bits of a scalar of this width.

@@ -183,7 +183,7 @@ impl<'a> Writer<'a> {
         let packed = matches!(self.wire, Wire::Packed | Wire::PackedStream);
         // [TDBIN-MSG-STREAM] The hash is sent once.
         let hash = self.out.is_empty().then_some(self.codec.hash);
-        frame::write_frame(&mut self.out, &body, packed, hash)
+        frame::add_frame(&mut self.out, body.into(), packed, hash)
     }
 
     pub fn finish(self) -> Vec<u8> {

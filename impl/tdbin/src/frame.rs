@@ -164,11 +164,20 @@ pub fn frames(input: &[u8]) -> impl Iterator<Item = Result<Frame<'_>>> {
 
 /// Appends a frame around a bare body, packing the body if asked to.
 pub fn write_frame(out: &mut Vec<u8>, body: &[u8], packed: bool, hash: Option<u64>) -> Result<()> {
+    add_frame(out, body.into(), packed, hash)
+}
+
+pub(crate) fn add_frame(
+    out: &mut Vec<u8>,
+    body: Cow<'_, [u8]>,
+    packed: bool,
+    hash: Option<u64>,
+) -> Result<()> {
     // [TDBIN-PACK]
     let payload = if packed {
-        Cow::Owned(pack::pack(body)?)
+        pack::pack(&body)?.into()
     } else {
-        Cow::Borrowed(body)
+        body
     };
     // [TDBIN-WIRE-LIMITS]
     let length = u32::try_from(payload.len())
@@ -179,6 +188,13 @@ pub fn write_frame(out: &mut Vec<u8>, body: &[u8], packed: bool, hash: Option<u6
     out.extend([VERSION, flags, 0, 0]);
     out.extend(length.to_le_bytes());
     out.extend(hash.iter().flat_map(|hash| hash.to_le_bytes()));
-    out.extend_from_slice(&payload);
+    match payload {
+        // Moving a long body up is far cheaper than filling as much new memory.
+        Cow::Owned(mut payload) if payload.len() > out.len() => {
+            payload.splice(..0, out.iter().copied());
+            *out = payload;
+        }
+        _ => out.extend_from_slice(&payload),
+    }
     Ok(())
 }

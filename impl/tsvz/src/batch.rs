@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::dialect::{BYTE_ORDER_MARK, is_white, line_end, lines_in};
 use crate::query::Printer;
-use crate::replay::{Keep, Row};
+use crate::replay::{Extent, Keep, Row};
 use crate::{
     Dialect, End, Error, Level, Markers, Operation, Outcome, Records, Replay, Status, limits,
     marker,
@@ -108,13 +108,18 @@ fn depends_on_rows(operation: &Operation, dialect: Dialect) -> bool {
 /// The least of the store that has to be read for an append; `None` is nothing.
 pub(crate) fn least_to_read(operation: &Operation, dialect: Dialect) -> Option<Keep> {
     if depends_on_rows(operation, dialect) {
-        return Some(Keep::Live);
+        return Some(match operation {
+            Operation::Pop(key) => Keep::rows_of([key], dialect),
+            Operation::SetDefault(record) => Keep::rows_of([&record.key], dialect),
+            Operation::Delete(_) => Extent::Keys.into(),
+            _ => Keep::default(),
+        });
     }
     let blank = |(key, _): (Cow<'_, str>, _)| dialect.stripped(&key).is_empty();
     let needs_markers = matches!(operation, Operation::Set(records) if !records.are_ordinary() && records.keys().any(blank));
     // An open quote or a stop at damage would hide what is appended.
     let may_be_hidden = dialect.loose || dialect.draft.has_damage_policy();
-    (needs_markers || may_be_hidden).then_some(Keep::Nothing)
+    (needs_markers || may_be_hidden).then(|| Extent::Nothing.into())
 }
 
 /// Runs an operation that [appends](Operation::appends): its lines go into `replay` and onto
@@ -127,13 +132,18 @@ pub(crate) fn apply<'a>(
 ) -> Result<Outcome, Error> {
     let mut batch = Batch::after(replay);
     let mut outcome = Outcome::default();
-    if depends_on_rows(operation, replay.dialect) {
+    let needs_rows = depends_on_rows(operation, replay.dialect);
+    if needs_rows {
         replay.require_whole()?; // [TSVZ-REV-STOPPED-READ]
         outcome = replay.outcome(Status::Done);
     }
     let mut key_to_print = None;
     match operation {
         Operation::Set(records) => batch.set(records, &mut outcome)?,
+        // Such lines are tombstones as they stand.
+        Operation::Delete(keys) if !needs_rows && keys.are_bare_keys() => {
+            batch.set(keys, &mut outcome)?
+        }
         Operation::Delete(keys) => keys
             .keys()
             .try_for_each(|key| delete(key, replay, &mut batch, &mut outcome))?,
@@ -164,7 +174,7 @@ pub(crate) fn apply<'a>(
     }
     let lines = batch.into_bytes();
     // A replay without rows is only asked for markers.
-    if replay.keep != Keep::Nothing
+    if replay.keep.extent != Extent::Nothing
         || matches!(operation, Operation::Set(records) if !records.are_ordinary())
     {
         replay.feed(&lines);

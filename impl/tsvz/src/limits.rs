@@ -27,9 +27,8 @@ pub const DAMAGED_MEMBERS: usize = 100;
 /// The bytes that are read or written at a time.
 pub(crate) const BUFFER: usize = 64 << 10;
 
-/// The most output of a compressed member that is kept until its fate is known. A larger member
-/// is decoded a second time.
-pub(crate) const KEPT_OUTPUT: usize = 4 << 20;
+/// The most threads that compress at once. Each may take 100 MiB.
+pub(crate) const THREADS: usize = 8;
 
 /// How long a read or an append waits for a lock.
 pub const LOCK_WAIT: Duration = Duration::from_secs(60);

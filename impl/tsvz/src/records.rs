@@ -139,6 +139,11 @@ impl Records {
         !self.has_odd_key
     }
 
+    /// Whether every record is an ordinary one without values.
+    pub(crate) fn are_bare_keys(&self) -> bool {
+        self.are_ordinary() && !self.text.contains(self.dialect.delimiter)
+    }
+
     /// The records as lines of a part.
     pub fn encode(&self, dialect: Dialect) -> String {
         self.spelt_in(dialect).into_owned()
@@ -177,7 +182,7 @@ impl Records {
 
     /// Takes whole lines at once if they can stay as they are, and gives their number.
     fn push_block(&mut self, block: &[u8], dialect: Dialect) -> Option<usize> {
-        let text = str::from_utf8(block).ok()?;
+        let text = simdutf8::basic::from_utf8(block).ok()?;
         let is_ordinary = |line: &str| {
             let first = line
                 .bytes()

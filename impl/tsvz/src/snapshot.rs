@@ -99,7 +99,7 @@ impl Replay {
         let mut during = last.clone();
         let padded =
             |line: Cow<'_, str>| dialect.split(&line).any(|field| field.ends_with(is_white));
-        during.strip &= !lines().any(padded);
+        during.strip &= (sparse && !self.was_unstripped) || !lines().any(padded);
         if !sparse {
             during.fill &= !lines().any(|line| dialect.split(&line).any(|cell| cell.is_empty()));
             let width = dialect.split(last.defaults.cells()).count();
@@ -152,7 +152,7 @@ mod tests {
     fn replay(parts: &[&[u8]]) -> Replay {
         let mut replay = Replay::keeping(
             Dialect::strict(Variant::Tab, Draft::Original),
-            Keep::SpellingAndDeleted,
+            Keep::for_rewrite(true, true),
         );
         parts
             .iter()

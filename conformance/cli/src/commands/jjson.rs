@@ -132,7 +132,7 @@ fn decode(file: &Path, plain: bool) -> Result<()> {
 }
 
 fn encode(file: &Path, target: Option<&Path>) -> Result<()> {
-    let bytes = json::encode_any(&read(file)?)?.to_vec()?;
+    let bytes = json::encode_any(&read(file)?)?.into_vec()?;
     match target.filter(|&path| path != Path::new(STANDARD)) {
         Some(path) => output::write(path, bytes),
         None if io::stdout().is_terminal() => {

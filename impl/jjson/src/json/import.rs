@@ -2,7 +2,9 @@
 
 use super::tape::{Children, Node, Shape};
 use crate::error::quote;
+use crate::field::Field;
 use crate::header::read_kind;
+use crate::number;
 use crate::{Code, Column, Encoded, Encoder, Error, Header, Kind, Result, Schema, Type, Value};
 
 pub(super) const ROWS: &str = "an array of rows";
@@ -70,7 +72,7 @@ fn kind(ty: Node<'_>, size: Option<Node<'_>>, schema: Option<Node<'_>>) -> Resul
     let size = size.as_deref().map(str::as_bytes);
     if ty == "list" {
         let schema = schema.map(Node::text).transpose()?.unwrap_or_default();
-        return match crate::number::natural(schema.as_bytes()) {
+        return match number::natural(schema.as_bytes()) {
             Some(_) => read_kind(schema.as_bytes(), size),
             None => Err(Error::found(Code::ListSchema, &*schema)),
         };
@@ -93,12 +95,13 @@ enum Task<'t> {
 pub(super) fn rows(header: &Header<'_>, rows: Node<'_>) -> Result<Encoded> {
     let mut encoder = Encoder::new(header);
     let mut tasks = vec![Task::Rows(rows.elements(ROWS)?)];
+    let mut cells = Vec::new();
     while let Some(task) = tasks.pop() {
         match task {
             Task::Rows(mut rest) => {
                 let Some(row) = rest.next() else { continue };
-                let cells = in_column_order(row, encoder.schema());
-                let cells = cells.map_err(|error| encoder.in_row(error))?;
+                in_column_order(row, encoder.schema(), &mut cells)
+                    .map_err(|error| encoder.in_row(error))?;
                 tasks.extend([Task::Rows(rest), Task::EndRow]);
                 tasks.extend(cells.iter().rev().map(|cell| Task::Cell(cell.ok_or(row))));
             }
@@ -119,18 +122,33 @@ pub(super) fn rows(header: &Header<'_>, rows: Node<'_>) -> Result<Encoded> {
     encoder.finish()
 }
 
-fn in_column_order<'t>(row: Node<'t>, schema: &Schema<'_>) -> Result<Vec<Option<Node<'t>>>> {
-    let mut cells = vec![None; schema.columns().len()];
-    for (key, value) in row.members(ROW)? {
+fn in_column_order<'t>(
+    row: Node<'t>,
+    schema: &Schema<'_>,
+    cells: &mut Vec<Option<Node<'t>>>,
+) -> Result<()> {
+    cells.clear();
+    cells.resize(schema.columns().len(), None);
+    for (place, (key, value)) in row.members(ROW)?.enumerate() {
         let name = key.text()?;
-        let Some(index) = schema.index_of(&name) else {
+        // Keys mostly come in the order of the columns.
+        let is_there = |&place: &usize| {
+            schema
+                .columns()
+                .get(place)
+                .is_some_and(|it| it.name() == name)
+        };
+        let Some(index) = Some(place)
+            .filter(is_there)
+            .or_else(|| schema.index_of(&name))
+        else {
             return Err(Error::from(Code::ExtraValue)
                 .at(key.byte())
                 .in_column(&name));
         };
         set_once(&mut cells[index], key, value)?;
     }
-    Ok(cells)
+    Ok(())
 }
 
 /// Writes a value, or begins a list and returns its rows.
@@ -171,9 +189,9 @@ fn write_cell<'t>(encoder: &mut Encoder<'_>, cell: Node<'t>) -> Result<Option<Ch
 }
 
 /// The double nearest to a JSON number, unless that is zero or another integer than was meant.
-pub(super) fn float(number: &str) -> Result<f64> {
-    const ALL_INTEGERS_BELOW: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
-    let x = crate::number::float(number.as_bytes()).map_err(|code| Error::found(code, number))?;
+fn float(number: &str) -> Result<f64> {
+    let x =
+        number::float(Field::bare(number.as_bytes())).map_err(|code| Error::found(code, number))?;
     let refuse = |why| {
         Err(Error::new(
             Code::WrongType,
@@ -186,7 +204,7 @@ pub(super) fn float(number: &str) -> Result<f64> {
             return refuse("is too small for a double, and would become zero");
         }
     }
-    if x.abs() >= ALL_INTEGERS_BELOW && !number.contains(['e', 'E']) {
+    if x.abs() >= number::ALL_INTEGERS_BELOW as f64 && !number.contains(['e', 'E']) {
         let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
         // JavaScript prints a large double as its shortest digits, filled out with zeros.
         let kept = || format!("{x:.0}") == whole || x.to_string() == whole;

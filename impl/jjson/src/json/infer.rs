@@ -3,115 +3,152 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use super::import::{ROW, ROWS, float};
-use super::tape::{Node, Shape};
+use super::import::{ROW, ROWS};
+use super::tape::{Children, Node, Shape};
 use crate::{Code, Column, Error, Header, Kind, Result, Type, Value};
 
 const DATE_TYPES: [Type; 4] = [Type::Date, Type::Time, Type::Naive, Type::Zoned];
 
-/// The values found under one key, each with the index of its row.
-type Cells<'t> = Vec<(usize, Node<'t>)>;
-
 /// Each list column gets a schema of its own, made from the rows of all its lists.
 pub(super) fn header(rows: Node<'_>) -> Result<Header<'_>> {
     let mut schemas = Vec::new();
-    let mut rows_by_schema = vec![rows.elements(ROWS)?.enumerate().collect::<Cells>()];
-    while let Some(own_rows) = rows_by_schema.get_mut(schemas.len()).map(std::mem::take) {
+    let mut lists_by_schema = vec![vec![rows.elements(ROWS)?]];
+    while let Some(lists) = lists_by_schema.get_mut(schemas.len()).map(std::mem::take) {
+        let first_row = lists[0].clone().next();
         let mut columns = Vec::new();
-        for (name, cells) in group_by_key(&own_rows)? {
-            let column = column(name.clone(), &cells, schemas.len() + 1, &mut rows_by_schema);
-            columns.push(column.map_err(|error| error.at(cells[0].1.byte()).in_column(&name))?);
+        for survey in survey_rows(lists)? {
+            columns.push(survey.column(schemas.len() + 1, &mut lists_by_schema)?);
         }
         if columns.is_empty() {
             let detail = "columns cannot be worked out without a row that has a key";
-            let first = own_rows.first().map_or(rows, |&(_, row)| row);
-            return Err(Error::new(Code::JsonShape, detail).at(first.byte()));
+            return Err(Error::new(Code::JsonShape, detail).at(first_row.unwrap_or(rows).byte()));
         }
         schemas.push(columns);
     }
     Header::new(schemas)
 }
 
-/// The cells of each key, in order of first appearance.
-fn group_by_key<'t>(rows: &Cells<'t>) -> Result<Vec<(Cow<'t, str>, Cells<'t>)>> {
-    let (mut groups, mut places) = (Vec::<(_, Cells)>::new(), HashMap::new());
-    for &(index, row) in rows {
-        for (key, value) in row.members(ROW).map_err(|error| error.in_row(index))? {
-            let place = *places.entry(key.text()?).or_insert_with_key(|name| {
-                groups.push((name.clone(), Vec::new()));
-                groups.len() - 1
-            });
-            groups[place].1.push((index, value));
+/// A survey of each key, in order of first appearance.
+fn survey_rows(lists: Vec<Children<'_>>) -> Result<Vec<Survey<'_>>> {
+    let (mut surveys, mut places) = (Vec::<Survey>::new(), HashMap::new());
+    let mut buffer = String::new();
+    for (index, row) in lists.into_iter().flat_map(Iterator::enumerate) {
+        let members = row.members(ROW).map_err(|error| error.in_row(index))?;
+        for (mut place, (key, cell)) in members.enumerate() {
+            let name = key.text()?;
+            // Rows mostly have their keys in one order.
+            if surveys.get(place).is_none_or(|survey| survey.name != name) {
+                place = *places.entry(name).or_insert_with_key(|name| {
+                    surveys.push(Survey::new(name.clone(), cell));
+                    surveys.len() - 1
+                });
+            }
+            let survey = &mut surveys[place];
+            (survey.add(cell, &mut buffer))
+                .map_err(|error| error.at(cell.byte()).in_row(index).in_column(&survey.name))?;
         }
     }
-    Ok(groups)
+    Ok(surveys)
 }
 
-fn column<'t>(
+/// What the values under one key have been so far.
+struct Survey<'t> {
     name: Cow<'t, str>,
-    cells: &Cells<'t>,
-    own_schema: usize,
-    rows_by_schema: &mut Vec<Cells<'t>>,
-) -> Result<Column<'t>> {
-    let shape = cells[0].1.shape();
-    each(cells, |cell| match cell.shape() {
-        Shape::Null => Err(Code::MissingValue.into()),
-        Shape::Object => Err(cell.unexpected("a value or an array of rows")),
-        other if other != shape => {
-            let detail = format!("{} after {}", other.name(), shape.name());
-            Err(Error::new(Code::WrongType, detail))
-        }
-        _ => Ok(()),
-    })?;
-    let (ty, size) = match shape {
-        Shape::Array => {
-            let lists = each(cells, |cell| cell.elements(ROWS))?;
-            let rows: Cells = lists.into_iter().flat_map(Iterator::enumerate).collect();
-            if rows.is_empty() {
-                // With no rows to go by, any schema will do.
-                return Column::new(name, Kind::List(own_schema));
+    first: Node<'t>,
+    /// The narrowest type that holds them all.
+    ty: Type,
+    /// The longest string or integer, and the longest number if all are spelt as floats.
+    size: usize,
+    float_size: usize,
+    /// The arrays that have rows.
+    lists: Vec<Children<'t>>,
+}
+
+impl<'t> Survey<'t> {
+    fn new(name: Cow<'t, str>, first: Node<'t>) -> Self {
+        let ty = match first.shape() {
+            Shape::Number => Type::Int,
+            Shape::String => {
+                let text = first.text().unwrap_or_default();
+                let fits = |&ty: &Type| reads_back(ty, &text, &mut String::new());
+                DATE_TYPES.into_iter().find(fits).unwrap_or(Type::Text)
             }
-            rows_by_schema.push(rows);
-            return Column::new(name, Kind::List(rows_by_schema.len()));
-        }
-        Shape::Number => number_column(cells)?,
-        Shape::String => string_column(cells)?,
-        _ => (Type::Bool, 1),
-    };
-    Column::sized(name, ty, size)
-}
-
-/// Maps the cells, and gives an error the position of its cell.
-fn each<'t, T>(cells: &Cells<'t>, map: impl Fn(Node<'t>) -> Result<T>) -> Result<Vec<T>> {
-    let located = |&(row, cell): &(usize, Node<'t>)| {
-        map(cell).map_err(|error: Error| error.at(cell.byte()).in_row(row))
-    };
-    cells.iter().map(located).collect()
-}
-
-fn number_column(cells: &Cells<'_>) -> Result<(Type, usize)> {
-    let is_whole = |text: &str| !text.contains(['.', 'e', 'E']);
-    let all_whole = each(cells, Node::text)?.iter().all(|text| is_whole(text));
-    let ty = if all_whole { Type::Int } else { Type::Float };
-    let lengths = each(cells, |cell| {
-        let text = cell.text()?;
-        let value = match ty {
-            Type::Int => Value::parse(ty, text.as_bytes())?,
-            _ => Value::Float(float(&text)?),
+            _ => Type::Bool,
         };
-        Ok(value.to_string().len())
-    })?;
-    Ok((ty, lengths.into_iter().fold(1, usize::max)))
+        Self {
+            name,
+            first,
+            ty,
+            size: 1,
+            float_size: 1,
+            lists: Vec::new(),
+        }
+    }
+
+    /// A number that no column holds is left for the encoder to refuse.
+    fn add(&mut self, cell: Node<'t>, buffer: &mut String) -> Result<()> {
+        match (cell.shape(), self.first.shape()) {
+            (Shape::Null, _) => return Err(Code::MissingValue.into()),
+            (Shape::Object, _) => return Err(cell.unexpected("a value or an array of rows")),
+            (shape, first) if shape != first => {
+                let detail = format!("{} after {}", shape.name(), first.name());
+                return Err(Error::new(Code::WrongType, detail));
+            }
+            (Shape::Bool, _) => {}
+            (Shape::Array, _) => {
+                let rows = cell.elements(ROWS)?;
+                self.lists.extend(rows.clone().next().map(|_| rows));
+            }
+            (Shape::Number, _) => self.add_number(&cell.text()?, buffer),
+            (Shape::String, _) => {
+                let text = cell.text()?;
+                self.size = self.size.max(text.len());
+                if self.ty != Type::Text && !reads_back(self.ty, &text, buffer) {
+                    self.ty = Type::Text;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add_number(&mut self, text: &str, buffer: &mut String) {
+        if self.ty == Type::Int && text.bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E')) {
+            self.ty = Type::Float;
+        }
+        // No number is spelt longer than it came.
+        let mut widen = |size: &mut usize, ty| {
+            if text.len() > *size
+                && let Ok(value) = Value::parse(ty, text.as_bytes())
+            {
+                *size = value.spell(buffer).len().max(*size);
+            }
+        };
+        widen(&mut self.float_size, Type::Float);
+        if self.ty == Type::Int {
+            widen(&mut self.size, Type::Int);
+        }
+    }
+
+    fn column(
+        self,
+        own_schema: usize,
+        lists_by_schema: &mut Vec<Vec<Children<'t>>>,
+    ) -> Result<Column<'t>> {
+        let name = self.name.clone();
+        match (self.first.shape(), self.ty) {
+            // With no rows to go by, any schema will do.
+            (Shape::Array, _) if self.lists.is_empty() => Column::new(name, Kind::List(own_schema)),
+            (Shape::Array, _) => {
+                lists_by_schema.push(self.lists);
+                Column::new(name, Kind::List(lists_by_schema.len()))
+            }
+            (_, Type::Float) => Column::sized(name, Type::Float, self.float_size),
+            (_, ty) => Column::sized(name, ty, self.size),
+        }
+        .map_err(|error| error.at(self.first.byte()).in_column(&self.name))
+    }
 }
 
-fn string_column(cells: &Cells<'_>) -> Result<(Type, usize)> {
-    let texts = each(cells, Node::text)?;
-    let reads_back = |ty, text: &str| {
-        Value::parse(ty, text.as_bytes()).is_ok_and(|value| value.to_string() == text)
-    };
-    let ty = DATE_TYPES
-        .into_iter()
-        .find(|&ty| texts.iter().all(|text| reads_back(ty, text)));
-    let size = texts.iter().map(|text| text.len()).fold(1, usize::max);
-    Ok((ty.unwrap_or(Type::Text), size))
+fn reads_back(ty: Type, text: &str, buffer: &mut String) -> bool {
+    Value::parse(ty, text.as_bytes()).is_ok_and(|value| value.spell(buffer) == text)
 }

@@ -35,6 +35,8 @@ pub(super) struct Tape<'j> {
     text: &'j str,
     /// Every value and key in order of appearance.
     slots: Vec<Slot>,
+    /// Whether any string has an escape.
+    has_escapes: bool,
 }
 
 struct Slot {
@@ -45,7 +47,7 @@ struct Slot {
 
 impl<'j> Tape<'j> {
     pub(super) fn parse(json: &'j [u8]) -> Result<Self> {
-        let text = str::from_utf8(json).map_err(|error| {
+        let text = simdutf8::compat::from_utf8(json).map_err(|error| {
             Error::new(Code::JsonSyntax, "it is not UTF-8").at(error.valid_up_to())
         })?;
         let body = text.strip_prefix('\u{feff}').unwrap_or(text);
@@ -69,13 +71,18 @@ impl<'j> Tape<'j> {
                 _ => {
                     at += json[at..]
                         .iter()
-                        .take_while(|b| !b" \t\r\n,]}".contains(b))
+                        .take_while(|b| !matches!(b, 0..=b' ' | b',' | b']' | b'}'))
                         .count()
                 }
             }
             slots.push(Slot { start, end: at });
         }
-        Ok(Self { text, slots })
+        let has_escapes = memchr::memchr(b'\\', json).is_some();
+        Ok(Self {
+            text,
+            slots,
+            has_escapes,
+        })
     }
 
     pub(super) fn root(&self) -> Node<'_> {
@@ -132,6 +139,7 @@ impl<'t> Node<'t> {
         self.slot().start
     }
 
+    #[inline]
     pub(super) fn shape(self) -> Shape {
         match self.tape.text.as_bytes()[self.byte()] {
             b'n' => Shape::Null,
@@ -144,14 +152,17 @@ impl<'t> Node<'t> {
     }
 
     /// The contents of a string, or the exact spelling of another scalar.
+    #[inline(always)]
     pub(super) fn text(self) -> Result<Cow<'t, str>> {
         let source = || &self.tape.text[self.byte()..self.slot().end];
         match self.shape() {
             Shape::Array | Shape::Object => Err(self.unexpected("a string or a number")),
-            Shape::String if source().contains('\\') => serde_json::from_str(source())
-                .map(Cow::Owned)
-                .map_err(|_| Error::new(Code::Utf8, "it has a lone surrogate").at(self.byte())),
-            Shape::String => Ok(source().trim_matches('"').into()),
+            Shape::String if self.tape.has_escapes && source().contains('\\') => {
+                serde_json::from_str(source())
+                    .map(Cow::Owned)
+                    .map_err(|_| Error::new(Code::Utf8, "it has a lone surrogate").at(self.byte()))
+            }
+            Shape::String => Ok(self.tape.text[self.byte() + 1..self.slot().end - 1].into()),
             _ => Ok(source().into()),
         }
     }
@@ -189,6 +200,7 @@ impl<'t> Node<'t> {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Children<'t> {
     tape: &'t Tape<'t>,
     next: usize,
@@ -198,6 +210,7 @@ pub(super) struct Children<'t> {
 impl<'t> Iterator for Children<'t> {
     type Item = Node<'t>;
 
+    #[inline]
     fn next(&mut self) -> Option<Node<'t>> {
         let node = (self.next < self.end).then_some(Node {
             tape: self.tape,

@@ -32,7 +32,9 @@ fn mapping() -> impl Strategy<Value = Json> {
 fn encode(mapping: &Json) -> Vec<u8> {
     let encoded = json::encode(mapping.to_string().as_bytes()).unwrap();
     let bytes = encoded.to_vec().unwrap();
-    assert_eq!(encoded.size(), bytes.len());
+    let mut streamed = Vec::new();
+    encoded.write_to(&mut streamed).unwrap();
+    assert_eq!((encoded.size(), &streamed), (bytes.len(), &bytes));
     bytes
 }
 
@@ -88,5 +90,54 @@ proptest! {
         let respelled = nearest.to_string();
         prop_assert!(respelled.len() <= text.len());
         prop_assert_eq!(Value::parse(Type::Float, respelled.as_bytes()), Ok(nearest));
+    }
+
+    #[test]
+    fn a_float_is_spelt_in_the_shorter_of_its_two_forms(
+        value in prop_oneof![finite(), "-?[1-9][0-9]{0,17}e-?[12]?[0-9]".prop_map(|it| it.parse().unwrap())],
+    ) {
+        let scientific = format!("{value:e}");
+        let (mantissa, exponent) = scientific.split_once('e').unwrap();
+        let (first, rest) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        let exponent = exponent.parse::<i32>().unwrap() - rest.len() as i32;
+        let shortest = format!("{first}{rest}e{exponent}").len().min(value.to_string().len());
+        let spelt = Value::Float(value).to_string();
+        prop_assert_eq!((spelt.len(), spelt.parse()), (shortest, Ok(value)));
+    }
+
+    #[test]
+    fn a_field_reads_as_its_bare_value_whatever_surrounds_it(
+        value in "-?[0-9]{0,20}(\\.[0-9]{0,9})?[e:/é]?[0-9]?",
+        tail in "(\\x00[0-9.\\x00]{0,12})?",
+        next in "[0-9.e\\x00]{1,20}",
+        ty in prop::sample::select(&[Type::Int, Type::Float, Type::Text, Type::Bool][..]),
+    ) {
+        let field = value.clone() + &tail;
+        prop_assume!(!field.is_empty());
+        let header = format!("0.6\n#v:{}:{} #next:b:{}\n1\n", ty.letter(), field.len(), next.len());
+        let bytes = format!("{header}{field}{next}\n").into_bytes();
+        let document = Document::open(&bytes).unwrap();
+        let row = document.rows().unwrap().iter().next().unwrap().unwrap();
+        let read = row.cell(0).ok().and_then(|cell| match cell {
+            Cell::Value(value) => Some(value),
+            Cell::List(_) => None,
+        });
+        prop_assert_eq!(read, Value::parse(ty, value.as_bytes()).ok());
+        if ty == Type::Int {
+            prop_assert_eq!(read, value.parse().ok().map(Value::Int));
+        }
+    }
+}
+
+#[test]
+fn a_character_that_two_fields_share_is_text_in_neither() {
+    for rows_before in [0, 1, 2_730, 2_731, 9_000] {
+        let rows = "ab\n".repeat(rows_before) + "é\nab\n";
+        let bytes = format!("0.6\n#a:s:1 #b:s:1\n{}\n{rows}", rows_before + 2);
+        let error = validate(bytes.as_bytes()).unwrap_err();
+        assert_eq!(
+            (error.rule(), error.row()),
+            (Some("JJSON-STRING"), Some(rows_before))
+        );
     }
 }

@@ -29,7 +29,7 @@ pub(crate) fn encode(types: &Types, arena: &Arena, root: Cell, limit: usize) -> 
 
 struct Encoder<'a> {
     types: &'a Types,
-    arena: &'a Arena,
+    arena: &'a Arena<'a>,
     out: Output,
     budget: ColumnBudget,
 }

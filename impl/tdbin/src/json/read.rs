@@ -24,7 +24,7 @@ pub(super) fn messages(types: &Types, wire: Wire, text: &[u8], take: Take) -> cr
     let mut parser = serde_json::Deserializer::from_str(text);
     parser.disable_recursion_limit();
     let mut messages = Messages {
-        reader: Reader::new(types),
+        reader: Reader::new(types, text),
         take,
         taken: 0,
         refused: None,
@@ -88,7 +88,7 @@ impl<'de> Visitor<'de> for &mut Messages<'_, '_> {
 
 struct Reader<'a> {
     types: &'a Types,
-    arena: Arena,
+    arena: Arena<'a>,
     /// The elements so far of the open lists whose elements have cells of their own.
     pending: Vec<Cell>,
     /// For each field of each open object, whether it has been given.
@@ -98,10 +98,10 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn new(types: &'a Types) -> Self {
+    fn new(types: &'a Types, text: &'a str) -> Self {
         Self {
             types,
-            arena: Arena::default(),
+            arena: Arena::over(text.as_bytes()),
             pending: Vec::new(),
             given: Vec::new(),
             misfit: None,

@@ -1,5 +1,7 @@
 //! Verifies structs and layout-1 lists against their types.
 
+use std::ops::Range;
+
 use super::walk::{Observer, Walker};
 use super::{Role, faults};
 use crate::body::{ListAt, Slots, StructAt};
@@ -11,6 +13,9 @@ use crate::layout::{Kind, ListForm, Place, Struct, TypeId, Types};
 use crate::limits::VALUE_COST;
 use crate::pointer::Element;
 
+/// How many bytes after a string are checked for UTF-8 with it.
+const TEXT_AHEAD: usize = 2 << 10;
+
 pub(super) struct Verifier<'a, O> {
     pub types: &'a Types,
     pub walker: Walker<'a, O>,
@@ -19,6 +24,8 @@ pub(super) struct Verifier<'a, O> {
     /// The first reason why a structurally sound message has no value.
     pub undecodable: Option<Error>,
     pub budget: ColumnBudget,
+    /// Bytes of the body that have proved to be UTF-8.
+    known_text: Range<usize>,
 }
 
 impl<'a, O: Observer> Verifier<'a, O> {
@@ -29,6 +36,7 @@ impl<'a, O: Observer> Verifier<'a, O> {
             cost: Cost(VALUE_COST),
             undecodable: None,
             budget: ColumnBudget::default(),
+            known_text: 0..0,
         }
     }
 
@@ -199,18 +207,39 @@ impl<'a, O: Observer> Verifier<'a, O> {
     }
 
     #[inline(always)]
-    pub fn text(&self, list: ListAt) -> Result<()> {
-        if is_short_ascii(self.walker.body.bytes_from(list.start), list.len) {
+    pub fn text(&mut self, list: ListAt) -> Result<()> {
+        if self.is_known_text(list)
+            || is_short_ascii(self.walker.body.bytes_from(list.start), list.len)
+        {
             Ok(())
         } else {
             self.utf8(list)
         }
     }
 
+    /// A piece of text is text, unless it begins or ends inside a character.
+    #[inline(always)]
+    fn is_known_text(&self, list: ListAt) -> bool {
+        let (bytes, start) = (self.walker.body.bytes_from(0), 8 * list.start);
+        let (end, is_boundary) = (start + list.len, |at: usize| bytes[at] & 0xc0 != 0x80);
+        start >= self.known_text.start
+            && end < self.known_text.end
+            && is_boundary(start)
+            && is_boundary(end)
+    }
+
     #[inline(never)]
-    fn utf8(&self, list: ListAt) -> Result<()> {
+    fn utf8(&mut self, list: ListAt) -> Result<()> {
+        // The strings of a list lie side by side, and one check of them all is far the cheapest.
+        let rest = self.walker.body.bytes_from(list.start);
+        let ahead = simdutf8::compat::from_utf8(&rest[..rest.len().min(list.len + TEXT_AHEAD)]);
+        let valid = ahead.map_or_else(|error| error.valid_up_to(), str::len);
+        self.known_text = 8 * list.start..8 * list.start + valid;
+        if valid == list.len || self.is_known_text(list) {
+            return Ok(());
+        }
         // [TDBIN-SAFE-UTF8]
-        str::from_utf8(self.walker.body.bytes(list))
+        simdutf8::compat::from_utf8(self.walker.body.bytes(list))
             .map(drop)
             .map_err(|error| {
                 let byte = error.valid_up_to();

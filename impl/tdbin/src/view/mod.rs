@@ -190,7 +190,7 @@ impl<'a> Message<'a> {
     fn blob(self, ty: TypeId, bytes: &'a [u8]) -> View<'a> {
         match self.types[ty].kind {
             // Safe Rust has no way to a `str` but this check, which cannot fail by now.
-            Kind::String => View::String(str::from_utf8(bytes).unwrap_or_default()),
+            Kind::String => View::String(simdutf8::basic::from_utf8(bytes).unwrap_or_default()),
             _ => View::Bytes(bytes),
         }
     }

@@ -168,3 +168,26 @@ fn every_byte_of_a_string_is_checked_and_none_after_it() {
         assert_eq!(codec.verify(&message).is_ok(), at >= length);
     }
 }
+
+#[test]
+fn a_string_that_shares_a_character_with_its_neighbour_is_refused() {
+    let codec = rows("type R { a: String, b: String }");
+    let text = "é......1234567é.......".as_bytes();
+    let verify = |word: i32, length: u32| {
+        let pointers = [
+            structure(0, 0, 2),
+            list(1, Byte, 2),
+            list(word, Byte, length),
+        ];
+        let message = [&body(&pointers)[..], text].concat();
+        codec
+            .verify(&message)
+            .map(drop)
+            .map_err(|error| error.code())
+    };
+    assert_eq!((verify(1, 7), verify(1, 9)), (Ok(()), Ok(())));
+    assert_eq!(
+        (verify(1, 8), verify(2, 4)),
+        (Err(Code::InvalidUtf8), Err(Code::InvalidUtf8))
+    );
+}

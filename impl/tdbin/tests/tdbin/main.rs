@@ -6,6 +6,7 @@ mod evolution;
 mod explain;
 mod faults;
 mod json;
+mod packing;
 mod schema;
 mod view;
 

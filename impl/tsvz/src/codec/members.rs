@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use super::{Codec, Failure, Source, is_old_lzma};
+use super::decoder::{Decoder, Failure};
+use super::{Codec, Source, is_old_lzma};
 use crate::limits;
 
 /// How far before the point of failure a decoder may have been given the byte at fault.
@@ -38,9 +39,7 @@ pub(crate) struct Members<R> {
     has_old_lzma: bool,
     /// How many more members may be damaged.
     patience: usize,
-    buffer: Vec<u8>,
-    /// All that the latest member gave, unless that was too much.
-    output: Option<Vec<u8>>,
+    decoder: Decoder,
 }
 
 impl<R: Read + Seek> Members<R> {
@@ -51,8 +50,7 @@ impl<R: Read + Seek> Members<R> {
             next: 0,
             has_old_lzma: false,
             patience: limits::DAMAGED_MEMBERS,
-            buffer: vec![0; limits::BUFFER],
-            output: None,
+            decoder: Decoder::new(codec),
         }
     }
 
@@ -65,13 +63,18 @@ impl<R: Read + Seek> Members<R> {
     }
 
     pub fn next(&mut self) -> io::Result<Option<Member>> {
+        self.next_into(&mut |_| {})
+    }
+
+    /// Also hands the member's output to `sink`, which can rely on it only if there is no damage.
+    pub fn next_into(&mut self, sink: &mut dyn FnMut(&[u8])) -> io::Result<Option<Member>> {
         let length = self.source.length();
         let start = self.skip_padding()?;
         if start == length {
             return Ok(None);
         }
         self.has_old_lzma |= self.codec == Codec::Xz && is_old_lzma(&self.head(start..length)?);
-        let ending = self.check(start..length)?;
+        let ending = self.check(start..length, sink)?;
         if matches!(ending, Err(Failure::PastLimit)) && self.is_well_formed(start)? {
             return Err(limits::past(format!(
                 "xz may take {} MiB of memory, and zstd a window of {} MiB and no dictionary; \
@@ -97,7 +100,7 @@ impl<R: Read + Seek> Members<R> {
         // A damaged member reaches as far as the next magic. [TSVZ-REV-BAD-MEMBER]
         self.next = self.find_magic(start + 1)?;
         let end = self.without_zero_fill(start..self.next)?;
-        let (damage, end) = match self.check(start..end)? {
+        let (damage, end) = match self.check(start..end, &mut |_| {})? {
             Err(Failure::RanOut) => (Damage::CutShort, end),
             _ => (Damage::Corrupt, self.source.position()),
         };
@@ -137,12 +140,8 @@ impl<R: Read + Seek> Members<R> {
             let bytes = self.source.bytes_in(from..length)?;
             for at in memmem::rfind_iter(&bytes, self.codec.magic()).take(limits::DAMAGED_MEMBERS) {
                 let (mut member, mut last) = (&bytes[at..], None);
-                let sink = &mut |text: &[u8]| last = text.last().copied();
-                if self
-                    .codec
-                    .decode(&mut member, &mut self.buffer, sink)
-                    .is_ok()
-                {
+                let sink = &mut |text: &[u8]| last = text.last().copied().or(last);
+                if self.decoder.decode(&mut member, sink).is_ok() {
                     return Ok(member.is_empty() && last == Some(b'\n'));
                 }
             }
@@ -157,16 +156,11 @@ impl<R: Read + Seek> Members<R> {
             // A decoder drops the output of the very call that fails.
             self.source
                 .trickle_from(member.end.saturating_sub(LOOKAHEAD));
-        } else if let Some(output) = &self.output {
-            sink(output);
-            return Ok(());
         } else {
             self.source.select(member.start..member.end)?;
         }
         // How it ends is known already.
-        let _ = self
-            .codec
-            .decode(&mut self.source, &mut self.buffer, &mut sink);
+        let _ = self.decoder.decode(&mut self.source, &mut sink);
         self.source.check()
     }
 
@@ -182,10 +176,7 @@ impl<R: Read + Seek> Members<R> {
         }
         self.source.select(member.start..member.end)?;
         let mut joined = self.source.by_ref().chain(self.codec.magic());
-        Ok(self
-            .codec
-            .decode(&mut joined, &mut self.buffer, &mut |_| {})
-            .is_ok())
+        Ok(self.decoder.decode(&mut joined, &mut |_| {}).is_ok())
     }
 
     fn head(&mut self, range: Range<u64>) -> io::Result<Vec<u8>> {
@@ -194,18 +185,16 @@ impl<R: Read + Seek> Members<R> {
     }
 
     /// Decodes the member at the start of a range, to learn how it ends.
-    fn check(&mut self, range: Range<u64>) -> io::Result<Result<(), Failure>> {
+    fn check(
+        &mut self,
+        range: Range<u64>,
+        sink: &mut dyn FnMut(&[u8]),
+    ) -> io::Result<Result<(), Failure>> {
         if !self.codec.may_begin(&self.head(range.clone())?) {
             return Ok(Err(Failure::Corrupt));
         }
         self.source.select(range)?;
-        let output = &mut self.output;
-        output.get_or_insert_default().clear();
-        let ending = self
-            .codec
-            .decode(&mut self.source, &mut self.buffer, &mut |bytes| {
-                keep(output, bytes)
-            });
+        let ending = self.decoder.decode(&mut self.source, sink);
         self.source.check().map(|()| ending)
     }
 
@@ -241,7 +230,12 @@ impl<R: Read + Seek> Members<R> {
             return Ok(span.end);
         }
         let filled_from = self.source.after_last(span.clone(), |byte| byte != 0)?;
-        if filled_from == span.end || !matches!(self.check(span.clone())?, Err(Failure::Trailer)) {
+        if filled_from == span.end
+            || !matches!(
+                self.check(span.clone(), &mut |_| {})?,
+                Err(Failure::Trailer)
+            )
+        {
             return Ok(filled_from);
         }
         // The data needs its zeros, and so does a trailer that has begun.
@@ -251,13 +245,5 @@ impl<R: Read + Seek> Members<R> {
         } else {
             trailer
         })
-    }
-}
-
-/// Spares a small member a second decoding, since its output counts only once its fate is known.
-fn keep(output: &mut Option<Vec<u8>>, bytes: &[u8]) {
-    output.take_if(|kept| kept.len() > limits::KEPT_OUTPUT);
-    if let Some(kept) = output {
-        kept.extend_from_slice(bytes);
     }
 }

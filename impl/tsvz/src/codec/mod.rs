@@ -1,11 +1,12 @@
 //! Compression: each codec's names, and how one member is written and read.
 
+mod decoder;
 mod members;
 mod source;
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, Read, Write};
 
-use liblzma::stream::Stream;
+use liblzma::stream::{Check, Filters, LzmaOptions, Stream};
 
 pub(crate) use members::{Damage, Member, Members};
 pub(crate) use source::Source;
@@ -23,38 +24,6 @@ pub enum Codec {
     Xz,
     /// `.zst` or `.zstd`.
     Zstd,
-}
-
-/// Why a member did not decode to its end.
-enum Failure {
-    RanOut,
-    Corrupt,
-    /// The data of a gzip member is whole, and its 8-byte trailer disagrees.
-    Trailer,
-    /// It asks for more memory than it may have, or for something else that only its maker has.
-    PastLimit,
-}
-
-impl From<io::Error> for Failure {
-    fn from(error: io::Error) -> Self {
-        use liblzma::stream::Error::{Mem, MemLimit, Options};
-        let of_xz = error.get_ref().and_then(|cause| cause.downcast_ref());
-        // The zstd crate keeps only the text of an error.
-        let of_zstd = [
-            "too much memory",
-            "not enough memory",
-            "Dictionary mismatch",
-        ];
-        if error.kind() == io::ErrorKind::UnexpectedEof {
-            Self::RanOut
-        } else if matches!(of_xz, Some(Mem | MemLimit | Options))
-            || of_zstd.iter().any(|text| error.to_string().contains(text))
-        {
-            Self::PastLimit
-        } else {
-            Self::Corrupt
-        }
-    }
 }
 
 impl Codec {
@@ -87,15 +56,21 @@ impl Codec {
         let mut member = Vec::new();
         match self {
             Self::Gzip => {
-                flate2::bufread::GzEncoder::new(content, flate2::Compression::default())
-                    .read_to_end(&mut member)?;
+                // It compresses about as well as other libraries do by default.
+                let level = sirocco::deflate::Level::new(7);
+                member = sirocco::compress(sirocco::Format::Gzip, level, content);
             }
             Self::Bzip2 => {
-                let level = bzip2::Compression::new(self.level(content.len()));
+                // The level is a buffer size, which a short batch need not pay for.
+                let level = bzip2::Compression::new((content.len() / 100_000).min(8) as u32 + 1);
                 bzip2::bufread::BzEncoder::new(content, level).read_to_end(&mut member)?;
             }
             Self::Xz => {
-                liblzma::bufread::XzEncoder::new(content, self.level(content.len()))
+                let mut options = LzmaOptions::new_preset(6)?;
+                options.dict_size(content.len().clamp(4 << 10, 8 << 20) as u32);
+                let stream =
+                    Stream::new_stream_encoder(Filters::new().lzma2(&options), Check::Crc64)?;
+                liblzma::bufread::XzEncoder::new_stream(content, stream)
                     .read_to_end(&mut member)?;
             }
             Self::Zstd => {
@@ -109,30 +84,42 @@ impl Codec {
         Ok(member)
     }
 
-    /// For bzip2 and xz a level is mostly a buffer size, which a short batch need not pay for.
-    fn level(self, length: usize) -> u32 {
-        match self {
-            Self::Bzip2 => (length / 100_000).min(8) as u32 + 1,
-            _ if length < 1 << 18 => 0,
-            _ => 2,
-        }
-    }
-
     /// Compresses lines as members of at most `size` bytes; a longer line gets one to itself.
     pub(crate) fn compress_lines(self, mut lines: &[u8], size: usize) -> io::Result<Vec<u8>> {
-        let mut members = Vec::new();
-        loop {
+        let mut texts = Vec::new();
+        while texts.is_empty() || !lines.is_empty() {
             let fitting = memchr::memrchr(b'\n', &lines[..size.min(lines.len())]); // [TSVZ-REV-MEMBER-SIZE]
             let end = fitting
                 .or_else(|| memchr::memchr(b'\n', lines))
                 .map_or(lines.len(), |end| end + 1);
-            // No member stays open, so what is written can be decoded. [TSVZ-REV-OPEN-MEMBER]
-            members.extend(self.compress(&lines[..end])?);
+            texts.push(&lines[..end]);
             lines = &lines[end..];
-            if lines.is_empty() {
-                return Ok(members);
-            }
         }
+        let compress = |texts: &[&[u8]]| {
+            // No member stays open, so what is written can be decoded. [TSVZ-REV-OPEN-MEMBER]
+            texts.iter().try_fold(Vec::new(), |mut members, text| {
+                members.extend(self.compress(text)?);
+                Ok(members)
+            })
+        };
+        if texts.len() == 1 {
+            return compress(&texts);
+        }
+        let threads = std::thread::available_parallelism().map_or(1, usize::from);
+        std::thread::scope(|scope| {
+            let shares = texts.chunks(texts.len().div_ceil(threads.min(limits::THREADS)));
+            let start =
+                |share| std::thread::Builder::new().spawn_scoped(scope, move || compress(share));
+            let mut members = Vec::new();
+            for thread in shares.map(start).collect::<io::Result<Vec<_>>>()? {
+                members.extend(
+                    thread
+                        .join()
+                        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?,
+                );
+            }
+            Ok(members)
+        })
     }
 
     fn magic(self) -> &'static [u8] {
@@ -165,33 +152,6 @@ impl Codec {
                 Self::Gzip | Self::Bzip2 => false,
             }
     }
-
-    /// Decodes one member, and consumes nothing after it.
-    fn decode(
-        self,
-        input: &mut impl BufRead,
-        buffer: &mut [u8],
-        sink: &mut dyn FnMut(&[u8]),
-    ) -> Result<(), Failure> {
-        match self {
-            Self::Gzip => decode_gzip(input, buffer, sink),
-            Self::Bzip2 => drain(bzip2::bufread::BzDecoder::new(input), buffer, sink),
-            Self::Xz => {
-                let stream =
-                    Stream::new_auto_decoder(limits::XZ_MEMORY, 0).map_err(io::Error::from)?;
-                drain(
-                    liblzma::bufread::XzDecoder::new_stream(input, stream),
-                    buffer,
-                    sink,
-                )
-            }
-            Self::Zstd => {
-                let mut decoder = zstd::Decoder::with_buffer(input)?.single_frame();
-                decoder.window_log_max(limits::ZSTD_WINDOW_LOG)?;
-                drain(decoder, buffer, sink)
-            }
-        }
-    }
 }
 
 /// Whether `head` opens the container that `.lzma` meant before xz, which has no magic: the usual
@@ -203,49 +163,4 @@ fn is_old_lzma(head: &[u8]) -> bool {
         head[0] < 225 && is_sized && (length == [0xFF; 8] || length.ends_with(&[0; 3]))
     };
     head.starts_with(&[0x5D, 0, 0]) || head.first_chunk().is_some_and(is_header)
-}
-
-/// The trailer is checked here because zero fill in it has to be told from other damage.
-fn decode_gzip(
-    input: &mut impl BufRead,
-    buffer: &mut [u8],
-    sink: &mut dyn FnMut(&[u8]),
-) -> Result<(), Failure> {
-    let mut header = flate2::bufread::GzDecoder::new(&mut *input);
-    if header.header().is_none() {
-        return Err(header
-            .read(buffer)
-            .err()
-            .map_or(Failure::Corrupt, Failure::from));
-    }
-    let mut crc = flate2::Crc::new();
-    drain(
-        flate2::bufread::DeflateDecoder::new(&mut *input),
-        buffer,
-        &mut |bytes| {
-            crc.update(bytes);
-            sink(bytes);
-        },
-    )?;
-    let mut trailer = [0; 8];
-    input.read_exact(&mut trailer)?;
-    let computed = [crc.sum().to_le_bytes(), crc.amount().to_le_bytes()];
-    if trailer == computed.as_flattened() {
-        Ok(())
-    } else {
-        Err(Failure::Trailer)
-    }
-}
-
-fn drain(
-    mut decoder: impl Read,
-    buffer: &mut [u8],
-    sink: &mut dyn FnMut(&[u8]),
-) -> Result<(), Failure> {
-    loop {
-        match decoder.read(buffer)? {
-            0 => return Ok(()),
-            count => sink(&buffer[..count]),
-        }
-    }
 }

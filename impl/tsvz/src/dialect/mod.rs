@@ -179,7 +179,8 @@ impl Dialect {
         if to.loose {
             return to.encode(&self.decode(field), text);
         }
-        let is_special = |byte| b"<\r\n\0".contains(&byte) || byte == to.delimiter as u8;
+        let is_special =
+            |byte| matches!(byte, b'<' | b'\r' | b'\n' | 0) || byte == to.delimiter as u8;
         while let Some(at) = field.bytes().position(is_special) {
             text.push_str(&field[..at]);
             field = &field[at..];
@@ -198,7 +199,8 @@ impl Dialect {
 
     /// Whether a reader of the revised draft takes anything in `line` for other than text.
     pub(crate) fn divides_the_drafts(self, line: &str) -> bool {
-        has_added_token(line) || (self.delimiter != '\0' && line.contains('\0'))
+        has_added_token(line)
+            || (self.delimiter != '\0' && memchr::memchr(0, line.as_bytes()).is_some())
     }
 
     /// Whether each `<` in these lines begins a token that is written just so.
@@ -217,6 +219,17 @@ impl Dialect {
             char::from(byte) == self.delimiter || memchr::memchr(byte, lines.as_bytes()).is_none()
         };
         !self.loose && lacks(b'\r') && lacks(0) && self.has_only_usual_tokens(lines)
+    }
+
+    /// Whether a field of these strict lines ends in whitespace.
+    pub(crate) fn has_padding(self, lines: &str) -> bool {
+        let (bytes, delimiter) = (lines.as_bytes(), self.delimiter as u8);
+        // Without branches, the compiler compares many bytes at a time.
+        let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
+        pairs.fold(false, |found, (&last, &next)| {
+            let is_white = (last == b' ') | ((last == b'\t') & (delimiter != b'\t'));
+            found | (is_white & ((next == delimiter) | (next == b'\n')))
+        })
     }
 
     /// Appends a value field to `line`, without a delimiter.

@@ -2,13 +2,11 @@
 
 use std::io::{self, Read, Seek};
 
-use memchr::{memchr, memmem, memrchr};
+use memchr::{memchr, memrchr};
 
-use super::rows::PREFETCHED_LINES;
 use super::tail::unlike_a_record;
 use super::{Problem, Replay, Tail};
 use crate::codec::{Damage, Member, Members, Source};
-use crate::dialect::line_ranges;
 use crate::{Codec, OnCorruption, limits};
 
 impl Replay {
@@ -43,69 +41,6 @@ impl Replay {
             self.give_up_part(too_long);
         }
         !self.is_stopped()
-    }
-
-    /// Replays whole lines. Most logs need no decoding or stripping, and finding that out for a
-    /// block at once is several times cheaper than line by line.
-    fn commit(&mut self, block: &[u8]) {
-        if let Some(text) = str::from_utf8(block)
-            .ok()
-            .filter(|text| self.is_plain(text))
-        {
-            return self.commit_plain(text);
-        }
-        let read = if self.dialect.loose {
-            Self::loose_line
-        } else {
-            Self::line
-        };
-        for line in line_ranges(block) {
-            if self.may_read(line.len()) {
-                read(self, &block[line]);
-                self.place.lines += 1;
-            }
-        }
-    }
-
-    fn commit_plain(&mut self, block: &str) {
-        let mut lines = line_ranges(block.as_bytes())
-            .map(|line| (&block[line.clone()], &block[line.start..line.end - 1]))
-            .peekable();
-        let mut group = Vec::new();
-        while lines.peek().is_some() {
-            group.extend(
-                lines
-                    .by_ref()
-                    .take(PREFETCHED_LINES)
-                    .map(|(raw, row)| (raw, row, self.dialect.cut(row).0.len())),
-            );
-            self.live
-                .prefetch(group.iter().map(|&(_, row, key_length)| &row[..key_length]));
-            for (raw, row, key_length) in group.drain(..) {
-                if !self.may_read(raw.len()) {
-                    return;
-                }
-                if self.place.past_start && !raw.starts_with('#') {
-                    self.digests.feed(raw.as_bytes());
-                    self.store(row, key_length);
-                } else {
-                    self.line(raw.as_bytes());
-                }
-                self.place.lines += 1;
-            }
-        }
-    }
-
-    /// Whether every field in these lines reads, and is printed, exactly as it stands.
-    fn is_plain(&self, lines: &str) -> bool {
-        let (bytes, delimiter) = (lines.as_bytes(), self.dialect.delimiter as u8);
-        let ends_no_field = |white| {
-            let precedes = |next| memmem::find(bytes, &[white, next]).is_some();
-            white == delimiter
-                || memchr(white, bytes).is_none()
-                || !(precedes(delimiter) || precedes(b'\n'))
-        };
-        self.dialect.is_usual(lines) && ends_no_field(b' ') && ends_no_field(b'\t')
     }
 
     /// Replays the first `length` bytes of a file as the current part. If it is not compressed,
@@ -167,15 +102,25 @@ impl Replay {
         let (mut sound, mut sound_lines) = (0, 0);
         let mut last_damage = None;
         while !self.is_stopped() {
-            let Some(member) = members.next()? else { break };
+            let (was_between_lines, lines) = (self.place.pending.is_empty(), self.place.lines);
+            let is_trusting = self.is_trusting;
+            let next = match is_trusting {
+                true => members.next_into(&mut |bytes| self.feed(bytes)),
+                false => members.next(),
+            };
+            let Some(member) = next? else { break };
+            if is_trusting && member.damage.is_some() {
+                self.is_trusting = false;
+                return Ok(Tail::Damaged);
+            }
             // A crash cuts the end of a file. Before another member, rows may be gone.
             self.note_cut(last_damage.as_ref(), !has_policy);
-            if self.place.pending.is_empty() {
-                (sound, sound_lines) = (member.start, self.place.lines);
+            if was_between_lines {
+                (sound, sound_lines) = (member.start, lines);
             }
             let usable = member.damage != Some(Damage::Corrupt)
                 || self.tolerates(Problem::CorruptMember(member.start));
-            if usable {
+            if usable && !is_trusting {
                 members.copy(&member, |bytes| self.feed(bytes))?; // [TSVZ-REV-MEMBERS]
             }
             last_damage = member.damage.map(|damage| (damage, member));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::digests::Accumulator;
 use super::rows::Binding;
-use super::{Keep, Mismatch, Problem, Replay};
+use super::{Extent, Mismatch, Problem, Replay};
 use crate::dialect::{BYTE_ORDER_MARK, has_added_token, unframe};
 use crate::{Draft, marker};
 
@@ -92,6 +92,7 @@ impl Replay {
             return self.note(Problem::InvalidMarker, false);
         };
         self.uses_newer_version |= !is_known && self.markers.version != "1";
+        self.was_unstripped |= !self.markers.strip;
         if key.eq_ignore_ascii_case(marker::VERSION) {
             self.declares_version = true;
             self.declares_newer_version |= self.markers.version != "1";
@@ -112,7 +113,8 @@ impl Replay {
         let is_first_part = self.place.is_at_header();
         if self.dialect.loose && has_journal {
             // What follows is the whole file, and what came before may be half overwritten.
-            let mut fresh = Self::keeping(self.dialect, self.keep);
+            let mut fresh = Self::keeping(self.dialect, self.keep.clone());
+            fresh.is_trusting = self.is_trusting;
             std::mem::swap(&mut fresh.place, &mut self.place);
             (fresh.has_begun, fresh.place.past_start) = (true, false);
             *self = fresh;
@@ -150,8 +152,8 @@ impl Replay {
     }
 
     /// Replays any row, by way of the one spelling that its fields have in output.
-    fn data(&mut self, line: &str) {
-        if self.keep == Keep::Nothing {
+    pub(super) fn data(&mut self, line: &str) {
+        if self.keep.extent == Extent::Nothing {
             return;
         }
         let mut row = String::with_capacity(line.len());
@@ -169,7 +171,7 @@ impl Replay {
 
     /// Applies a row that is stripped, and encoded as output is.
     pub(super) fn store(&mut self, row: &str, key_length: usize) {
-        if key_length == 0 || self.keep == Keep::Nothing {
+        if key_length == 0 {
             return; // §8.4
         }
         // One delimiter makes a row, however empty; stripping never removes one. §7.6 §9.2 §9.5

@@ -1,9 +1,11 @@
 //! Replays parts into the state of a store.
 
+mod block;
 mod digests;
 mod finding;
 mod framing;
 mod index;
+mod keep;
 mod line;
 mod loose;
 mod resolve;
@@ -18,21 +20,11 @@ use std::sync::Arc;
 
 pub use digests::Mismatch;
 pub use finding::{Finding, Problem};
+pub(crate) use keep::{Extent, Keep};
 pub(crate) use rows::Row;
 pub(crate) use tail::Tail;
 
 use crate::{Codec, Dialect, Draft, Markers};
-
-/// What a replay remembers of rows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Keep {
-    Nothing,
-    Live,
-    /// The live rows as a rewrite has to spell them.
-    Spelling,
-    /// Also every key that was deleted, which takes memory in step with the log.
-    SpellingAndDeleted,
-}
 
 /// The state of a store after the parts that it has been given.
 pub struct Replay {
@@ -45,6 +37,11 @@ pub struct Replay {
     pub(crate) header: Option<Vec<u8>>,
     /// The lines of a loose file, if its spelling is kept.
     pub(crate) sheet: Option<sheet::Sheet>,
+    /// Whether members are replayed before they have passed their checks, which spares a second
+    /// decoding. Damage turns this off, and the replay is then of no use.
+    pub(crate) is_trusting: bool,
+    /// Whether stripping has ever been off, so that a cell may end in whitespace.
+    pub(crate) was_unstripped: bool,
     pub(crate) has_byte_order_mark: bool,
     /// Whether the two drafts may read some line differently.
     pub(crate) divides_the_drafts: bool,
@@ -96,7 +93,7 @@ impl Replay {
     pub fn new(dialect: Dialect) -> Self {
         Self {
             sheet: dialect.loose.then(sheet::Sheet::default),
-            ..Self::keeping(dialect, Keep::Live) // §4.6
+            ..Self::keeping(dialect, Keep::default()) // §4.6
         }
     }
 
@@ -108,13 +105,15 @@ impl Replay {
     }
 
     pub(crate) fn keeping(mut dialect: Dialect, keep: Keep) -> Self {
-        dialect.keeps_tokens = keep >= Keep::Spelling && dialect.draft == Draft::Unnamed;
+        dialect.keeps_tokens = keep.spelling && dialect.draft == Draft::Unnamed;
         Self {
             dialect,
-            keep,
             live: rows::Rows::default(),
-            deleted: (keep == Keep::SpellingAndDeleted).then(BTreeSet::new),
-            sheet: (keep >= Keep::Spelling && dialect.loose).then(sheet::Sheet::default),
+            deleted: keep.deleted.then(BTreeSet::new),
+            sheet: (keep.spelling && dialect.loose).then(sheet::Sheet::default),
+            keep,
+            is_trusting: false,
+            was_unstripped: false,
             has_byte_order_mark: false,
             divides_the_drafts: false,
             uses_newer_version: false,

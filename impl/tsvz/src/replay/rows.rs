@@ -9,6 +9,9 @@ use crate::Defaults;
 /// How many rows are looked up together.
 pub(super) const PREFETCHED_LINES: usize = 64;
 
+/// From this length on a row is worth an allocation, which is freed as soon as it is superseded.
+const LONG_ROW: usize = 256;
+
 /// The marker state that fills in a row's empty and absent cells.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Binding {
@@ -33,6 +36,7 @@ impl<'a> Row<'a> {
 }
 
 struct Entry {
+    /// Where the row is in `text`, or for a long one, in `long_rows`.
     start: usize,
     length: u32,
     /// Zero once the row is deleted, since no live key is empty.
@@ -45,6 +49,7 @@ struct Entry {
 #[derive(Default)]
 pub(crate) struct Rows {
     text: String,
+    long_rows: Vec<Box<str>>,
     entries: Vec<Entry>,
     /// How many entries at the front are deleted.
     first: usize,
@@ -74,7 +79,8 @@ impl Rows {
     /// Brings what a lookup of each key will read into the cache. Each step goes over all the keys
     /// before the next, so that their waits for memory overlap.
     pub fn prefetch<'a>(&self, encoded_keys: impl ExactSizeIterator<Item = &'a str>) {
-        if encoded_keys.len() < PREFETCHED_LINES {
+        // A small map is in the cache anyway.
+        if encoded_keys.len() < PREFETCHED_LINES || self.len() < 1 << 14 {
             return;
         }
         let hashes = Vec::from_iter(encoded_keys.map(|key| self.hash(key)));
@@ -84,30 +90,36 @@ impl Rows {
                 .iter()
                 .filter_map(|&hash| self.index.candidates(hash).next()),
         );
-        let keys = Vec::from_iter(positions.iter().map(|&position| {
-            let entry = &self.entries[position];
-            [entry.start, entry.start + entry.key_length as usize - 1]
-        }));
+        let keys = positions
+            .iter()
+            .map(|&position| self.key(&self.entries[position]));
+        let keys = Vec::from_iter(keys);
         std::hint::black_box(
-            keys.as_flattened()
-                .iter()
-                .fold(0, |sum, &at| sum ^ self.text.as_bytes()[at]),
+            keys.iter()
+                .fold(0, |sum, key| sum ^ key[0] ^ key[key.len() - 1]),
         );
     }
 
     pub fn set(&mut self, line: &str, key_length: usize, binding: Option<Arc<Binding>>) {
         let key = &line[..key_length];
         let hash = self.hash(key);
+        let start = if line.len() < LONG_ROW {
+            self.text.push_str(line);
+            self.text.len() - line.len()
+        } else {
+            self.long_rows.push(line.into());
+            self.long_rows.len() - 1
+        };
         let entry = Entry {
-            start: self.text.len(),
+            start,
             length: line.len() as u32,
             key_length: key_length as u32,
             binding,
         };
-        self.text.push_str(line);
         if let Some(position) = self.position(hash, key) {
             // The last record wins, in the place where the key first appeared. §3.3 §3.4 §8.1
-            self.waste += std::mem::replace(&mut self.entries[position], entry).length as usize;
+            self.release(position);
+            self.entries[position] = entry;
             self.reclaim();
         } else {
             self.index.insert(hash, self.entries.len());
@@ -122,8 +134,9 @@ impl Rows {
             return false; // §9.3
         };
         self.index.remove(hash, position);
+        self.release(position);
+        self.waste += size_of::<Entry>();
         let entry = &mut self.entries[position];
-        self.waste += entry.length as usize + size_of::<Entry>();
         entry.key_length = 0;
         entry.binding = None;
 
@@ -141,8 +154,28 @@ impl Rows {
         true
     }
 
+    /// Gives up the text of an entry.
+    fn release(&mut self, position: usize) {
+        let entry = &self.entries[position];
+        self.waste += match entry.length as usize {
+            short @ ..LONG_ROW => short,
+            _ => size_of_val(&std::mem::take(&mut self.long_rows[entry.start])),
+        };
+    }
+
+    fn key(&self, entry: &Entry) -> &[u8] {
+        let from_start = match entry.length as usize {
+            ..LONG_ROW => &self.text.as_bytes()[entry.start..],
+            _ => self.long_rows[entry.start].as_bytes(),
+        };
+        &from_start[..entry.key_length as usize]
+    }
+
     fn row<'a>(&'a self, entry: &'a Entry) -> Row<'a> {
-        let line = &self.text[entry.start..][..entry.length as usize];
+        let line = match entry.length as usize {
+            short @ ..LONG_ROW => &self.text[entry.start..][..short],
+            _ => &self.long_rows[entry.start],
+        };
         Row {
             line,
             key_length: entry.key_length as usize,
@@ -155,31 +188,36 @@ impl Rows {
     }
 
     fn position(&self, hash: u32, key: &str) -> Option<usize> {
-        self.index.candidates(hash).find(|&position| {
-            let entry = &self.entries[position];
-            self.text.as_bytes()[entry.start..][..entry.key_length as usize] == *key.as_bytes()
-        })
+        let is_it = |&position: &usize| self.key(&self.entries[position]) == key.as_bytes();
+        self.index.candidates(hash).find(is_it)
     }
 
     /// Drops superseded rows once they outweigh the live ones.
     fn reclaim(&mut self) {
         let size = self.text.len() + self.entries.len() * size_of::<Entry>();
-        if self.waste < 1 << 16 || self.waste < size / 2 {
+        if self.waste < 1 << 18 || self.waste < size / 2 {
             return;
         }
-        let mut text = String::new();
+        let (mut text, mut long_rows) = (String::new(), Vec::new());
         let mut moved_to = Vec::with_capacity(self.entries.len());
         let mut kept = 0_u32;
         self.entries.retain_mut(|entry| {
             moved_to.push(kept);
-            if entry.key_length > 0 {
-                let start = std::mem::replace(&mut entry.start, text.len());
-                text.push_str(&self.text[start..][..entry.length as usize]);
-                kept += 1;
+            kept += u32::from(entry.key_length > 0);
+            match entry.length as usize {
+                _ if entry.key_length == 0 => {}
+                short @ ..LONG_ROW => {
+                    let start = std::mem::replace(&mut entry.start, text.len());
+                    text.push_str(&self.text[start..][..short]);
+                }
+                _ => {
+                    let start = std::mem::replace(&mut entry.start, long_rows.len());
+                    long_rows.push(std::mem::take(&mut self.long_rows[start]));
+                }
             }
             entry.key_length > 0
         });
         self.index.renumber(|position| moved_to[position] as usize);
-        (self.text, self.first, self.waste) = (text, 0, 0);
+        (self.text, self.long_rows, self.first, self.waste) = (text, long_rows, 0, 0);
     }
 }

@@ -14,7 +14,7 @@ use crate::batch::{self, Batch};
 use crate::codec::Source;
 use crate::error::At;
 use crate::query::Reply;
-use crate::replay::{Keep, Tail};
+use crate::replay::{Extent, Keep, Tail};
 use crate::snapshot::Follows;
 use crate::{Codec, Dialect, Error, Level, Operation, Outcome, Replay};
 
@@ -71,10 +71,9 @@ impl Store {
         dialect: Dialect,
         mut reader: Option<&mut dyn Write>,
     ) -> Result<Vec<Result<Reply, Error>>, Error> {
-        let needs = |job: &Job<'_>| batch::least_to_read(job.operation, self.dialect);
-        let keep = match self.follows {
-            true => Some(Keep::Live),
-            false => jobs.iter().filter_map(needs).max(),
+        let keep = match jobs {
+            [job] if !self.follows => batch::least_to_read(job.operation, self.dialect),
+            _ => Some(Keep::default()),
         };
         let (mut replies, has_reader) = (Vec::new(), reader.is_some());
         // The append lock is held from the read to the write. §21.8.2 [TSVZ-REV-ATOMIC-DELETE]
@@ -96,10 +95,10 @@ impl Store {
             }
             Ok(plan)
         };
-        let outcome = match self.append(keep, &mut compose, &mut reader) {
+        let outcome = match self.append(keep.clone(), &mut compose, &mut reader) {
             Err(Error::NoStore(_)) if jobs.iter().all(|job| job.operation.creates()) => {
                 // A write that is refused does not create the store either.
-                let empty = &mut Replay::keeping(self.dialect, Keep::Nothing);
+                let empty = &mut Replay::keeping(self.dialect, Extent::Nothing.into());
                 for job in jobs {
                     Reply::capture(dialect, |printer| {
                         batch::apply(job.operation, empty, &mut Cow::default(), printer)
@@ -132,7 +131,11 @@ impl Store {
                 ..Plan::default()
             })
         };
-        self.append(Some(Keep::Spelling), &mut compose, &mut None)
+        self.append(
+            Some(Keep::for_rewrite(false, false)),
+            &mut compose,
+            &mut None,
+        )
     }
 
     fn append<'a>(
@@ -157,10 +160,12 @@ impl Store {
             let (tail, replay) = match seen {
                 Some(tail) => (
                     tail,
-                    blind.insert(Replay::keeping(self.dialect, Keep::Nothing)),
+                    blind.insert(Replay::keeping(self.dialect, Extent::Nothing.into())),
                 ),
                 None => {
-                    let view = view.insert(self.view_under(&hold, keep.unwrap_or(Keep::Nothing))?);
+                    let view = view.insert(
+                        self.view_under(&hold, keep.clone().unwrap_or(Extent::Nothing.into()))?,
+                    );
                     (view.tail, &mut view.replay)
                 }
             };

@@ -62,12 +62,8 @@ pub(super) struct Cover<'a> {
 
 impl Guard {
     /// What a replay has to keep for a guard that outlasts the removal of the held parts.
-    pub fn needs(hold: &Hold) -> Keep {
-        if hold.parts.len() == 1 {
-            Keep::Spelling
-        } else {
-            Keep::SpellingAndDeleted
-        }
+    pub fn needs(hold: &Hold, with_rows: bool) -> Keep {
+        Keep::for_rewrite(with_rows, hold.parts.len() > 1)
     }
 
     /// Adds the guard as the part that follows the ordinal `last`.

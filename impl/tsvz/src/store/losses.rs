@@ -96,7 +96,7 @@ impl Rewrite<'_> {
     fn suits_both_drafts(&self, text: &[u8], wait: Duration) -> Result<bool, Error> {
         for draft in [Draft::Original, Draft::Revised] {
             let dialect = self.replay.dialect.under(draft);
-            let before = View::load(self.hold, dialect, Keep::Live, false, wait)?.replay;
+            let before = View::load(self.hold, dialect, Keep::default(), false, wait)?.replay;
             let after = Replay::of(dialect, text);
             let has_the_rows = match self.with_rows {
                 true => before.len() == self.replay.len() && after.rows().eq(before.rows()),

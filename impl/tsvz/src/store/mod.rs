@@ -26,7 +26,7 @@ pub(crate) use append::Job;
 pub use state::{Options, Store};
 
 use crate::query::{Printer, Reply};
-use crate::replay::Keep;
+use crate::replay::{Extent, Keep};
 use crate::{Dialect, Error, Operation, Outcome};
 
 impl Store {
@@ -130,12 +130,14 @@ impl Store {
         self.current(keep)?.answer(operation, printer)
     }
 
-    /// `verify` has no use for rows, but only a loose file's rows show what is wrong with it.
     fn least_to_keep(&self, operation: &Operation) -> Keep {
-        if *operation == Operation::Verify && !self.dialect.loose {
-            Keep::Nothing
-        } else {
-            Keep::Live
+        match operation {
+            // Only a loose file's rows show what is wrong with it.
+            Operation::Verify if !self.dialect.loose => Extent::Nothing.into(),
+            Operation::Len | Operation::Keys => Extent::Keys.into(),
+            Operation::Get(keys) if !self.follows => Keep::rows_of(keys, self.dialect),
+            Operation::Has(key) if !self.follows => Keep::rows_of([key], self.dialect),
+            _ => Keep::default(),
         }
     }
 }

@@ -37,7 +37,7 @@ impl Store {
     pub(super) fn snapshot(&mut self, action: Option<Rotate>) -> Result<Outcome, Error> {
         let hold = self.hold_exclusively()?; // §19.9
         let (part, several) = (self.next_part(&hold)?, hold.parts.len() > 1);
-        let replay = &self.view_under(&hold, Guard::needs(&hold))?.replay;
+        let replay = &self.view_under(&hold, Guard::needs(&hold, true))?.replay;
         let text = replay.snapshot_part();
         let rewrite = Rewrite {
             hold: &hold,

@@ -18,7 +18,7 @@ impl Store {
     /// anew what the codec's own program would stop at.
     pub(super) fn repair_compressed_tail(&mut self, outcome: &mut Outcome) -> Result<(), Error> {
         let hold = self.hold_exclusively()?;
-        let view = self.view_under(&hold, Keep::SpellingAndDeleted)?;
+        let view = self.view_under(&hold, Keep::for_rewrite(true, true))?;
         let ((part, active), replay) = (hold.active()?, &view.replay);
         let (codec, kept, has_text) = match (part.codec, view.tail) {
             (Some(codec), Tail::Torn { sound, holds_lines }) => (codec, sound, holds_lines),

@@ -42,7 +42,7 @@ impl Store {
         if !is_one_part(&hold.parts) {
             return Ok(None);
         }
-        let replay = &self.view_under(hold, Guard::needs(hold))?.replay;
+        let replay = &self.view_under(hold, Guard::needs(hold, with_rows))?.replay;
         let text = if with_rows {
             replay.snapshot()
         } else {

@@ -124,7 +124,7 @@ impl Store {
     /// The state that the files hold now, with whatever was found wrong in them.
     pub fn replay(&mut self) -> Result<&Replay, Error> {
         self.has_looked = false;
-        self.current(Keep::Live)
+        self.current(Keep::default())
     }
 
     /// Makes reads and appends give up at once on a lock, and returns how long they would wait.
@@ -158,7 +158,7 @@ impl Store {
     fn read_files(&mut self, keep: Keep) -> Result<View, Error> {
         loop {
             let hold = Hold::take(&mut self.listing, Access::Read, self.wait)?;
-            let view = self.view_under(&hold, keep)?;
+            let view = self.view_under(&hold, keep.clone())?;
             // Another tool's snapshot may rotate a part away between listing and reading.
             if !view.lacks_a_part() || self.listing.parts()? == hold.parts {
                 return Ok(view);
@@ -181,7 +181,7 @@ impl Store {
 
     /// The state under a hold. The caller puts it back if it is still true afterwards.
     pub(super) fn view_under(&mut self, hold: &Hold, keep: Keep) -> Result<View, Error> {
-        let follows = self.follows && keep <= Keep::Live;
+        let follows = self.follows && !keep.spelling;
         self.has_looked = follows;
         let active = hold.active().ok().map(|(_, active)| active.stamp);
         let known = self.view.take().filter(|_| follows).and_then(|mut view| {
@@ -190,7 +190,7 @@ impl Store {
                 false => view.catch_up(hold), // §21.1.2
             }
         });
-        let keep = if follows { Keep::Live } else { keep };
+        let keep = if follows { Keep::default() } else { keep };
         known.map_or_else(
             || View::load(hold, self.dialect, keep, follows, self.wait),
             Ok,

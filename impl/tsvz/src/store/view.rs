@@ -33,8 +33,22 @@ impl View {
         follow: bool,
         wait: Duration,
     ) -> Result<Self, Error> {
+        let attempt = |is_trusting| {
+            let mut replay = Replay::keeping(dialect, keep.clone());
+            replay.is_trusting = is_trusting;
+            Self::read(hold, replay, follow, wait)
+        };
+        match attempt(true)? {
+            view if view.replay.is_trusting => Ok(view),
+            misled => {
+                drop(misled);
+                attempt(false)
+            }
+        }
+    }
+
+    fn read(hold: &Hold, mut replay: Replay, follow: bool, wait: Duration) -> Result<Self, Error> {
         let mut seen = follow.then(|| Seen::begin(hold)).flatten();
-        let mut replay = Replay::keeping(dialect, keep);
         let mut tail = Tail::Clean;
         // A snapshot part is no shortcut: the parts before it are replayed too. [TSVZ-REV-SNAPSHOT-START]
         for (index, part) in hold.parts.iter().enumerate() {

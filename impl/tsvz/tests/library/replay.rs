@@ -2,9 +2,9 @@
 
 use proptest::prelude::*;
 use wireproof_tsvz::handler::RequestParser;
-use wireproof_tsvz::{Codec, Dialect, Draft, PartName, Replay, Variant};
+use wireproof_tsvz::{Codec, Dialect, Draft, Operation, PartName, Replay, Variant};
 
-use crate::support::{drafts, logs, seeded};
+use crate::support::{Scratch, drafts, logs, seeded};
 
 fn tabs(draft: Draft) -> Dialect {
     Dialect::strict(Variant::Tab, draft)
@@ -78,8 +78,10 @@ fn order_survives_the_reuse_of_memory() {
             log += &format!("{key}\n");
             expected.retain(|row| row[0] != key);
         } else {
-            log += &format!("{key}\t{step}\n");
-            let row = [key, step.to_string()];
+            // Long rows are kept apart from short ones.
+            let value = step.to_string().repeat([1, 1, 10, 60][random.usize(..4)]);
+            log += &format!("{key}\t{value}\n");
+            let row = [key, value];
             match position {
                 Some(position) => expected[position] = row,
                 None => expected.push(row),
@@ -119,5 +121,34 @@ fn part_names_follow_the_grammar() {
         "s.tsvz/1",
     ] {
         assert_eq!(PartName::parse(lookalike), None, "{lookalike}");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    /// A command keeps no more of the store than it needs, and a follower keeps all of it.
+    #[test]
+    fn a_command_answers_as_a_whole_replay_does(
+        log in logs(),
+        draft in drafts(),
+        pick in any::<prop::sample::Index>(),
+        padding in prop::sample::select(&["", " ", "\t"][..]),
+        compressed: bool,
+    ) {
+        let scratch = match compressed {
+            true => Scratch::with("s.tsvz.gz", Codec::Gzip.compress(log.as_bytes()).unwrap()),
+            false => Scratch::with("s.tsvz", &log),
+        };
+        let whole = Replay::of(tabs(draft), log.as_bytes());
+        let mut keys = Vec::from_iter(log.lines().map(|line| tabs(draft).fields(line).remove(0)));
+        keys.push("absent".into());
+        let key = pick.get(&keys).clone() + padding;
+        for operation in [Operation::Len, Operation::Keys, Operation::Has(key.clone()), Operation::Get(vec![key])] {
+            let (mut expected, mut found) = (Vec::new(), Vec::new());
+            let status = whole.query(&operation, &mut expected).status;
+            prop_assert_eq!(scratch.open(draft).run(&operation, &mut found).status, status);
+            prop_assert_eq!(found, expected);
+        }
     }
 }
