@@ -18,6 +18,10 @@ pub fn show(work: &str, ratio: f64, of: &str, target: Target) {
 
 /// What ten times the input costs.
 pub fn show_growth(work: &str, small: Cost, large: Cost) {
-    let (time, memory) = large.over(small);
+    let Cost {
+        processor: time,
+        peak_kib: memory,
+        ..
+    } = large.over(small);
     println!("{work:<46}{time:>6.2}x the time and {memory:.2}x the memory at ten times the size");
 }

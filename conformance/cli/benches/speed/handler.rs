@@ -8,13 +8,13 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 
 use crate::figure::{Target, show, show_growth};
-use crate::program::{Cost, Program};
-use crate::race::{best_of, wall_time};
-use crate::tsvz::{key, write_log};
+use crate::logs::key;
+use crate::program::{Cost, Program, least_costs, time_of_children};
+use crate::race::wall_time;
 
 const STORE: &str = "served.tsvz";
 const KEYS: usize = 10_000;
-const REQUESTS: usize = 32_000;
+const REQUESTS: usize = 16_000;
 
 /// Ends the handler, however the measurement ends.
 struct Handler(Child);
@@ -26,13 +26,19 @@ impl Drop for Handler {
 }
 
 pub fn run(ours: &Program, theirs: &Program) -> Result<()> {
-    for clients in [1, 16] {
-        let time = |tool| Ok(serve(tool, clients, 1)?.seconds);
-        let (our_time, their_time) = best_of(3, || time(ours), || time(theirs))?;
-        let work = format!("handler, clients: {clients}");
-        let rate = their_time / our_time;
-        show(&work, rate, "the crate's rate", Target::AtLeast(1.0));
-        show_growth(&work, serve(ours, clients, 1)?, serve(ours, clients, 10)?);
+    for (clients, target) in [(1, 2.0), (16, 5.0)] {
+        let (our_cost, their_cost) =
+            least_costs(|| serve(ours, clients, 1), || serve(theirs, clients, 1))?;
+        let (work, rate) = (
+            format!("handler, clients: {clients}"),
+            their_cost.over(our_cost),
+        );
+        let of = format!(
+            "the crate's rate; {:.2}x by the handler's processor time",
+            rate.processor
+        );
+        show(&work, rate.seconds, &of, Target::AtLeast(target));
+        show_growth(&work, our_cost, serve(ours, clients, 10)?);
     }
     Ok(())
 }
@@ -40,7 +46,8 @@ pub fn run(ours: &Program, theirs: &Program) -> Result<()> {
 /// What the requests cost. `scale` multiplies both them and the store.
 fn serve(tool: &Program, clients: usize, scale: usize) -> Result<Cost> {
     let keys = scale * KEYS;
-    write_log(STORE, keys, keys)?;
+    let rows = (0..keys).map(|number| key(number) + "\tname\t1700000000\t7\n");
+    std::fs::write(STORE, String::from_iter(rows))?;
     let mut command = tool.with(["serve", STORE]).command();
     let mut handler = Handler(command.stderr(Stdio::null()).spawn()?);
     let socket = socket_path()?;
@@ -60,8 +67,14 @@ fn serve(tool: &Program, clients: usize, scale: usize) -> Result<Cost> {
     let peak = peak.context("the system tells no peak memory")?;
     let peak_kib = peak.trim_end_matches("kB").trim().parse()?;
     tool.with(["stop", STORE]).run()?;
+    let before = time_of_children()?;
     handler.0.wait()?;
-    Ok(Cost { seconds, peak_kib })
+    let processor = time_of_children()? - before;
+    Ok(Cost {
+        seconds,
+        processor,
+        peak_kib,
+    })
 }
 
 fn socket_path() -> Result<String> {

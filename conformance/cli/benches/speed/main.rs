@@ -4,11 +4,14 @@ mod adapter;
 mod figure;
 mod handler;
 mod jjson;
+mod json_peer;
 mod launches;
+mod logs;
 mod program;
 mod race;
 mod tdbin;
 mod tsvz;
+mod words;
 
 use std::path::PathBuf;
 
@@ -42,6 +45,7 @@ enum Group {
 
 fn main() -> Result<()> {
     program::measure_if_asked()?;
+    json_peer::parse_if_asked()?;
     let args = Args::parse();
     if !args.bench {
         return Ok(());

@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Result, ensure};
 use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
 use serde::{Deserialize, Serialize};
 
 use crate::race::wall_time;
@@ -19,7 +20,9 @@ pub struct Program {
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Cost {
+    /// By the clock, and on the processors. The second changes little on a busy machine.
     pub seconds: f64,
+    pub processor: f64,
     pub peak_kib: f64,
 }
 
@@ -56,33 +59,49 @@ impl Program {
     }
 
     /// A child's peak memory starts at its parent's, so a small go-between starts it.
-    fn cost(&self) -> Result<Cost> {
+    pub fn cost(&self, input: Stdio) -> Result<Cost> {
         let between = Self::new(std::env::current_exe()?).with([MEASURE]);
-        Ok(serde_json::from_slice(
-            &between.with(&self.words).output()?,
-        )?)
+        let output = between.with(&self.words).command().stdin(input).output()?;
+        let said = String::from_utf8_lossy(&output.stderr);
+        ensure!(output.status.success(), "{said}");
+        Ok(serde_json::from_slice(&output.stdout)?)
     }
 }
 
 impl Cost {
-    /// The ratios of time and of memory.
-    pub fn over(self, base: Self) -> (f64, f64) {
-        (self.seconds / base.seconds, self.peak_kib / base.peak_kib)
+    /// The ratio of each part.
+    pub fn over(self, base: Self) -> Self {
+        self.combine(base, |ours, theirs| ours / theirs)
     }
 
-    fn quicker(self, other: Self) -> Self {
-        std::cmp::min_by(self, other, |a, b| a.seconds.total_cmp(&b.seconds))
+    fn combine(self, other: Self, by: fn(f64, f64) -> f64) -> Self {
+        Self {
+            seconds: by(self.seconds, other.seconds),
+            processor: by(self.processor, other.processor),
+            peak_kib: by(self.peak_kib, other.peak_kib),
+        }
     }
 }
 
-/// The quickest run of each of two programs, which take turns.
-pub fn costs(one: &Program, other: &Program) -> Result<(Cost, Cost)> {
+/// The least that each of two jobs costs. They take turns.
+pub fn least_costs(
+    mut one: impl FnMut() -> Result<Cost>,
+    mut other: impl FnMut() -> Result<Cost>,
+) -> Result<(Cost, Cost)> {
     const ROUNDS: usize = 3;
-    let mut best = (one.cost()?, other.cost()?);
+    let mut best = (one()?, other()?);
     for _ in 1..ROUNDS {
-        best = (best.0.quicker(one.cost()?), best.1.quicker(other.cost()?));
+        best = (
+            best.0.combine(one()?, f64::min),
+            best.1.combine(other()?, f64::min),
+        );
     }
     Ok(best)
+}
+
+/// As [`least_costs`], for programs that take no input.
+pub fn costs(one: &Program, other: &Program) -> Result<(Cost, Cost)> {
+    least_costs(|| one.cost(Stdio::null()), || other.cost(Stdio::null()))
 }
 
 /// Acts as the go-between and exits, if that is why this process was started.
@@ -91,9 +110,19 @@ pub fn measure_if_asked() -> Result<()> {
     if args.next().is_some_and(|first| first == MEASURE) {
         let words = args.collect();
         let seconds = wall_time(|| Program { words }.run())?;
-        let peak_kib = getrusage(UsageWho::RUSAGE_CHILDREN)?.max_rss() as f64;
-        println!("{}", serde_json::to_string(&Cost { seconds, peak_kib })?);
+        let cost = Cost {
+            seconds,
+            processor: time_of_children()?,
+            peak_kib: getrusage(UsageWho::RUSAGE_CHILDREN)?.max_rss() as f64,
+        };
+        println!("{}", serde_json::to_string(&cost)?);
         std::process::exit(0);
     }
     Ok(())
+}
+
+/// The processor time of the children that have been waited for, in seconds.
+pub fn time_of_children() -> Result<f64> {
+    let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
+    Ok((usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6)
 }

@@ -28,7 +28,7 @@ pub fn wall_time(job: impl FnOnce() -> Result<()>) -> Result<f64> {
 
 /// The processor time of one job over that of another, both on this thread.
 pub fn ratio<A, B>(mut one: impl FnMut() -> A, mut other: impl FnMut() -> B) -> Result<f64> {
-    const ROUNDS: usize = 25;
+    const ROUNDS: usize = 15;
     let (one, other) = best_of(
         ROUNDS,
         || processor_time(&mut one),
@@ -37,7 +37,8 @@ pub fn ratio<A, B>(mut one: impl FnMut() -> A, mut other: impl FnMut() -> B) -> 
     Ok(one / other)
 }
 
-fn processor_time<T>(job: impl FnOnce() -> T) -> Result<f64> {
+/// The seconds that a job takes on this thread.
+pub fn processor_time<T>(job: impl FnOnce() -> T) -> Result<f64> {
     let now = || clock_gettime(ClockId::ThreadCPUTime);
     let start = now();
     drop(black_box(job()));

@@ -1,99 +1,238 @@
-//! TDBIN, against the `capnp` crate on the same bytes.
+//! TDBIN, against the `capnp` crate on the same bytes and `serde_json` on the same text.
 
 use std::fs;
 use std::hint::black_box;
 
 use anyhow::{Result, ensure};
-use capnp::message::{Builder, HeapAllocator, Reader, ReaderOptions, SegmentArray};
+use capnp::message::{Builder, HeapAllocator, Reader, ReaderOptions};
 use capnp::{Word, any_pointer, serialize_packed};
+use fastrand::Rng;
 use serde_json::{Value, json};
 use wireproof_tdbin::pack::{pack, unpack};
-use wireproof_tdbin::{Codec, Layout};
+use wireproof_tdbin::{Codec, Layout, Wire};
 
 use crate::figure::{Target, show, show_growth};
+use crate::json_peer::show_encode;
 use crate::program::{Program, costs};
 use crate::race::ratio;
+use crate::words::{sentence, word};
 
-const SCHEMA: &str = "
-    union Role { Guest, Member, Admin }
-    type User { id: Int, seen: DateTime, score: Float, active: Bool, role: Role, name: String, email: Option<String> }
-    type Users { users: List<User> }";
+/// Items that differ at random, so that no branch is foreseeable.
+struct Shape {
+    name: &'static str,
+    /// Declares `Item`.
+    schema: &'static str,
+    item: fn(&mut Rng) -> Value,
+    /// About how many take 1 MB.
+    count: usize,
+    /// Whether each is a message of its own, and not an element of one list.
+    apart: bool,
+}
 
-/// Enough for a body of 1 MB.
-const RECORDS: usize = 12_600;
+const RECORDS: Shape = Shape {
+    name: "records",
+    schema: "union State { Open, Paid, Sent, Lost }
+        type Item { order: Int, placed: DateTime, total: Float, gift: Bool, state: State, city: String, street: String, coupon: Option<String> }",
+    item: |rng| {
+        json!({
+            "order": rng.u32(..), "placed": 1_600_000_000_000_000 + rng.i64(0..1 << 46),
+            "total": f64::from(rng.u16(..)) / 100.0, "gift": rng.bool(),
+            "state": rng.choice(["Open", "Paid", "Sent", "Lost"]), "city": word(rng),
+            "street": sentence(rng, 3), "coupon": (rng.u8(..5) == 0).then(|| word(rng)),
+        })
+    },
+    count: 11_000,
+    apart: false,
+};
+
+const SHAPES: &[Shape] = &[
+    RECORDS,
+    Shape {
+        name: "text",
+        schema: "type Item { title: String, body: String }",
+        item: |rng| json!({"title": sentence(rng, 6), "body": sentence(rng, 90)}),
+        count: 2_900,
+        ..RECORDS
+    },
+    Shape {
+        name: "deep trees",
+        schema: "union Item { Word(String), Quote(Item), Pair(Item, Item) }",
+        item: |rng| tree(rng, 50),
+        count: 170,
+        ..RECORDS
+    },
+    Shape {
+        name: "tiny messages",
+        schema: "type Item { sensor: String, level: Float, alarm: Bool }",
+        item: |rng| json!({"sensor": word(rng), "level": rng.u8(..), "alarm": rng.bool()}),
+        count: 24_000,
+        apart: true,
+    },
+];
+
+/// One path is `depth` levels long, and those that branch from it are short.
+fn tree(rng: &mut Rng, depth: u32) -> Value {
+    let Some(rest) = depth.checked_sub(1) else {
+        return json!({"Word": [word(rng)]});
+    };
+    let (deep, side) = (tree(rng, rest), rng.u32(..=rest.min(3)));
+    let parts = match rng.u8(..4) {
+        0 => vec![deep],
+        1 => vec![deep, tree(rng, side)],
+        _ => vec![tree(rng, side), deep],
+    };
+    let name = if parts.len() == 1 { "Quote" } else { "Pair" };
+    Value::from_iter([(name, parts)])
+}
+
+impl Shape {
+    fn source(&self) -> String {
+        format!("{}\ntype Items {{ all: List<Item> }}", self.schema)
+    }
+
+    fn root(&self) -> &'static str {
+        if self.apart { "Item" } else { "Items" }
+    }
+
+    /// The JSON of `scale` MB of it: one message, or a stream of them.
+    fn json(&self, scale: usize) -> String {
+        let mut rng = Rng::with_seed(1);
+        let items =
+            Vec::from_iter((0..scale * self.count).map(|_| (self.item)(&mut rng).to_string()));
+        match self.apart {
+            true => format!("[{}]", items.join(",")),
+            false => format!(r#"{{"all":[{}]}}"#, items.join(",")),
+        }
+    }
+
+    fn wire(&self) -> (Wire, &'static str) {
+        match self.apart {
+            true => (Wire::Stream, "stream"),
+            false => (Wire::Framed, "framed"),
+        }
+    }
+}
 
 pub fn run(wireproof: &Program) -> Result<()> {
-    against_capnp()?;
+    SHAPES.iter().try_for_each(against_capnp)?;
+    against_serde_json(wireproof)?;
     growth(wireproof)
 }
 
-/// Records that differ at random, so that no branch is foreseeable. One name in eight is not ASCII.
-fn users(count: usize) -> Value {
-    let mut rng = fastrand::Rng::with_seed(1);
-    let user = |id| {
-        let mut name: String = (0..rng.usize(4..24)).map(|_| rng.lowercase()).collect();
-        let email = rng.bool().then(|| format!("{name}@example.org"));
-        name.extend((rng.u8(..8) == 0).then_some('é'));
-        let role = ["Guest", "Member", "Admin"][rng.usize(..3)];
-        json!({
-            "id": id, "seen": 1_700_000_000_000_000 + rng.i64(0..1 << 44), "score": f64::from(rng.u16(..400)) / 4.0,
-            "active": rng.bool(), "role": role, "name": name, "email": email,
-        })
-    };
-    json!({"users": (0..count).map(user).collect::<Vec<_>>()})
-}
-
-fn against_capnp() -> Result<()> {
-    let codec = Codec::new(SCHEMA, "Users", Layout::Rows)?;
-    let encoded = codec.encode(&codec.from_json(&users(RECORDS))?)?;
-    let mut aligned = Word::allocate_zeroed_vec(encoded.len() / 8);
-    Word::words_to_bytes_mut(&mut aligned).copy_from_slice(&encoded);
-    let segments = [Word::words_to_bytes(&aligned)];
-    let [body] = segments;
-    let open = || Reader::new(SegmentArray::new(&segments), ReaderOptions::new());
-    let mut message = Builder::new(HeapAllocator::new().first_segment_words(aligned.len() as u32));
-    message.set_root::<any_pointer::Owned>(open().get_root::<any_pointer::Reader<'_>>()?)?;
-    ensure!(message.get_segments_for_output()[0] == body);
+fn against_capnp(shape: &Shape) -> Result<()> {
+    let (codec, wire) = (
+        Codec::new(&shape.source(), shape.root(), Layout::Rows)?,
+        shape.wire().0,
+    );
+    let (mut aligned, mut messages) = (Vec::new(), Vec::new());
+    for body in codec.bodies(wire, &codec.write_json(wire, shape.json(1).as_bytes())?) {
+        let body = body?;
+        let mut words = Word::allocate_zeroed_vec(body.len() / 8);
+        Word::words_to_bytes_mut(&mut words).copy_from_slice(&body);
+        aligned.push(words);
+    }
+    let bodies = Vec::from_iter(aligned.iter().map(|words| Word::words_to_bytes(words)));
+    for &body in &bodies {
+        let mut message =
+            Builder::new(HeapAllocator::new().first_segment_words(body.len() as u32 / 8));
+        let segments = [body];
+        let reader = Reader::new(&segments[..], ReaderOptions::new());
+        message.set_root::<any_pointer::Owned>(reader.get_root::<any_pointer::Reader<'_>>()?)?;
+        ensure!(message.get_segments_for_output()[0] == body);
+        messages.push(message);
+    }
 
     // Its traversal only follows and checks pointers. Ours checks types, enums and UTF-8 as well.
-    let their_verify = || {
-        let reader = open();
+    let their_verify = |at: usize| {
+        let reader = Reader::new(&bodies[at..=at], ReaderOptions::new());
         let root = reader.get_root::<any_pointer::Reader<'_>>().unwrap();
         root.target_size().unwrap()
     };
-    let their_pack = || {
-        let mut packed = Vec::with_capacity(body.len());
-        serialize_packed::write_message(&mut packed, &message).unwrap();
+    let their_pack = |at: usize| {
+        let mut packed = Vec::with_capacity(bodies[at].len() + 16);
+        serialize_packed::write_message(&mut packed, &messages[at]).unwrap();
         packed
     };
-    let (ours, theirs) = (pack(body)?, their_pack());
-    ensure!(theirs.ends_with(&ours));
+    let our_verify = |at: usize| codec.verify(bodies[at]).unwrap();
+    let our_pack = |at: usize| pack(bodies[at]).unwrap();
+    let (ours, theirs): (Vec<_>, Vec<_>) = (0..bodies.len())
+        .map(|at| (our_pack(at), their_pack(at)))
+        .unzip();
+    ensure!(
+        ours.iter()
+            .zip(&theirs)
+            .all(|(ours, theirs)| theirs.ends_with(ours))
+    );
     let their_unpack =
-        || serialize_packed::read_message(black_box(&theirs[..]), ReaderOptions::new()).unwrap();
+        |at: usize| serialize_packed::read_message(&theirs[at][..], ReaderOptions::new()).unwrap();
+    let our_unpack = |at: usize| unpack(&ours[at], usize::MAX).unwrap();
 
-    let our_verify = || codec.verify(black_box(body)).unwrap();
-    let our_pack = || pack(black_box(body)).unwrap();
-    let our_unpack = || unpack(black_box(&ours), usize::MAX).unwrap();
+    ensure!((0..bodies.len()).all(|at| our_unpack(at) == bodies[at]));
+
+    let count = bodies.len();
     for (work, rate) in [
-        ("verify", ratio(their_verify, our_verify)?),
-        ("pack", ratio(their_pack, our_pack)?),
-        ("unpack", ratio(their_unpack, our_unpack)?),
+        (
+            "verify",
+            ratio(each(count, their_verify), each(count, our_verify))?,
+        ),
+        (
+            "pack",
+            ratio(each(count, their_pack), each(count, our_pack))?,
+        ),
+        (
+            "unpack",
+            ratio(each(count, their_unpack), each(count, our_unpack))?,
+        ),
     ] {
-        let work = format!("tdbin {work}, {} bytes", body.len());
-        show(&work, rate, "capnp's rate", Target::AtLeast(1.0));
+        show(
+            &format!("tdbin {work}, {}", shape.name),
+            rate,
+            "capnp's rate",
+            Target::AtLeast(2.0),
+        );
+    }
+    Ok(())
+}
+
+fn each<T>(count: usize, job: impl Fn(usize) -> T) -> impl Fn() {
+    move || (0..count).for_each(|at| drop(black_box(job(black_box(at)))))
+}
+
+fn against_serde_json(wireproof: &Program) -> Result<()> {
+    for shape in SHAPES {
+        fs::write("items.td", shape.source())?;
+        let (json, wire) = (shape.json(8), shape.wire().1);
+        for layout in ["1", "2"] {
+            let options = [
+                "-s",
+                "items.td",
+                "-r",
+                shape.root(),
+                "-l",
+                layout,
+                "-w",
+                wire,
+            ];
+            let encode = wireproof.with(["tdbin", "encode"]).with(options);
+            show_encode(
+                &format!("tdbin encode -l {layout}, {}", shape.name),
+                &encode,
+                &json,
+            )?;
+        }
     }
     Ok(())
 }
 
 /// Packed frames, so that packing and unpacking are part of the work.
 fn growth(wireproof: &Program) -> Result<()> {
-    fs::write("users.td", SCHEMA)?;
-    fs::write("small.json", users(RECORDS).to_string())?;
-    fs::write("large.json", users(10 * RECORDS).to_string())?;
+    fs::write("orders.td", RECORDS.source())?;
+    fs::write("small.json", RECORDS.json(1))?;
+    fs::write("large.json", RECORDS.json(10))?;
     for layout in ["1", "2"] {
         for work in ["encode", "verify", "decode"] {
             let [small, large] = ["small", "large"].map(|size| {
-                let options = ["-s", "users.td", "-l", layout, "-w", "packed"];
+                let options = ["-s", "orders.td", "-l", layout, "-w", "packed"];
                 let tool = wireproof.with(["tdbin", work]).with(options);
                 match work {
                     "encode" => tool.with([&format!("{size}.json"), "-o", size]),
