@@ -300,6 +300,32 @@ fn a_client_that_trusts_any_pointer_is_caught() {
     caught(script, "distrusts", "answered-through-a-bad-pointer");
 }
 
+#[test]
+fn only_a_tool_that_forwards_has_to_warn_of_a_bad_pointer() {
+    let outcome = |script| run(script, "distrusts", &[]).1[0]["outcome"].clone();
+    assert_eq!(outcome("exec 2>/dev/null"), "warn");
+    assert_eq!(outcome(r#"rm -f "$2.serve""#), "pass");
+}
+
+#[test]
+fn a_handler_serves_the_next_case_too_but_need_not_follow_the_swap() {
+    let serves_only_the_first = r#"[ "$1" = serve ] && grep -qs second "$2" && exit 1"#;
+    let serves_a_copy = r#"[ "$1" = serve ] && { touch "$2"; cp "$2" "$TMPDIR/copy.tsvz"
+        ln -s "$TMPDIR/copy.tsvz.serve" "$2.serve"; exec "$W" tsvz serve "$TMPDIR/copy.tsvz"; }"#;
+    for script in [serves_only_the_first, serves_a_copy] {
+        let (ran, _) = run(script, "turn-*", &["--jobs", "1"]);
+        ran.expect(0, "2 passed");
+    }
+    caught(serves_only_the_first, "turn-second", "refused to serve");
+}
+
+#[test]
+fn a_loose_file_may_quote_its_fields() {
+    let writes = |line: &str| format!(r#"[ "$2" = s.tsv ] && {{ echo '{line}' >s.tsv; exit; }}"#);
+    run(&writes(r#""k";"v""#), "loose", &[]).0.expect(0, "PASS");
+    caught(&writes(r#""k","v""#), "loose", "wrote the wrong bytes");
+}
+
 /// An adapter that offers `ops` of the reference's, with its replies passed through `filter`.
 fn library(ops: &str, filter: &str) -> (Ran, Vec<Value>) {
     let script = format!(

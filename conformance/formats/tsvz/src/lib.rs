@@ -11,11 +11,13 @@ pub mod record;
 mod reference;
 pub mod scenario;
 mod stress;
+mod sweeps;
 
 use arbitrary::Unstructured;
 use wireproof_core::diagnosis::{Features, Simpler};
 use wireproof_core::fuzz::{Options, Target};
 use wireproof_core::stress::Stress;
+use wireproof_core::sweep::Sweep;
 use wireproof_core::{Implementation, Judge, Library, Settings, Starter, Suite, Unusable};
 use wireproof_vectors::{Body, Case, Draft, Format, from_table};
 
@@ -48,6 +50,9 @@ impl Suite for TsvzSuite {
             let trial: Trial = from_table(fields)?;
             trial.validate()?;
             return Ok(Body::Own(std::sync::Arc::new(trial)));
+        }
+        if let Some(sweep) = Sweep::read(&fields, sweeps::SWEEPS) {
+            return sweep;
         }
         let scenario: Scenario = from_table(fields)?;
         scenario.validate()?;

@@ -114,7 +114,7 @@ impl Model {
     }
 
     fn apply(&mut self, line: &[u8]) {
-        let fields: Vec<&[u8]> = line.split(|&byte| byte == self.dialect.delimiter).collect();
+        let fields: Vec<&[u8]> = self.dialect.raw_fields(line).collect();
         if let Some(name) = marker_name(fields[0]) {
             return self.set_marker(name, self.dialect.split(line).split_off(1));
         }

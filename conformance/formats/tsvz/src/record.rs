@@ -93,21 +93,27 @@ impl Dialect {
     /// One field, with unknown tokens passed through.
     pub fn decode(self, mut field: &[u8]) -> Vec<u8> {
         let mut decoded = Vec::with_capacity(field.len());
-        while let Some(&first) = field.first() {
-            let (length, byte) = self
-                .token_at(field)
-                .map_or((1, first), |(token, byte)| (token.len(), byte));
+        while let Some(at) = memchr::memchr(b'<', field) {
+            let (token, byte) = self.token_at(&field[at..]).unwrap_or(("<", b'<'));
+            decoded.extend_from_slice(&field[..at]);
             decoded.push(byte);
-            field = &field[length..];
+            field = &field[at + token.len()..];
         }
+        decoded.extend_from_slice(field);
         decoded
     }
 
     /// The decoded fields of a line that has lost its terminator.
     pub fn split(self, line: &[u8]) -> Row {
-        line.split(|&byte| byte == self.delimiter)
+        self.raw_fields(line)
             .map(|field| self.decode(field))
             .collect()
+    }
+
+    /// Its fields as they are written.
+    pub fn raw_fields(self, line: &[u8]) -> impl Iterator<Item = &[u8]> {
+        let ends = memchr::memchr_iter(self.delimiter, line);
+        up_to_each(line, ends.chain([line.len()]))
     }
 
     /// One field, with a leading `#` escaped.
@@ -167,8 +173,13 @@ impl Dialect {
 
 /// The committed lines of a text, each without its `\n`.
 pub fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.split_inclusive(|&byte| byte == b'\n')
-        .filter_map(|line| line.strip_suffix(b"\n"))
+    up_to_each(text, memchr::memchr_iter(b'\n', text))
+}
+
+/// The stretches before each of some separating bytes.
+fn up_to_each(text: &[u8], ends: impl Iterator<Item = usize>) -> impl Iterator<Item = &[u8]> {
+    let mut start = 0;
+    ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
 }
 
 /// A text up to and including its last `\n`.

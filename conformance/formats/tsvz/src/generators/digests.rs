@@ -76,7 +76,8 @@ pub fn segments(parts: &[impl AsRef<[u8]>], delimiter: u8) -> Vec<Segment> {
     closed
 }
 
-fn digest(algorithm: Feature, bytes: &[u8]) -> String {
+/// The digest of some bytes, in lower-case hex.
+pub fn digest(algorithm: Feature, bytes: &[u8]) -> String {
     match algorithm {
         Feature::Crc32 => format!("{:08x}", crc32fast::hash(bytes)),
         Feature::Crc32c => format!("{:08x}", crc32c::crc32c(bytes)),

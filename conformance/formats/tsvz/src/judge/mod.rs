@@ -1,8 +1,8 @@
 //! Judging a TSVZ implementation: a §20 tool as it ships, its §21 handler, or a library's adapter.
 //!
-//! A case becomes one scenario for each chosen member of its families (`family`), and perhaps the same
-//! again by way of a handler (`route`). A `session` plays a scenario in a fresh [`Folder`], and `check`
-//! judges each step, reading the files with a naive model.
+//! A case becomes one scenario for each member of its families (`family`) that the `plan` chooses, on
+//! the files or by way of a handler (`route`, `pool`). A `session` plays a scenario in a fresh
+//! [`Folder`], and `check` judges each step, reading the files with a naive model.
 
 pub(crate) mod check;
 mod derived;
@@ -12,6 +12,8 @@ mod family;
 pub mod handler;
 mod library;
 mod operation;
+mod plan;
+mod pool;
 mod probe;
 mod route;
 mod session;

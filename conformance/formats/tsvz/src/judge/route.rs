@@ -12,6 +12,11 @@ use crate::record::{self, Dialect};
 /// §21.10.2: a handler may refuse a longer line.
 const LONGEST_LINE: usize = 1 << 20;
 
+const STOP: &str = "stop\n";
+
+/// A write that changes no row, and that no earlier one may follow to the disk.
+const FLUSH: &str = "--sync\tdelete\tno-such-key\n";
+
 /// A way to a handler.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Route {
@@ -51,11 +56,15 @@ impl Route {
                 &steps,
                 Dialect::of(scenario.store(), None).delimiter == b'\t',
             )?,
+            // The files will show what the closing `read` would, and cost no process.
+            Self::Routed if closing_holds(scenario).is_some() => {
+                as_routed(scenario.steps.clone(), direct)?
+            }
             Self::Routed => as_routed(steps, direct)?,
         };
         if writes {
             steps.push(Step {
-                send: Some("stop\n".into()),
+                send: Some(STOP.into()),
                 ..Step::default()
             });
             steps.extend(closing_holds(scenario));
@@ -65,6 +74,16 @@ impl Route {
             ..with_steps(scenario, steps)
         })
     }
+}
+
+/// A scenario of [`Route::apply`] that leaves its handler running, with nothing left to write.
+pub(super) fn without_stopping(scenario: &Scenario) -> Scenario {
+    let mut scenario = scenario.clone();
+    let stop = Some(STOP.into());
+    for step in scenario.steps.iter_mut().filter(|step| step.send == stop) {
+        step.send = Some(FLUSH.into());
+    }
+    scenario
 }
 
 fn can_be_served(scenario: &Scenario, steps: &[Step]) -> bool {

@@ -1,23 +1,24 @@
 //! From a case to a verdict: which members run, and what their results add up to.
 
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use crate::scenario::{Feature, Scenario, Step, Trial};
+use wireproof_core::sweep::{self, Sweep};
 use wireproof_core::{Failure, Observation, Outcome, Subject, Verdict};
 use wireproof_vectors::{Case, Class, Draft, Format, Level};
 
-use super::derived::all_steps;
 use super::durability;
 use super::family::{self, Form};
+use super::handler::decoy;
 use super::library::Library;
+use super::plan::Plan;
+use super::pool::Pool;
 use super::probe::{self, Offer};
 use super::route::Route;
-use super::session::{Played, REFUSED_TO_SERVE, Reach, play};
+use super::session::{Played, REFUSED_TO_SERVE, Reach, play, play_sparingly};
 use super::tool::Tool;
 use wireproof_core::{Implementation, Judge, Settings, Stop, Unusable};
-
-/// How many cuts of a log a default run takes.
-const SAMPLED_CUTS: usize = 8;
 
 struct TsvzJudge {
     reach: Reach,
@@ -26,6 +27,8 @@ struct TsvzJudge {
     offer: Offer,
     /// Why its system calls cannot be watched, if so.
     unwatchable: Option<String>,
+    pool: Pool,
+    forwards: OnceLock<bool>,
 }
 
 pub(crate) fn start(
@@ -79,6 +82,8 @@ pub(crate) fn start(
         settings: settings.clone(),
         subject,
         offer,
+        pool: Pool::default(),
+        forwards: OnceLock::new(),
     }))
 }
 
@@ -90,6 +95,9 @@ impl Judge for TsvzJudge {
     fn judge(&self, case: &Case) -> Result<Verdict, Unusable> {
         if let Some(trial) = case.body.own::<Trial>() {
             return self.judge_trial(trial);
+        }
+        if let Some(sweep) = Sweep::of(case) {
+            return sweep.judge(case, self, sweep::Reach::of(self.settings.exhaustive));
         }
         let Some(scenario) = case.body.own::<Scenario>() else {
             return Ok(Verdict::skip("is not a TSVZ case"));
@@ -172,23 +180,26 @@ impl TsvzJudge {
     ) -> Result<(), Stop> {
         self.admit(case, scenario)?;
         let forms = self.available_forms(case, scenario, verdict)?;
-        // The ID is the seed, so that a case has the same members alone as in any selection.
-        let mut random = fastrand::Rng::with_seed(crc32fast::hash(case.id.as_bytes()).into());
-        let forms = if self.settings.exhaustive {
-            forms
+        let serves = self.offer.features.contains(&Feature::Handler)
+            && self.offer.broken_handler.is_none()
+            && case.class != Class::Handler;
+        let plan = if self.settings.exhaustive {
+            Plan::exhaustive(forms, serves)
         } else {
-            sample(forms, all_steps(scenario).len(), &mut random)
+            Plan::sampled(forms, &case.id, scenario, serves)
         };
-        let served_form = random.usize(..forms.len());
-        // A fault on the files is the one to mend first, so the handler's turn comes last.
-        let mut to_serve = Vec::new();
-        for (index, form) in forms.iter().enumerate() {
+        // What each member gave on the files; nothing if it was skipped.
+        let mut direct = Vec::new();
+        for (index, form) in plan.on_files.iter().enumerate() {
             let member = form.apply(scenario);
             let is_first = index == 0;
-            let played = self
-                .play(&member)
-                .map_err(|stop| self.blame(stop, scenario, form, is_first));
+            let played = match plan.is_sparing && matches!(self.reach, Reach::Tool(_)) {
+                true => play_sparingly(&self.reach, &self.settings, &member),
+                false => self.play(&member),
+            };
+            let played = played.map_err(|stop| self.blame(stop, scenario, form, is_first));
             let Some(played) = count(played, verdict)? else {
+                direct.push(None);
                 continue;
             };
             if is_first {
@@ -208,28 +219,32 @@ impl TsvzJudge {
             if let Some(mut warning) = played
                 .findings
                 .warning
-                .filter(|_| verdict.failure.is_none())
+                .filter(|_| verdict.failure.is_none() && (!scenario.as_client || self.forwards()))
             {
                 warning.member = label(form.describe());
                 (verdict.outcome, verdict.failure) = (Outcome::Warn, Some(warning));
             }
-            let is_simple = form.departures().len() + usize::from(form.cut.is_some()) <= 1;
-            if index == served_form || (self.settings.exhaustive && is_simple) {
-                to_serve.push((form, member, played.outputs));
-            }
+            direct.push(Some(played.outputs));
         }
-        let serves =
-            self.offer.features.contains(&Feature::Handler) && self.offer.broken_handler.is_none();
-        if !serves || case.class == Class::Handler {
-            return Ok(());
-        }
-        for (form, member, outputs) in to_serve {
-            for (route, served) in Route::ALL
-                .into_iter()
-                .filter_map(|route| Some((route, route.apply(&member, &outputs)?)))
-            {
-                count(self.play_served(route, form, &served), verdict)?;
+        // A fault on the files is the one to mend first, so the handler's turn comes last.
+        for (route, form) in &plan.served {
+            let place = plan.on_files.iter().position(|other| other == form);
+            let outputs = place.map_or(Some(&[][..]), |place| direct[place].as_deref());
+            let member = form.apply(scenario);
+            let Some(served) = outputs.and_then(|outputs| route.apply(&member, outputs)) else {
+                continue;
+            };
+            if !self.settings.exhaustive && self.pool.passes(&self.reach, &self.settings, &served) {
+                verdict.members.judged += 1;
+                continue;
             }
+            if place.is_none() {
+                let blame = |stop| self.blame(stop, scenario, form, false);
+                if count(self.play(&member).map_err(blame), verdict)?.is_none() {
+                    continue;
+                }
+            }
+            count(self.play_served(*route, form, &served), verdict)?;
         }
         Ok(())
     }
@@ -293,6 +308,13 @@ impl TsvzJudge {
             lacking.len()
         };
         Ok(forms)
+    }
+
+    fn forwards(&self) -> bool {
+        *self.forwards.get_or_init(|| match &self.reach {
+            Reach::Tool(tool) => decoy::is_client(tool).unwrap_or(false),
+            Reach::Library(_) => false,
+        })
     }
 
     fn lacks(&self, feature: Feature) -> Stop {
@@ -374,19 +396,6 @@ impl TsvzJudge {
             })),
         }
     }
-}
-
-/// The plainest form, some cuts, and one or two others. A case of many steps gets fewer, since each costs a process.
-fn sample(mut forms: Vec<Form>, steps: usize, random: &mut fastrand::Rng) -> Vec<Form> {
-    let plainest = forms.remove(0);
-    random.shuffle(&mut forms);
-    let (cuts, whole): (Vec<_>, Vec<_>) = forms.into_iter().partition(|form| form.cut.is_some());
-    let others = if steps > 1 { 1 } else { 2 };
-    [plainest]
-        .into_iter()
-        .chain(whole.into_iter().take(others))
-        .chain(cuts.into_iter().take(SAMPLED_CUTS))
-        .collect()
 }
 
 /// Counts a member. One that is skipped leaves the case standing, unless it is the case as written.

@@ -77,6 +77,22 @@ impl Expect {
         }
     }
 
+    /// Expects the files to hold these rows.
+    pub fn holds<Row: AsRef<[Vec<u8>]>>(rows: impl IntoIterator<Item = Row>) -> Self {
+        Self {
+            holds: Self::rows(rows).rows,
+            ..Self::default()
+        }
+    }
+
+    /// Expects this status.
+    pub fn status(status: u8) -> Self {
+        Self {
+            status: Some(Status::Is(status)),
+            ..Self::default()
+        }
+    }
+
     /// The exit statuses that pass.
     pub fn statuses(&self) -> &[u8] {
         match &self.status {
@@ -166,6 +182,8 @@ pub enum Pattern {
     Ordinal(String),
     /// These flags in any order, a codec by any of its names.
     Flags(Vec<String>),
+    /// Whatever meets these conditions.
+    Text(Box<TextMatch>),
 }
 
 /// Conditions on bytes; all that are given must hold.
@@ -187,6 +205,12 @@ pub struct TextMatch {
     /// Pieces that don't.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lacks: Vec<Bytes>,
+    /// Whether it has to be well-formed UTF-8.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub utf8: bool,
+    /// Whether its quotation marks are left out first, since a loose file may quote its fields.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unquoted: bool,
 }
 
 /// A condition on one file, against how it was before the tool ran.

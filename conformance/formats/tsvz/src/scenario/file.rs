@@ -10,6 +10,17 @@ use wireproof_vectors::Bytes;
 /// A file: its text, compressed if its name says so, or a fuller description.
 pub type File = BytesOr<FileSpec>;
 
+impl File {
+    /// A file of just these bytes, whatever its name.
+    pub fn raw(bytes: &[u8]) -> Self {
+        let raw = Some(Bytes::hex(bytes));
+        Self::Table(FileSpec {
+            raw,
+            ..FileSpec::default()
+        })
+    }
+}
+
 /// A member of a compressed file: its text, or a fuller description.
 pub type Member = BytesOr<MemberSpec>;
 

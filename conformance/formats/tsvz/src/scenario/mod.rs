@@ -47,6 +47,9 @@ pub struct Scenario {
     /// Whether the tool's handler is started before the first step.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub served: bool,
+    /// Whether its `should` binds only a tool that forwards operations to a handler.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub as_client: bool,
     /// What is done, in order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub steps: Vec<Step>,

@@ -15,6 +15,9 @@ pub struct Step {
     /// Files to create, or to replace in place.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub write: BTreeMap<String, File>,
+    /// Whether those that it replaces keep their modification times.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub keep_time: bool,
     /// Files to add to.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub append: BTreeMap<String, File>,
@@ -102,6 +105,9 @@ pub struct Lock {
     /// Whether others may share it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub shared: bool,
+    /// Whether the subject has to get done while it is held.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub harmless: bool,
     /// What holds for the file just before the release.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub meanwhile: Option<Check>,

@@ -52,7 +52,7 @@ impl Evidence<'_> {
                         .map(|cell| String::from_utf8_lossy(cell).into_owned().into_bytes())
                         .collect()
                 };
-                same(&actual.iter().map(mend).collect::<Vec<_>>()).or_else(|_| same(actual))
+                same(actual).or_else(|_| same(&actual.iter().map(mend).collect::<Vec<_>>()))
             };
         if let Some(rows) = &expect.holds {
             compare(

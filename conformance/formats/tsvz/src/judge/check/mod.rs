@@ -3,9 +3,10 @@
 mod files;
 mod rows;
 
+use std::borrow::Cow;
 use std::path::Path;
 
-use crate::scenario::{Expect, Text};
+use crate::scenario::{Expect, Text, TextMatch};
 use wireproof_core::{Failure, visible};
 use wireproof_vectors::Bytes;
 
@@ -111,6 +112,18 @@ fn match_text(text: &Text, actual: &[u8], cause: &str, what: &str) -> Checked {
         }
         Text::Table(conditions) => conditions,
     };
+    unmet(conditions, actual).map_or(Ok(()), |problem| failed(problem, String::new()))
+}
+
+/// The first condition that some bytes do not meet.
+fn unmet(conditions: &TextMatch, actual: &[u8]) -> Option<String> {
+    if conditions.utf8 && str::from_utf8(actual).is_err() {
+        return Some("must be UTF-8".into());
+    }
+    let mut actual = Cow::from(actual);
+    if conditions.unquoted {
+        actual.to_mut().retain(|byte| !b"\"'".contains(byte));
+    }
     type Test = fn(&[u8], &[u8]) -> bool;
     let tests: [(&str, &[Bytes], Test); 5] = [
         (
@@ -139,15 +152,15 @@ fn match_text(text: &Text, actual: &[u8], cause: &str, what: &str) -> Checked {
         if let Some(piece) = pieces
             .iter()
             .map(Bytes::to_vec)
-            .find(|piece| !holds(actual, piece))
+            .find(|piece| !holds(&actual, piece))
         {
             let piece = if piece.is_empty() {
                 "empty".into()
             } else {
                 format!("\"{}\"", visible::line(&piece))
             };
-            return failed(format!("{demand} {piece}"), String::new());
+            return Some(format!("{demand} {piece}"));
         }
     }
-    Ok(())
+    None
 }

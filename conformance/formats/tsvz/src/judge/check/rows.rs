@@ -2,7 +2,7 @@
 
 use crate::scenario::{Cell, Codec, Expect, Pattern};
 use wireproof_core::{Failure, visible};
-use wireproof_vectors::Draft;
+use wireproof_vectors::{Bytes, Draft};
 
 use super::{Checked, Evidence};
 use crate::judge::breach;
@@ -135,9 +135,13 @@ impl Evidence<'_> {
     }
 
     fn same_cell(&self, cell: &Cell, actual: &[u8]) -> bool {
+        if let Cell::Bytes(Bytes::Text(text)) = cell {
+            return text.as_bytes() == actual;
+        }
         let text = String::from_utf8_lossy(actual);
         match cell {
             Cell::Bytes(bytes) => bytes.to_vec() == actual,
+            Cell::Table(Pattern::Text(conditions)) => super::unmet(conditions, actual).is_none(),
             Cell::Table(Pattern::Any(_)) => true,
             Cell::Table(Pattern::OneOf(choices)) => {
                 choices.iter().any(|choice| choice.to_vec() == actual)

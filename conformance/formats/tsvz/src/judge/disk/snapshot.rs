@@ -102,6 +102,24 @@ impl Snapshot {
         files.into_iter().map(part).collect()
     }
 
+    /// Whether the store is the only file, and plain text that all readers take alike: printable ASCII in
+    /// whole lines, with no marker or token that only some of them know.
+    pub fn is_ordinary(&self, store: &str) -> bool {
+        let text = self.0.get(store).and_then(|entry| entry.bytes.as_ref());
+        let Some(text) = text.filter(|_| self.0.len() == 1 && Codec::of(store).is_none()) else {
+            return false;
+        };
+        let delimiter = Dialect::of(store, None).delimiter;
+        let is_printable = |&byte: &u8| matches!(byte, b' '..=b'~' | b'\n') || byte == delimiter;
+        let lower = text.to_ascii_lowercase();
+        let has = |piece: &&str| memchr::memmem::find(&lower, piece.as_bytes()).is_some();
+        record::committed(text) == text
+            && text.iter().all(is_printable)
+            && !["#__", "#_checksum", "#_snapshot", "<cr>", "<nul>"]
+                .iter()
+                .any(has)
+    }
+
     /// The store as a reader of one draft sees it.
     pub fn model(&self, store: &str, draft: Draft) -> Model {
         let texts: Vec<_> = self

@@ -67,12 +67,7 @@ pub(super) fn forms(scenario: &Scenario, class: Class) -> Vec<Form> {
                 ..Form::default()
             };
             // A codec's second name says nothing new in company with the other families.
-            if suffix.is_some()
-                && !compressed
-                    .clone()
-                    .take(MAIN_SUFFIXES)
-                    .any(|main| main == suffix)
-            {
+            if suffix.is_some() && !form.has_main_suffix() {
                 forms.extend((variant == 0).then_some(form));
                 continue;
             }
@@ -203,6 +198,12 @@ impl Form {
     /// The codec that this form needs.
     pub(super) fn feature(&self) -> Option<Feature> {
         self.suffix.and_then(Codec::of).map(Codec::feature)
+    }
+
+    /// Whether it is compressed under a codec's usual suffix.
+    pub(super) fn has_main_suffix(&self) -> bool {
+        let main = &Codec::SUFFIXES[..MAIN_SUFFIXES];
+        main.iter().any(|&(suffix, _)| Some(suffix) == self.suffix)
     }
 
     /// This form with just one of its departures from the plain case, for each that it has.

@@ -3,12 +3,15 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::os::unix::net::{UnixListener, UnixStream};
+use std::time::Instant;
 
-use crate::scenario::Decoy;
+use crate::scenario::{DEFAULT_STORE, Decoy};
 use rustix::fs::FlockOperation;
 
 use super::inspect::host_name;
+use super::{GLANCE, Handler};
 use crate::judge::disk::{Folder, replace, set_mode};
+use crate::judge::tool::Tool;
 use crate::record::lines;
 
 const WRONG_ANSWER: &[u8] = b"answered-through-a-bad-pointer\n#0\n";
@@ -75,6 +78,36 @@ impl StandIn {
             }
         }
     }
+}
+
+/// Whether a tool forwards operations at all, which §20.8.1 leaves to it. The pointer is that of its own
+/// handler, with a stand-in's address.
+pub(crate) fn is_client(tool: &Tool) -> Option<bool> {
+    let folder = Folder::with_log("k\t1\n").ok()?;
+    let handler = Handler::start(tool, &folder, DEFAULT_STORE).ok()?.ok()?;
+    let own = fs::read(&handler.pointer).ok()?;
+    fs::remove_file(&handler.pointer).ok()?;
+    let redirect = |line: &[u8]| match line.starts_with(b"address\t") {
+        true => b"address\tunix:$SOCKET\n".to_vec(),
+        false => [line, b"\n"].concat(),
+    };
+    let decoy = Decoy {
+        pointer: Vec::from_iter(lines(&own).flat_map(redirect))[..].into(),
+        mode: None,
+        dead: false,
+        foreign: true,
+    };
+    let mut stand_in = StandIn::start(&decoy, &folder, DEFAULT_STORE).ok()?;
+    for operation in ["get", "set"] {
+        let mut process = tool.spawn(&folder, &[operation, DEFAULT_STORE, "k"]).ok()?;
+        let deadline = Instant::now() + tool.limits.time;
+        let mut is_running = true;
+        while is_running && stand_in.clients.is_empty() && Instant::now() < deadline {
+            is_running = matches!(process.poll(GLANCE), Ok(None));
+            stand_in.answer();
+        }
+    }
+    Some(!stand_in.clients.is_empty())
 }
 
 /// What a handler with no extensions and an empty store says, once the request is whole.

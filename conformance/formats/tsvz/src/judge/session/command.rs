@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use crate::scenario::Step;
 use wireproof_vectors::Bytes;
 
-use super::lock::{LOCK_HELD_FOR, locked_file};
+use super::lock::{held_up, locked_file};
 use super::{Session, actor, cannot_stage};
 use crate::judge::check::Evidence;
 use crate::judge::disk::Snapshot;
@@ -52,12 +52,16 @@ impl Session<'_> {
         };
         let mut process = spawn(tool.command(&self.folder, &arguments), tool.limits)?;
         process.send(&stdin);
+        process.close_input();
 
         if let Some(stand_in) = &mut stand_in {
             watch(&mut process, tool.limits.time, || stand_in.answer());
         }
         if let Some(lock) = step.lock.as_ref().filter(|lock| lock.byte.is_some()) {
-            watch(&mut process, LOCK_HELD_FOR, || {});
+            watch(&mut process, self.patience(step), || {});
+            if matches!(process.poll(Duration::ZERO), Ok(None)) {
+                held_up(step)?;
+            }
             let (after, output) = (&Snapshot::of(self.folder.path()), &Output::default());
             let actor = &format!("{}, while the lock was held,", actor(step));
             let evidence = Evidence {

@@ -14,20 +14,38 @@ use nix::fcntl::FcntlArg::F_SETLK as SET_LOCK;
 use nix::libc;
 use rustix::fs::FlockOperation;
 
-use super::{Session, cannot_stage};
+use super::{Session, actor, cannot_stage};
 use crate::judge::disk::file_name;
 use crate::judge::handler::GLANCE;
-use wireproof_core::Stop;
+use wireproof_core::{Failure, Stop};
 
 /// How long a subject may be kept waiting for a lock. On a slow machine a fault can go unseen in
 /// that time, but none can appear.
-pub(super) const LOCK_HELD_FOR: Duration = Duration::from_secs(1);
+const LOCK_HELD_FOR: Duration = Duration::from_secs(1);
 
 pub(super) fn locked_file(lock: &Lock, store: &str) -> String {
     file_name(lock.file.as_deref().unwrap_or("$STORE"), store)
 }
 
+/// The failure of a step whose lock should have held up nobody, if it did.
+pub(super) fn held_up(step: &Step) -> Result<(), Failure> {
+    let message = format!("{} waited for a lock that is shared", actor(step));
+    match step.lock.as_ref().is_some_and(|lock| lock.harmless) {
+        true => Err(Failure::new("waited for a reader", message)),
+        false => Ok(()),
+    }
+}
+
 impl Session<'_> {
+    /// How long the step's lock is held at most. Where waiting is the fault, a subject that is
+    /// merely slow gets many times as long as it has needed before.
+    pub(super) fn patience(&self, step: &Step) -> Duration {
+        match step.lock.as_ref().is_some_and(|lock| lock.harmless) {
+            true => LOCK_HELD_FOR + (10 * self.slowest).min(self.settings.limits.time),
+            false => LOCK_HELD_FOR,
+        }
+    }
+
     /// Takes the step's lock, if it has one.
     pub(super) fn take_lock(&mut self, step: &Step) -> Result<(), Stop> {
         let Some(lock) = &step.lock else {

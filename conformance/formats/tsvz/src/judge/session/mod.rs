@@ -8,9 +8,9 @@ mod transcript;
 
 use std::collections::BTreeMap;
 use std::io;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use crate::scenario::{Scenario, Step};
+use crate::scenario::{Expect, Scenario, Step};
 use wireproof_core::Failure;
 use wireproof_vectors::Draft;
 
@@ -25,6 +25,7 @@ use super::disk::{Folder, Snapshot, file_name};
 use super::handler::{Connection, GLANCE, Handler};
 use super::library::Library;
 use super::operation;
+use super::pool::Serving;
 use super::tool::{Output, Tool};
 use crate::record::{self, Dialect};
 use wireproof_core::{Settings, Stop, Unusable};
@@ -50,6 +51,9 @@ struct Session<'a> {
     connections: BTreeMap<String, Connection>,
     handler: Option<Handler>,
     lock: Option<std::fs::File>,
+    is_sparing: bool,
+    /// The longest that a step has taken.
+    slowest: Duration,
     transcript: Transcript,
     played: Played,
     folder: Folder,
@@ -60,24 +64,37 @@ pub(super) fn play(
     settings: &Settings,
     scenario: &Scenario,
 ) -> Result<Played, Stop> {
-    let mut session = Session {
-        reach,
-        settings,
-        scenario,
-        connections: BTreeMap::new(),
-        handler: None,
-        lock: None,
-        transcript: Transcript::default(),
-        played: Played {
-            findings: Findings::default(),
-            outputs: Vec::new(),
-        },
-        folder: Folder::new()?,
+    Session::new(reach, settings, scenario, Folder::new()?).play()
+}
+
+/// Like [`play`], but the model alone does the closing `read` of a written store that is ordinary.
+pub(super) fn play_sparingly(
+    reach: &Reach,
+    settings: &Settings,
+    scenario: &Scenario,
+) -> Result<Played, Stop> {
+    let mut session = Session::new(reach, settings, scenario, Folder::new()?);
+    session.is_sparing = true;
+    session.play()
+}
+
+/// Plays a served scenario on a spare handler with an empty folder, or else on a new one, and gives
+/// the handler back. A failure comes without detail.
+pub(super) fn play_and_keep(
+    reach: &Reach,
+    settings: &Settings,
+    scenario: &Scenario,
+    spare: Option<Serving>,
+) -> Result<Option<Serving>, Stop> {
+    let (handler, folder) = match spare {
+        Some(Serving { handler, folder }) => (Some(handler), folder),
+        None => (None, Folder::new()?),
     };
-    session
-        .run()
-        .map_err(|stop| stop.with(|failure| session.explain(failure)))?;
-    Ok(session.played)
+    let mut session = Session::new(reach, settings, scenario, folder);
+    session.handler = handler;
+    session.run()?;
+    let folder = session.folder;
+    Ok(session.handler.map(|handler| Serving { handler, folder }))
 }
 
 /// The harness's own trouble with files is not the subject's fault.
@@ -86,6 +103,36 @@ fn cannot_stage(error: io::Error) -> Stop {
 }
 
 impl<'a> Session<'a> {
+    fn new(
+        reach: &'a Reach,
+        settings: &'a Settings,
+        scenario: &'a Scenario,
+        folder: Folder,
+    ) -> Self {
+        Self {
+            reach,
+            settings,
+            scenario,
+            connections: BTreeMap::new(),
+            handler: None,
+            lock: None,
+            is_sparing: false,
+            slowest: Duration::ZERO,
+            transcript: Transcript::default(),
+            played: Played {
+                findings: Findings::default(),
+                outputs: Vec::new(),
+            },
+            folder,
+        }
+    }
+
+    fn play(mut self) -> Result<Played, Stop> {
+        self.run()
+            .map_err(|stop| stop.with(|failure| self.explain(failure)))?;
+        Ok(self.played)
+    }
+
     fn run(&mut self) -> Result<(), Stop> {
         let mut files: Vec<_> = named_files(self.scenario).collect();
         files.sort_by_key(|(_, file)| is_link(file));
@@ -93,7 +140,7 @@ impl<'a> Session<'a> {
             .iter()
             .try_for_each(|(name, file)| self.folder.write(name, file))
             .map_err(cannot_stage)?;
-        if self.scenario.served {
+        if self.scenario.served && self.handler.is_none() {
             self.serve()?;
         }
         self.scenario
@@ -107,6 +154,15 @@ impl<'a> Session<'a> {
         if let Some(holds) = closing_holds(self.scenario) {
             self.step(&holds)?;
             self.played.outputs.pop();
+            let is_ordinary =
+                || Snapshot::of(self.folder.path()).is_ordinary(self.scenario.store());
+            if self.is_sparing
+                && closing.either.is_empty()
+                && closing.should.is_none()
+                && is_ordinary()
+            {
+                return Ok(());
+            }
         }
         self.step(&closing)
     }
@@ -114,8 +170,10 @@ impl<'a> Session<'a> {
     fn step(&mut self, step: &Step) -> Result<(), Stop> {
         self.change_files(step)
             .map_err(|error| Stop::Skip(format!("a step could not change its files: {error}")))?;
-        let before = Snapshot::of(self.folder.path());
+        let before = self.snapshot_for(step);
+        let started = Instant::now();
         let outputs = self.act(step, &before)?;
+        self.slowest = self.slowest.max(started.elapsed());
         for output in outputs {
             let judged = self.judge(step, &before, &output);
             if judged.is_err() && self.is_upset_by_own_part(step, &before) {
@@ -130,12 +188,25 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
+    /// The files are not read for a request that says nothing of them.
+    fn snapshot_for(&self, step: &Step) -> Snapshot {
+        match step.send.is_none() || step.expectations().any(Expect::checks_files) {
+            true => Snapshot::of(self.folder.path()),
+            false => Snapshot::default(),
+        }
+    }
+
     fn change_files(&mut self, step: &Step) -> io::Result<()> {
         let name = |name: &str| file_name(name, self.scenario.store());
         let path = |file: &str| self.folder.path().join(name(file));
         for (file, content) in &step.write {
             self.transcript.change("write", &name(file), content);
+            let modified = path(file).metadata().and_then(|old| old.modified());
             self.folder.write(&name(file), content)?;
+            if step.keep_time {
+                self.transcript.note("restore its modification time");
+                std::fs::File::open(path(file))?.set_modified(modified?)?;
+            }
         }
         for (file, content) in &step.append {
             self.transcript.change("append to", &name(file), content);
@@ -179,7 +250,7 @@ impl<'a> Session<'a> {
         };
         let deadline = Instant::now() + self.settings.limits.time;
         let missed = loop {
-            let after = Snapshot::of(self.folder.path());
+            let after = self.snapshot_for(step);
             let evidence = Evidence {
                 actor: &actor,
                 store: &store,
@@ -232,7 +303,11 @@ impl<'a> Session<'a> {
             .map(|(name, _)| name)
             .chain(changed.map(|name| file_name(name, store)))
             .collect();
-        let has_own_part = before
+        let now = step
+            .send
+            .is_some()
+            .then(|| Snapshot::of(self.folder.path()));
+        let has_own_part = (now.as_ref().unwrap_or(before))
             .parts(store)
             .iter()
             .any(|part| part.name != store && !ours.contains(&part.name));

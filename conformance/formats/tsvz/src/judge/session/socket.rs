@@ -4,7 +4,7 @@ use crate::scenario::{Control, Step};
 use wireproof_core::{Failure, visible};
 
 use super::Session;
-use super::lock::LOCK_HELD_FOR;
+use super::lock::held_up;
 use crate::judge::breach;
 use crate::judge::handler::inspect::inspect;
 use crate::judge::handler::race::race;
@@ -104,7 +104,7 @@ impl Session<'_> {
             connection.send(request)?;
             vec![Output::default()]
         } else {
-            self.exchange(&mut connection, request, step.split)?
+            self.exchange(&mut connection, request, step)?
         };
         if step.hang_up {
             self.transcript.note("hang up");
@@ -119,16 +119,17 @@ impl Session<'_> {
         &mut self,
         connection: &mut Connection,
         request: &[u8],
-        split: bool,
+        step: &Step,
     ) -> Result<Vec<Output>, Stop> {
         connection.send(request)?;
-        if self.lock.is_some() && !connection.answers_within(LOCK_HELD_FOR)? {
+        if self.lock.is_some() && !connection.answers_within(self.patience(step))? {
+            held_up(step)?;
             self.transcript.note("release the lock");
             self.lock = None;
         }
         let mut responses = vec![connection.response()?];
         self.transcript.response(&responses[0]);
-        if !split {
+        if !step.split {
             return Ok(responses);
         }
         let halves = (1..request.len()).map(|at| {
