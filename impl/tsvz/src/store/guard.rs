@@ -75,6 +75,11 @@ impl Guard {
             Some((index, change)) => Some((&hold.part(*index)?.1.file, change)),
             None => None,
         };
+        // The guard will vouch for the part as it is now, so no power cut may leave less of it.
+        change
+            .iter()
+            .try_for_each(|(file, _)| file.sync_data())
+            .at(&path)?;
         let first =
             journal::first_line(&hold.parts, cover.replay.dialect, length, change).at(&path)?;
         let content = first.as_bytes().chain(&opening[..]).chain(text).chain(more);

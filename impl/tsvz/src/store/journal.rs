@@ -134,9 +134,9 @@ impl Journal {
         if [before, start, after].contains(&&now) {
             return Ok(Some(Verdict::Needed));
         }
-        let mut source = Source::new(&file, length)?;
         // A power cut can leave a file its new length, and zeros for the bytes that came last.
-        let written = source.after_last(kept.min(length)..length, |byte| byte != 0)?;
+        let written =
+            Source::new(&file, length)?.after_last(kept.min(length)..length, |byte| byte != 0)?;
         let is_half_written = if sums(&file, kept, b"")? != *start {
             false
         } else if let Some(codec) = part.codec {
@@ -159,7 +159,7 @@ impl Journal {
             let added = end.saturating_sub(number(added)?)..end;
             let mut text = Source::new(&self.file, self.length)?.bytes_in(added)?;
             if part.strict {
-                text.starts_with(&source.bytes_in(kept..written)?)
+                text.starts_with(&Source::new(&file, length)?.bytes_in(kept..written)?)
             } else {
                 let is_long_enough =
                     length as usize >= text.len() || length.is_multiple_of(BLOCK as u64);
