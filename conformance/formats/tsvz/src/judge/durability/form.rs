@@ -101,7 +101,8 @@ pub(super) fn text(name: &str, bytes: &[u8]) -> (Vec<u8>, bool) {
         return (bytes.to_vec(), true);
     };
     match decompress(codec, bytes) {
-        (text, true) => (text, true),
+        // No whole member ends in so many zeros, and only gzip takes them for padding.
+        (text, true) if !bytes.ends_with(&[0; 10]) => (text, true),
         // Zeros in place of a member's end would decode to text that no writer could prevent.
         _ => {
             let end = bytes

@@ -193,7 +193,9 @@ impl<'a> Bench<'a> {
             }
             None => return Ok(run),
         };
-        Err(if run.record.wanted_queues {
+        // Some runtimes always ask for a queue, and `scrub` may be refused for reasons of its own.
+        let may_refuse = refusal.is_some_and(|index| self.operations[index].maintains());
+        Err(if run.record.wanted_queues && !may_refuse {
             needs_queues()
         } else {
             Stop::Skip(problem)
