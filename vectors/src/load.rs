@@ -85,7 +85,8 @@ impl CaseFile {
     /// How many cases it states, found without parsing it.
     pub fn count(&self) -> usize {
         let count = |line: &[u8]| memmem::find_iter(self.text.as_bytes(), line).count();
-        usize::from(self.text.starts_with("[[case]]")) + count(HEADER) + count(b"\nwritten = ")
+        let written = count(b"\nwritten = ") + count(b"\nwritten.id = ");
+        usize::from(self.text.starts_with("[[case]]")) + count(HEADER) + written
     }
 }
 

@@ -143,4 +143,7 @@ pub struct Starter {
     pub first_op: &'static str,
     /// Whether a request names a path, in place of holding bytes.
     pub reads_path: bool,
+    /// The name and text of each published schema, and of `index.txt`, whose lines each hold a
+    /// schema's name, a layout and the roots. Empty for a format without schemas.
+    pub published: Vec<(String, String)>,
 }

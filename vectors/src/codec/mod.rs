@@ -66,6 +66,35 @@ pub struct CodecCase {
     /// With a schema: a type whose layout hash has to be another.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hash_differs_from: Option<Box<CodecCase>>,
+    /// With a schema: what has to hold of its manifest. The case then has no input or value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub manifest: Option<Manifest>,
+    /// For a refused input with two faults: how to mend each.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mends: Option<Mends>,
+}
+
+/// What holds of a layout manifest, whatever its syntax.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Manifest {
+    /// It has no white space.
+    Compact,
+    /// It has no name of a record.
+    Nameless,
+    /// The layout hash is its FNV-1a.
+    Hashed,
+}
+
+/// An offset and the byte to put there, for each of two faults. A subject that tells the two apart
+/// must not report the harmless one when both are there.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Mends {
+    /// Mends the fault that leaves the input safe to pass on.
+    pub harmless: (usize, u8),
+    /// Mends the other.
+    pub grave: (usize, u8),
 }
 
 /// How a message is wrapped.

@@ -30,6 +30,11 @@ impl CodecCase {
             }
             return other.validate_schema(has_schemas);
         }
+        if self.manifest.is_some() {
+            let alone = has_schemas && self.input.is_none() && self.value.is_none();
+            let mistake = "`manifest` needs a schema, and no `input` or `value`";
+            return alone.then_some(()).ok_or(mistake.into());
+        }
         let input_length = || self.input.as_ref().map_or(0, |input| input.to_vec().len());
         for text in self.value.iter().chain(
             self.either
@@ -40,6 +45,12 @@ impl CodecCase {
         }
         let plain_read = self.input.is_some() && !self.reject && self.either.is_empty();
         let mistakes = [
+            (
+                self.mends.is_some_and(|it| {
+                    !self.reject || it.harmless.0.max(it.grave.0) >= input_length()
+                }),
+                "`mends` needs `reject`, and offsets inside `input`",
+            ),
             (
                 self.hash_at
                     .iter()

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use wireproof_core::Starter;
 use wireproof_report::visible;
 use wireproof_vectors::Format;
 
@@ -42,9 +43,12 @@ pub struct Args {
     dir: Option<PathBuf>,
 }
 
+/// Each file's name and template.
+type Templates = &'static [(&'static str, &'static str)];
+
 impl Language {
-    /// Each file's name and template. The first holds the marked place.
-    fn files(self) -> &'static [(&'static str, &'static str)] {
+    /// The first holds the marked place.
+    fn files(self) -> Templates {
         match self {
             Self::Python => &[("adapter.py", include_str!("../../templates/adapter.py"))],
             Self::Node => &[("adapter.mjs", include_str!("../../templates/adapter.mjs"))],
@@ -80,6 +84,27 @@ impl Language {
         }
     }
 
+    /// For a format with published schemas: the folder that they go into, the text that goes before
+    /// the marked place, and any other file of the dispatch over them.
+    fn dispatch(self) -> Option<(&'static str, &'static str, Templates)> {
+        match self {
+            Self::Node => Some((
+                "published",
+                include_str!("../../templates/published.txt"),
+                &[],
+            )),
+            Self::Rust => Some((
+                "adapter/published",
+                include_str!("../../templates/rust/published.txt"),
+                &[(
+                    "adapter/build.rs",
+                    include_str!("../../templates/rust/build.rs"),
+                )],
+            )),
+            Self::Python | Self::C | Self::Go => None,
+        }
+    }
+
     /// The commands that lead to a verdict.
     fn commands(self, dir: &Path, run: &str) -> String {
         let path = |name: &str| {
@@ -112,7 +137,7 @@ impl Language {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let dir = args.dir.clone().unwrap_or_default();
-    let files = args.lang.files();
+    let files = files(args.lang, args.format);
     let paths: Vec<PathBuf> = files.iter().map(|(name, _)| dir.join(name)).collect();
     if let Some(path) = paths.iter().find(|path| path.symlink_metadata().is_ok()) {
         return Err(usage(format!(
@@ -120,9 +145,8 @@ pub fn run(args: &Args) -> Result<Exit> {
             path.display()
         )));
     }
-    for (path, (_, template)) in paths.iter().zip(files) {
-        create(path, &fill(template, args.lang, args.format))
-            .with_context(|| format!("cannot write {}", path.display()))?;
+    for (path, (_, text)) in paths.iter().zip(&files) {
+        create(path, text).with_context(|| format!("cannot write {}", path.display()))?;
     }
     output::print(&visible::text(&format!(
         "Wrote {}. Call your library under YOUR CODE BEGINS, then:\n\n  {}\n",
@@ -130,6 +154,28 @@ pub fn run(args: &Args) -> Result<Exit> {
         args.lang.commands(&dir, &run_words(args.format))
     )))?;
     Ok(Exit::Success)
+}
+
+/// Each file's name and text. The first holds the marked place.
+fn files(language: Language, format: Format) -> Vec<(String, String)> {
+    const PLACE: &str = "// ==== YOUR CODE BEGINS";
+    let starter = suites::of(format).starter();
+    let filled = |&(name, template): &(&str, &str)| {
+        (name.to_owned(), fill(template, language, format, &starter))
+    };
+    let mut files = Vec::from_iter(language.files().iter().map(filled));
+    let dispatch = language
+        .dispatch()
+        .filter(|_| !starter.published.is_empty());
+    if let Some((folder, before_the_place, others)) = dispatch {
+        files[0].1 = files[0]
+            .1
+            .replace(PLACE, &[before_the_place, PLACE].concat());
+        files.extend(others.iter().map(filled));
+        let published = starter.published.iter();
+        files.extend(published.map(|(name, text)| (format!("{folder}/{name}"), text.clone())));
+    }
+    files
 }
 
 fn create(path: &Path, text: &str) -> std::io::Result<()> {
@@ -144,8 +190,7 @@ fn run_words(format: Format) -> String {
     }
 }
 
-fn fill(template: &str, language: Language, format: Format) -> String {
-    let starter = suites::of(format).starter();
+fn fill(template: &str, language: Language, format: Format, starter: &Starter) -> String {
     let ops = &starter.ops;
     let input = match (starter.reads_path, language) {
         (true, Language::Python) => r#"request["path"]"#,

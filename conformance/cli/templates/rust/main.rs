@@ -25,7 +25,8 @@ const OPS: &[(&str, Op)] = &[
 
 // ==== YOUR CODE ENDS ====
 
-type Op = fn(&[u8], &Value) -> Result<Value, Box<dyn Error>>;
+type Op = fn(&[u8], &Value) -> Answer;
+type Answer = Result<Value, Box<dyn Error>>;
 
 /// The error for a request that the library has no way to take.
 #[derive(Debug)]
@@ -39,7 +40,7 @@ impl std::fmt::Display for Unsupported {
 
 impl Error for Unsupported {}
 
-fn call(data: &[u8], request: &Value) -> Result<Value, Box<dyn Error>> {
+fn call(data: &[u8], request: &Value) -> Answer {
     if request["op"] == "hello" {
         let ops: Vec<&str> = OPS.iter().map(|(name, _)| *name).collect();
         if ops.is_empty() {

@@ -206,6 +206,73 @@ fn the_rust_starter_reaches_a_verdict() {
     folder.run(&command).expect(0, "PASS: 18 passed");
 }
 
+/// Holds an adapter to have been generated from the schema `text` alone, with types that copy bytes.
+fn assert_serves_one_schema(folder: &Folder, adapter: &[&str]) {
+    let cases = [
+        "--case",
+        "tdbin/values/string-no-terminator",
+        "--case",
+        "tdbin/values/int-zero",
+    ];
+    let command = [&["run", "tdbin"], &cases[..], &["--"], adapter].concat();
+    folder
+        .run(&command)
+        .expect(0, "1 passed")
+        .expect(0, "1 skipped");
+}
+
+#[test]
+#[ignore = "needs node"]
+fn the_node_starter_finds_a_generated_type() {
+    let folder = Folder::new();
+    folder.run(&["init", "--lang", "node", "tdbin"]);
+    assert!(
+        folder
+            .read("published/index.txt")
+            .contains("\ntext 1 Blob Names Note Text\n")
+    );
+    folder.write(
+        "published/text_1.mjs",
+        "export const Text = (data) => data;",
+    );
+    folder.write("published/scalars_1.mjs", "");
+    let recode = "recode: (data, request) => published(request)[request.root]?.(data) ?? data,";
+    fill_in(&folder, "adapter.mjs", "myLibrary.check", recode);
+    assert_serves_one_schema(&folder, &["node", "adapter.mjs"]);
+}
+
+#[test]
+#[ignore = "needs clippy, and crates for the adapter"]
+fn the_rust_starter_finds_a_generated_type() {
+    let folder = Folder::new();
+    folder.run(&["init", "--lang", "rust", "tdbin"]);
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("generated");
+    let cargo = format!(
+        "cd adapter && CARGO_TARGET_DIR='{}' '{}'",
+        target.display(),
+        env!("CARGO")
+    );
+    shell(&folder, &format!("{cargo} fmt --check"));
+    shell(&folder, &format!("{cargo} clippy --quiet -- -D warnings"));
+    let types = "pub type Text = Vec<u8>; pub use {Text as Blob, Text as Names, Text as Note};";
+    folder.write("adapter/published/text_1.rs", types);
+    folder.write("adapter/published/scalars_1.rs", "");
+    let recode = "const VERSION: &str = \"\";
+        fn recode<T: for<'a> From<&'a [u8]> + AsRef<[u8]>>(data: &[u8], _: &Value) -> Answer {
+            Ok(json!(hex::encode(T::from(data))))
+        }";
+    let main = "adapter/src/main.rs";
+    fill_in(&folder, main, "const VERSION", recode);
+    fill_in(
+        &folder,
+        main,
+        "my_library::check",
+        r#"("recode", published!(recode)),"#,
+    );
+    shell(&folder, &format!("{cargo} build --quiet"));
+    assert_serves_one_schema(&folder, &[target.join("debug/adapter").to_str().unwrap()]);
+}
+
 /// Runs a shell command in the folder, which has to succeed, and returns what it printed.
 fn shell(folder: &Folder, command: &str) -> String {
     let output = Command::new("sh")

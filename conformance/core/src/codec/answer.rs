@@ -32,16 +32,12 @@ pub(super) fn refusal(
     case: &CodecCase,
     op: Op,
     reason: &str,
+    implementation: &mut dyn Implementation,
 ) -> Result<Choices, Stop> {
-    let outcomes = case.allowed();
-    let writes = matches!(op, Op::Encode | Op::Recode);
-    if writes
-        && outcomes
-            .iter()
-            .any(|allowed| !allowed.reject && rules.may_refuse_to_write(case, allowed))
-    {
+    if rules.excuses_refusal(case, op.name(), reason, implementation)? {
         return Ok(Choices::default());
     }
+    let outcomes = case.allowed();
     if let Some(allowed) = outcomes.iter().find(|allowed| allowed.reject) {
         return Ok(Choices::of(case, allowed));
     }

@@ -10,7 +10,7 @@ mod rules;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use wireproof_vectors::codec::{CodecCase, Member};
-use wireproof_vectors::{Body, Case, Format};
+use wireproof_vectors::{Body, Case, Class, Format};
 
 use crate::sweep::{Reach, Sweep};
 use crate::{
@@ -39,6 +39,7 @@ pub fn starter(more: &str) -> Starter {
         ops: [OPS, more].concat(),
         first_op: "check",
         reads_path: false,
+        published: Vec::new(),
     }
 }
 
@@ -105,6 +106,7 @@ impl CodecJudge {
         &self,
         case: &Case,
         codec: &CodecCase,
+        turn: usize,
         implementation: &mut dyn Implementation,
     ) -> Result<Verdict, Stop> {
         let needed = self.rules.needed_op(codec);
@@ -130,7 +132,11 @@ impl CodecJudge {
             return Err(Stop::required(&[capability::op(op.name())]));
         }
         let (mut lack, mut declined) = (None, None);
-        for (member, asked) in questions::plan(self.rules.as_ref(), &codec, &ops) {
+        let plan = questions::plan(self.rules.as_ref(), &codec, &ops);
+        for ((member, mut asked), turn) in plan.zip(turn..) {
+            if let Some(member) = member.as_ref().filter(|_| !self.settings.exhaustive) {
+                questions::spare(&mut asked, &codec, member, turn);
+            }
             let mut answered = false;
             for op in asked {
                 let question = Question {
@@ -200,7 +206,13 @@ impl CodecJudge {
         lacking.sort();
         lacking.dedup();
         let lacks_op = lacking.contains(&capability::op(op));
-        if self.settings.requires("all") || (lacks_op && self.settings.requires(op)) {
+        let is_named = self
+            .settings
+            .require
+            .iter()
+            .any(|name| name.eq_ignore_ascii_case(op));
+        let is_among_all = self.settings.requires("all") && !self.rules.is_beyond_the_text(op);
+        if is_among_all || (lacks_op && is_named) {
             Stop::required(&lacking)
         } else {
             Stop::Lacks(lacking)
@@ -223,7 +235,7 @@ impl CodecJudge {
         }
         let judged = match reply {
             Ok(Reply::Unsupported(reason)) => return Err(Stop::declined(op.name(), &reason)),
-            Ok(Reply::Reject(reason)) => answer::refusal(rules, codec, op, &reason),
+            Ok(Reply::Reject(reason)) => answer::refusal(rules, codec, op, &reason, implementation),
             Ok(Reply::Ok(value)) => {
                 answer::acceptance(rules, codec, question, &value, implementation)
             }
@@ -242,6 +254,9 @@ impl CodecJudge {
         let choices = judged.map_err(|stop| {
             stop.with(|failure| {
                 failure.message = format!("`{}`: {}", op.name(), failure.message);
+                if op == Op::Encode && case.class == Class::Reader {
+                    failure.class = Some(Class::Writer);
+                }
                 failure.input = rules.preamble(codec) + &question.show(rules, codec);
                 if failure.stderr.is_empty() {
                     failure.stderr = implementation.log().to_owned();
@@ -293,13 +308,19 @@ impl Judge for CodecJudge {
     }
 
     fn judge(&self, case: &Case) -> Result<Verdict, Unusable> {
-        if let Some(sweep) = Sweep::of(case) {
-            return sweep.judge(case, self, Reach::of(self.settings.exhaustive));
-        }
-        let Body::Codec(codec) = &case.body else {
-            return Ok(Verdict::skip("the case is for another format"));
+        // A sweep stays with one process, since some of its members are about those before them.
+        let (mut implementation, mut turn) = (self.implementation(), 0);
+        let mut plain = |case: &Case| {
+            let Body::Codec(codec) = &case.body else {
+                return Ok(Verdict::skip("the case is for another format"));
+            };
+            turn += 1;
+            self.judge_codec(case, codec, turn - 1, &mut **implementation)
+                .or_else(Stop::into_verdict)
         };
-        self.judge_codec(case, codec, &mut **self.implementation())
-            .or_else(Stop::into_verdict)
+        match Sweep::of(case) {
+            Some(sweep) => sweep.judge_with(case, Reach::of(self.settings.exhaustive), &mut plain),
+            None => plain(case),
+        }
     }
 }

@@ -98,6 +98,18 @@ pub fn show_value(value: &Value) -> String {
     shown.lines().map(line).collect::<Vec<_>>().join("\n")
 }
 
+/// Leaves out of a default run the op that says least, where the others are likely to say the same
+/// and the requests are many or large. `turn` counts the members of a family or sweep.
+pub(super) fn spare(ops: &mut Vec<Op>, case: &CodecCase, member: &Member, turn: usize) {
+    const LARGE: usize = 128 << 10;
+    let is_large = member.input.len() > LARGE;
+    if case.reject && ops.len() > 1 && (is_large || !turn.is_multiple_of(8)) {
+        ops.retain(|&op| op != Op::Recode);
+    } else if is_large && case.value.is_some() && ops.contains(&Op::Decode) {
+        ops.retain(|&op| op != Op::Check);
+    }
+}
+
 /// Each input of a case with the ops to put it through. No input stands for the case's value.
 pub(super) fn plan<'a>(
     rules: &dyn CodecRules,

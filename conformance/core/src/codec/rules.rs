@@ -33,6 +33,12 @@ pub trait CodecRules: Send + Sync {
         &[]
     }
 
+    /// Whether this extra op shows what the text lets a codec keep to itself. `--require all` then
+    /// leaves it out.
+    fn is_beyond_the_text(&self, _op: &str) -> bool {
+        false
+    }
+
     /// The extra op without which this case cannot be put.
     fn needed_op(&self, _case: &CodecCase) -> Option<&'static str> {
         None
@@ -88,9 +94,16 @@ pub trait CodecRules: Send + Sync {
         Ok(())
     }
 
-    /// Whether a writer may refuse this outcome's value although a reader has to accept it.
-    fn may_refuse_to_write(&self, _case: &CodecCase, _allowed: &Allowed) -> bool {
-        false
+    /// Looks into a refusal by `op`, with further requests if need be. It gives whether the refusal
+    /// is right although no outcome of the case is one, or else any fault that they show.
+    fn excuses_refusal(
+        &self,
+        _case: &CodecCase,
+        _op: &str,
+        _reason: &str,
+        _implementation: &mut dyn Implementation,
+    ) -> Result<bool, Stop> {
+        Ok(false)
     }
 
     /// Bytes that hold the value, so that a write case can be put to an adapter through `recode`.

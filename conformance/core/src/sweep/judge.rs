@@ -10,14 +10,26 @@ use crate::{Judge, Members, Outcome, Unusable, Verdict, blame};
 /// Each costs the whole time limit, so narrowing ends after this many.
 const MOST_TIMEOUTS: usize = 3;
 
+type Plain<'a> = dyn FnMut(&Case) -> Result<Verdict, Unusable> + 'a;
+
 impl Sweep {
     /// Puts the packs to `judge` until one goes wrong. The failure then holds the fewest members of
     /// that pack that go wrong, as a plain case.
     pub fn judge(&self, case: &Case, judge: &dyn Judge, reach: Reach) -> Result<Verdict, Unusable> {
+        self.judge_with(case, reach, &mut |plain| judge.judge(plain))
+    }
+
+    /// The same, with a function that judges a plain case.
+    pub fn judge_with(
+        &self,
+        case: &Case,
+        reach: Reach,
+        judge: &mut Plain<'_>,
+    ) -> Result<Verdict, Unusable> {
         let mut members = Members::default();
         let (mut passed, mut skipped): (Option<Verdict>, Option<Verdict>) = (None, None);
         for (pack, number) in (self.packs)(reach).iter().zip(1..) {
-            let put = |stretch| pack.put(case, number, stretch, judge);
+            let mut put = |stretch| pack.put(case, number, stretch, judge);
             let verdict = put(0..pack.count)?;
             match verdict.outcome {
                 Outcome::Skip => {
@@ -49,10 +61,10 @@ impl Pack {
         sweep: &Case,
         number: usize,
         stretch: Range<usize>,
-        judge: &dyn Judge,
+        judge: &mut Plain<'_>,
     ) -> Result<Verdict, Unusable> {
         let (case, label) = self.case(sweep, number, stretch);
-        let mut verdict = judge.judge(&case)?;
+        let mut verdict = judge(&case)?;
         if let Some(failure) = &mut verdict.failure {
             let rule = blame::broken_rule(&case.rules, failure.rule.as_deref());
             failure.rule = Some(rule.to_owned());
@@ -71,7 +83,7 @@ impl Pack {
 fn narrow(
     count: usize,
     mut wrong: Verdict,
-    put: impl Fn(Range<usize>) -> Result<Verdict, Unusable>,
+    mut put: impl FnMut(Range<usize>) -> Result<Verdict, Unusable>,
 ) -> Result<Verdict, Unusable> {
     let mut timeouts = 0;
     let mut goes_wrong = |stretch| {

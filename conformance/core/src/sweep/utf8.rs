@@ -74,6 +74,15 @@ pub fn well_formed() -> Vec<(String, String)> {
             put(character, at, after);
         }
     }
+    // A run of characters of one length may have a path of its own.
+    for edge in EDGES.chars().skip(1) {
+        let around = WIDE[edge.len_utf8() - 2].to_string();
+        let label = format!("U+{:04X} among characters of its length", u32::from(edge));
+        texts.push((
+            label,
+            format!("{edge}{}{edge}{}", around.repeat(6), around.repeat(9)),
+        ));
+    }
     texts.push(("every edge of UTF-8".into(), EDGES.repeat(3)));
     texts
 }
@@ -129,6 +138,23 @@ pub fn ill_formed(reach: Reach) -> Vec<(String, Vec<u8>)> {
     for size in buffers().filter(|&size| size <= reach.pick(1 << 16, 1 << 20)) {
         put(lead, size + 72, size - 1);
         put(continuation, size + 1, size);
+    }
+    // A run of characters of one length may have a path of its own, which checks only their shape.
+    for ((class, bytes), character) in ILL_FORMED.iter().flat_map(|it| WIDE.map(|wide| (it, wide)))
+    {
+        let has_its_shape =
+            bytes[0].leading_ones() as usize == bytes.len() && bytes.len() == character.len_utf8();
+        let run = |count| character.to_string().repeat(count).into_bytes();
+        for before in (0..=4)
+            .chain([7])
+            .filter(|&before| has_its_shape || before == 1)
+        {
+            let label = format!(
+                "{class}, after {before} characters of {} bytes",
+                character.len_utf8()
+            );
+            texts.push((label, [run(before), bytes.to_vec(), run(17)].concat()));
+        }
     }
     // A path that skips ASCII must not do so inside a character, nor past the next bad byte.
     for at in [0, 7, 15, 31, 63] {

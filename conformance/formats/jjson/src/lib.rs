@@ -6,10 +6,12 @@ mod judge;
 mod model;
 pub mod oracles;
 mod reference;
+mod sweeps;
 
 use arbitrary::Unstructured;
 use wireproof_core::diagnosis::{Features, Simpler};
 use wireproof_core::fuzz::{Options, Target};
+use wireproof_core::sweep::Sweep;
 use wireproof_core::{Implementation, Judge, Library, Settings, Suite, Unusable, codec};
 use wireproof_vectors::codec::CodecCase;
 use wireproof_vectors::{Body, Case, Draft, Format};
@@ -24,7 +26,8 @@ impl Suite for JjsonSuite {
     }
 
     fn read_body(&self, fields: toml::Table, names_open_point: bool) -> Result<Body, String> {
-        CodecCase::read(fields, false, names_open_point)
+        Sweep::read(&fields, sweeps::ALL)
+            .unwrap_or_else(|| CodecCase::read(fields, false, names_open_point))
     }
 
     fn judge(

@@ -8,11 +8,13 @@ mod model;
 pub mod oracles;
 mod published;
 mod reference;
+mod sweeps;
 pub mod tree;
 
 use arbitrary::Unstructured;
 use wireproof_core::diagnosis::{Features, Simpler};
 use wireproof_core::fuzz::{Options, Target};
+use wireproof_core::sweep::Sweep;
 use wireproof_core::{Implementation, Judge, Library, Settings, Starter, Suite, Unusable, codec};
 use wireproof_vectors::codec::CodecCase;
 use wireproof_vectors::{Body, Case, Draft, Format};
@@ -31,7 +33,8 @@ impl Suite for TdbinSuite {
     }
 
     fn read_body(&self, fields: toml::Table, names_open_point: bool) -> Result<Body, String> {
-        CodecCase::read(fields, true, names_open_point)
+        Sweep::read(&fields, sweeps::ALL)
+            .unwrap_or_else(|| CodecCase::read(fields, true, names_open_point))
     }
 
     fn judge(
@@ -78,6 +81,9 @@ impl Suite for TdbinSuite {
     }
 
     fn starter(&self) -> Starter {
-        codec::starter(REQUEST_FIELDS)
+        Starter {
+            published: published::for_a_starter(),
+            ..codec::starter(REQUEST_FIELDS)
+        }
     }
 }

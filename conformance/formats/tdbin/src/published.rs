@@ -68,6 +68,23 @@ pub(crate) fn takes_any_schema(judge: &dyn Judge, options: &Options) -> Result<b
     Ok(false)
 }
 
+/// The roots of each schema at each layout.
+pub(crate) fn builds() -> impl Iterator<Item = &'static [Root]> {
+    roots().chunk_by(|a, b| (&a.schema, a.layout) == (&b.schema, b.layout))
+}
+
+/// The published schemas, and an index that a shell can loop over.
+pub(crate) fn for_a_starter() -> Vec<(String, String)> {
+    let line = |roots: &[Root]| {
+        let names = Vec::from_iter(roots.iter().map(|root| &root.name[..])).join(" ");
+        format!("{} {} {names}\n", roots[0].schema, roots[0].layout)
+    };
+    schemas::all()
+        .map(|(name, source)| (format!("{name}.td"), source.into()))
+        .chain([("index.txt".into(), builds().map(line).collect())])
+        .collect()
+}
+
 /// The published schemas, and an index of what a generator has to make of each.
 pub(crate) fn files() -> Vec<(String, Vec<u8>)> {
     let entry = |roots: &[Root]| {
@@ -75,9 +92,8 @@ pub(crate) fn files() -> Vec<(String, Vec<u8>)> {
         let names = Vec::from_iter(roots.iter().map(|root| &root.name));
         json!({"schema": schema, "file": format!("{schema}.td"), "layout": layout, "roots": names})
     };
-    let builds = roots().chunk_by(|a, b| (&a.schema, a.layout) == (&b.schema, b.layout));
     let index =
-        json!({"format_version": FORMAT_VERSION, "schemas": Vec::from_iter(builds.map(entry))});
+        json!({"format_version": FORMAT_VERSION, "schemas": Vec::from_iter(builds().map(entry))});
     schemas::all()
         .map(|(name, source)| (format!("schemas/{name}.td"), source.into()))
         .chain([("schemas/index.json".into(), format!("{index:#}\n").into())])

@@ -22,7 +22,7 @@ struct Choice {
 
 pub(crate) fn library() -> Library {
     let mut reference = Reference::default();
-    let ops = ["check", "decode", "encode", "recode", "hash"];
+    let ops = ["check", "decode", "encode", "recode", "hash", "manifest"];
     Library::new("wireproof-tdbin", env!("CARGO_PKG_VERSION"))
         .ops(&ops, move |op, request| reference.answer(op, request))
 }
@@ -32,6 +32,9 @@ impl Reference {
         let codec = self.codec(request)?;
         if op == "hash" {
             return ok(format!("{:016x}", codec.hash()));
+        }
+        if op == "manifest" {
+            return ok(codec.manifest());
         }
         let wire = request.field::<String>("wire")?;
         let wire = Wire::from_name(&wire)

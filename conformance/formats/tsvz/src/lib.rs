@@ -125,6 +125,7 @@ impl Suite for TsvzSuite {
             ops: OPS.into(),
             first_op: "read",
             reads_path: true,
+            published: Vec::new(),
         }
     }
 

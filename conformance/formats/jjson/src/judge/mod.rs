@@ -1,18 +1,15 @@
 //! What is particular to jalapenojson in judging a codec.
 
+mod narrow;
 mod values;
 mod written;
 
 use serde_json::Value;
-use wireproof_core::{Failure, Observation};
+use wireproof_core::{Failure, Implementation, Observation, Stop};
 use wireproof_vectors::codec::{Allowed, CodecCase};
 
 use values::Comparison;
 use wireproof_core::codec::CodecRules;
-
-/// Every double has a spelling this short in any usual style. Below it, whether a value fits
-/// depends on the style, which the text leaves to the encoder.
-const ROOM_FOR_ANY_FLOAT: u64 = 25;
 
 pub(crate) struct Jjson;
 
@@ -61,14 +58,14 @@ impl CodecRules for Jjson {
         Ok(choices)
     }
 
-    fn may_refuse_to_write(&self, case: &CodecCase, allowed: &Allowed) -> bool {
-        let holds_narrow_float = |document: Value| {
-            values::any_cell(&document, &|column| {
-                let size = values::size_of(column);
-                column["type"] == "f" && size.is_some_and(|size| size < ROOM_FOR_ANY_FLOAT)
-            })
-        };
-        !may_be_refused(case) && allowed.json().is_some_and(holds_narrow_float)
+    fn excuses_refusal(
+        &self,
+        case: &CodecCase,
+        op: &str,
+        _reason: &str,
+        implementation: &mut dyn Implementation,
+    ) -> Result<bool, Stop> {
+        Ok(matches!(op, "encode" | "recode") && narrow::excuses(case, op, implementation)?)
     }
 
     fn bytes_for(&self, _case: &CodecCase, value: &Value) -> Option<Vec<u8>> {
@@ -185,13 +182,6 @@ mod tests {
         assert!(same(&expected, &actual));
         actual["rows"][0]["w"] = json!("7");
         assert!(!same(&expected, &actual));
-    }
-
-    #[test]
-    fn a_writer_may_refuse_only_floats_in_narrow_columns() {
-        let may = |value: Value| Jjson.may_refuse_to_write(&CodecCase::default(), &holding(&value));
-        assert!(may(document("f", "24", json!(1.5))));
-        assert!(!may(document("f", "25", json!(1.5))) && !may(document("i", "1", json!("7"))));
     }
 
     #[test]

@@ -7,7 +7,7 @@ use wireproof_vectors::Bytes;
 use wireproof_vectors::codec::{CodecCase, Wire};
 
 use super::{layout_of, wire_of};
-use crate::published::{Root, roots};
+use crate::published::{Root, builds};
 use crate::tree::{codec_of, library_wire};
 
 const WIRES: [(Wire, &str); 4] = [
@@ -46,13 +46,13 @@ fn of_type(case: &CodecCase) -> Vec<String> {
 
 /// On every wire: the case's types, the other roots of its schema, and a root of each other schema.
 pub(super) fn shapes(case: &CodecCase) -> Vec<CodecCase> {
-    let builds = roots().chunk_by(|a, b| (&a.schema, a.layout) == (&b.schema, b.layout));
-    let published = builds.flat_map(
-        |roots| match Some(&roots[0].schema) == case.schema.as_ref() {
-            true => roots,
-            false => &roots[..1],
-        },
-    );
+    let published =
+        builds().flat_map(
+            |roots| match Some(&roots[0].schema) == case.schema.as_ref() {
+                true => roots,
+                false => &roots[..1],
+            },
+        );
     let published = published.map(
         |Root {
              schema,
@@ -83,7 +83,17 @@ pub(super) fn shapes(case: &CodecCase) -> Vec<CodecCase> {
 }
 
 pub(super) fn plainest(shape: CodecCase) -> Option<CodecCase> {
-    let (codec, wire) = (codec_of(&shape)?, library_wire(wire_of(&shape)));
+    let wire = library_wire(wire_of(&shape));
+    let Some(codec) = codec_of(&shape) else {
+        // A generator may take a published schema that the reference refuses, or lack it. A root of
+        // no words is a message of any type.
+        let is_plain = shape.schema.is_some() && wire_of(&shape) == Wire::Bare;
+        return is_plain.then(|| CodecCase {
+            input: Some(Bytes::hex(&0xffff_fffc_u64.to_le_bytes())),
+            value: Some("{}".into()),
+            ..shape
+        });
+    };
     let messages = [crate::generators::value(
         &mut Unstructured::new(&[]),
         codec.types(),

@@ -106,6 +106,38 @@ pub(super) fn write_again(
     require_same(rules, case, written, &bytes_of(&again)?)
 }
 
+/// Any refusal of a malformed message looks alike, so only its words can show that an unknown
+/// variant ended the verifying. They count only if the subject has other words for each fault.
+pub(super) fn refuse_each_fault(
+    case: &CodecCase,
+    op: &str,
+    reason: &str,
+    implementation: &mut dyn Implementation,
+) -> Result<(), Stop> {
+    let Some((mends, input)) = case.mends.zip(case.input.as_ref()) else {
+        return Ok(());
+    };
+    let mut mended = |(at, byte): (usize, u8)| {
+        let mut input = input.to_vec();
+        input.iter_mut().skip(at).take(1).for_each(|it| *it = byte);
+        ask(implementation, op, case, "hex", hex::encode(input).into())
+    };
+    match (mended(mends.grave)?, mended(mends.harmless)?) {
+        (Reply::Reject(harmless), Reply::Reject(grave))
+            if reason == harmless && reason != grave =>
+        {
+            let message = "it refused as it does the sound message of a newer writer, which a caller may pass on";
+            Err(Failure {
+                expected: visible::line(grave.as_bytes()),
+                actual: visible::line(reason.as_bytes()),
+                ..Failure::new("stopped verifying at an unknown variant", message)
+            }
+            .into())
+        }
+        _ => Ok(()),
+    }
+}
+
 fn require_same(rules: &Tdbin, case: &CodecCase, first: &[u8], second: &[u8]) -> Result<(), Stop> {
     let bodies = |written| envelope::bodies(wire_of(case), written).ok();
     if bodies(first) == bodies(second) {

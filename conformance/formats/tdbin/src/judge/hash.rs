@@ -1,5 +1,6 @@
 //! The optional `hash` op. The text fixes no manifest syntax, so every hash here is the subject's own.
 
+use serde_json::Value;
 use wireproof_core::{Failure, visible};
 use wireproof_vectors::Bytes;
 use wireproof_vectors::codec::{CodecCase, Wire};
@@ -11,26 +12,34 @@ use wireproof_core::{Implementation, Reply};
 
 pub(super) const OP: &str = "hash";
 
-fn ask(case: &CodecCase, implementation: &mut dyn Implementation) -> Result<u64, Stop> {
-    match implementation.ask(OP, type_fields(case))? {
-        Reply::Ok(answer) => {
-            let bytes = answer
-                .as_str()
-                .and_then(|digits| hex::FromHex::from_hex(digits).ok());
-            bytes.map(u64::from_be_bytes).ok_or_else(|| {
-                let shown = visible::line(answer.to_string().as_bytes());
-                bad_reply(format!("`hash`: `ok` is not 16 hex digits: {shown}")).into()
-            })
-        }
+pub(super) fn ask(case: &CodecCase, implementation: &mut dyn Implementation) -> Result<u64, Stop> {
+    let answer = ask_of_type(OP, case, implementation)?;
+    let bytes = answer
+        .as_str()
+        .and_then(|digits| hex::FromHex::from_hex(digits).ok());
+    bytes.map(u64::from_be_bytes).ok_or_else(|| {
+        let shown = visible::line(answer.to_string().as_bytes());
+        bad_reply(format!("`hash`: `ok` is not 16 hex digits: {shown}")).into()
+    })
+}
+
+/// The answer of an op that needs nothing but the case's type.
+pub(super) fn ask_of_type(
+    op: &str,
+    case: &CodecCase,
+    implementation: &mut dyn Implementation,
+) -> Result<Value, Stop> {
+    match implementation.ask(op, type_fields(case))? {
+        Reply::Ok(answer) => Ok(answer),
         Reply::Reject(reason) => {
-            let message = format!("`hash`: refused with: {}", visible::line(reason.as_bytes()));
+            let message = format!("`{op}`: refused with: {}", visible::line(reason.as_bytes()));
             Err(Failure {
                 input: describe(case),
                 ..Failure::new("refused a valid schema", message)
             }
             .into())
         }
-        Reply::Unsupported(reason) => Err(Stop::declined(OP, &reason)),
+        Reply::Unsupported(reason) => Err(Stop::declined(op, &reason)),
     }
 }
 
@@ -81,7 +90,7 @@ pub(super) fn fill_in(
             .for_each(|(byte, own)| *byte ^= own);
     }
     Ok(CodecCase {
-        input: Some(Bytes::hex(&input)),
+        input: Some(Bytes::Computed(input)),
         ..case.clone()
     })
 }

@@ -4,6 +4,7 @@ mod capabilities;
 mod envelope;
 mod follow_up;
 mod hash;
+mod manifest;
 mod shown;
 mod values;
 mod written;
@@ -79,10 +80,17 @@ impl CodecRules for Tdbin {
     }
 
     fn extra_ops(&self) -> &'static [&'static str] {
-        &[hash::OP]
+        &[hash::OP, manifest::OP]
+    }
+
+    fn is_beyond_the_text(&self, op: &str) -> bool {
+        op == manifest::OP
     }
 
     fn needed_op(&self, case: &CodecCase) -> Option<&'static str> {
+        if case.manifest.is_some() {
+            return Some(manifest::OP);
+        }
         (!case.hash_at.is_empty() || case.hash_comparison().is_some()).then_some(hash::OP)
     }
 
@@ -91,6 +99,9 @@ impl CodecRules for Tdbin {
         case: &CodecCase,
         implementation: &mut dyn Implementation,
     ) -> Option<Result<(), Stop>> {
+        if let Some(wanted) = case.manifest {
+            return Some(manifest::check(case, wanted, implementation));
+        }
         let (other, equal) = case.hash_comparison()?;
         Some(hash::compare(case, other, equal, implementation))
     }
@@ -142,6 +153,16 @@ impl CodecRules for Tdbin {
             follow_up::read_back(self, case, written, implementation)?;
         }
         follow_up::write_again(self, case, written, choices, implementation)
+    }
+
+    fn excuses_refusal(
+        &self,
+        case: &CodecCase,
+        op: &str,
+        reason: &str,
+        implementation: &mut dyn Implementation,
+    ) -> Result<bool, Stop> {
+        follow_up::refuse_each_fault(case, op, reason, implementation).map(|()| false)
     }
 
     fn bytes_for(&self, case: &CodecCase, value: &Value) -> Option<Vec<u8>> {

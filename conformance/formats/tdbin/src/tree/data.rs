@@ -70,6 +70,10 @@ impl Data {
 
     /// Replaces up to 128 bits.
     pub fn set(&mut self, offset: usize, width: usize, bits: u128) {
+        if offset.is_multiple_of(8) && width.is_multiple_of(8) {
+            let bytes = &bits.to_le_bytes()[..width / 8];
+            return self.bytes[offset / 8..][..bytes.len()].copy_from_slice(bytes);
+        }
         for (index, at) in (offset..offset + width).enumerate() {
             let byte = &mut self.bytes[at / 8];
             *byte = *byte & !(1 << (at % 8)) | ((bits >> index & 1) as u8) << (at % 8);

@@ -1,0 +1,2 @@
+# The type that hash_reformatted and hash_extended are compared with.
+type Plain { a: Int, b: String }

@@ -1,0 +1,2 @@
+# Recursion through a list of options.
+type Tree { items: List<Option<Tree>> }
