@@ -241,6 +241,6 @@ impl<'a> Findings<'a> {
         words.extend(settings.feature_options(&[]));
         words.extend(settings.libfuzzer.first().map(|_| "--".to_owned()));
         words.extend(settings.libfuzzer.iter().cloned());
-        Ok(shlex::try_join(words.iter().map(String::as_str))?)
+        Ok(wireproof_core::shell::join(words))
     }
 }

@@ -65,6 +65,22 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// Refuses a name in `require` that no subject could have: it would require nothing, and pass.
+    pub fn check_required(&self, subjects: &[Subject]) -> Result<(), Unusable> {
+        let features = subjects
+            .iter()
+            .flat_map(|it| it.features.iter().chain(&it.absent));
+        let known = Vec::from_iter(features.map(String::as_str).chain(["all"]));
+        let is_known = |name: &str| known.iter().any(|known| known.eq_ignore_ascii_case(name));
+        match self.require.iter().find(|name| !is_known(name)) {
+            Some(name) if !subjects.is_empty() => Err(Unusable(format!(
+                "--require: `{name}` is none of {}",
+                known.join(", ")
+            ))),
+            _ => Ok(()),
+        }
+    }
+
     /// Whether lacking `feature` is a failure.
     pub fn requires(&self, feature: &str) -> bool {
         self.require

@@ -22,6 +22,11 @@ const ENDINGS: [&str; 11] = [
     "secret",
     "token",
 ];
+/// A name that ends in one of these is about a secret, and does not hold one.
+const ABOUT: [&str; 13] = [
+    "cmd", "command", "dir", "env", "file", "length", "limit", "name", "path", "size", "stdin",
+    "type", "url",
+];
 /// How the tokens of well-known services begin.
 const PREFIXES: [&str; 12] = [
     "AKIA",
@@ -139,11 +144,13 @@ fn is_name(byte: &u8) -> bool {
 /// Whether a name says that its value is a secret.
 fn tells(name: &[u8]) -> bool {
     let name = String::from_utf8_lossy(name).to_ascii_lowercase();
-    let last = name.rsplit(['-', '_', '.']).next().unwrap_or_default();
+    let words = || name.rsplit(['-', '_', '.']);
+    let last = words().next().unwrap_or_default();
+    let is_telling = |word: &str| ENDINGS.iter().any(|end| word.ends_with(end));
     let is_denial = name.trim_start_matches('-').starts_with("no-");
     !is_denial
         && name != "pwd"
-        && (LAST_WORDS.contains(&last) || ENDINGS.iter().any(|end| last.ends_with(end)))
+        && (LAST_WORDS.contains(&last) || (words().any(is_telling) && !ABOUT.contains(&last)))
 }
 
 fn places_in(word: &[u8]) -> Vec<Range<usize>> {
@@ -233,7 +240,7 @@ mod tests {
             "tool|--token|@|-v",
             "tool|--api-key=@",
             "java|-Ddb.password=@|Main",
-            "env|GITHUB_TOKEN=@|PGPASSWORD=@|tool",
+            "env|SECRET_KEY_BASE=@|GITHUB_TOKEN=@|PGPASSWORD=@|tool",
             "tool|https://me:@\u{1}host/x?access_token=@&page=1",
             "tool|https://@\u{1}host",
             "tool|-H|Authorization: Bearer @|-H|X-Api-Key: @",

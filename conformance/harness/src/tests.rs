@@ -76,7 +76,12 @@ impl Tests {
                 (cases, stale)
             }
         };
-        let start = move || suite.judge(self.implementation, &self.settings);
+        let start = move || {
+            let judge = suite.judge(self.implementation, &self.settings)?;
+            self.settings
+                .check_required(&[judge.subject()])
+                .map(|()| judge)
+        };
         let judge = Arc::new(LazyLock::new(start));
         trials.extend(cases.into_iter().map(|case| {
             let (judge, baseline) = (Arc::clone(&judge), Arc::clone(&baseline));

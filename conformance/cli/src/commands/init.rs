@@ -1,7 +1,5 @@
 //! `wireproof init`
 
-use std::fs::{self, File};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -108,10 +106,7 @@ impl Language {
     /// The commands that lead to a verdict.
     fn commands(self, dir: &Path, run: &str) -> String {
         let path = |name: &str| {
-            let path = dir.join(name).display().to_string();
-            shlex::try_quote(&path)
-                .expect("arguments hold no NUL")
-                .into_owned()
+            wireproof_core::shell::quote(dir.join(name).as_os_str().as_encoded_bytes())
         };
         match self {
             Self::Python => format!("wireproof run {run} -- python3 {}", path("adapter.py")),
@@ -146,7 +141,8 @@ pub fn run(args: &Args) -> Result<Exit> {
         )));
     }
     for (path, (_, text)) in paths.iter().zip(&files) {
-        create(path, text).with_context(|| format!("cannot write {}", path.display()))?;
+        wireproof_runner::files::write_new(path, text)
+            .with_context(|| format!("cannot write {}", path.display()))?;
     }
     output::print(&visible::text(&format!(
         "Wrote {}. Call your library under YOUR CODE BEGINS, then:\n\n  {}\n",
@@ -176,11 +172,6 @@ fn files(language: Language, format: Format) -> Vec<(String, String)> {
         files.extend(published.map(|(name, text)| (format!("{folder}/{name}"), text.clone())));
     }
     files
-}
-
-fn create(path: &Path, text: &str) -> std::io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    File::create_new(path)?.write_all(text.as_bytes())
 }
 
 fn run_words(format: Format) -> String {

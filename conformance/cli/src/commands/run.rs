@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use wireproof_core::Settings;
 use wireproof_core::diagnosis::{diagnose, largest_first};
 use wireproof_report::baseline::Baseline;
-use wireproof_report::{CaseResult, Report, Subject, visible};
+use wireproof_report::{CaseResult, Report, visible};
 use wireproof_runner::process::Janitor;
 use wireproof_runner::{Concluded, Pace, Session, Shard};
 use wireproof_vectors::{Case, Format};
@@ -140,7 +140,7 @@ fn judge(args: &Args, cases: &[&Case], baseline: Option<&Baseline>) -> Result<Re
         }
     }
     let subjects = || Vec::from_iter(shares.iter().map(|(session, _)| session.judge().subject()));
-    check_required(&args.require, &subjects())?;
+    settings.check_required(&subjects()).map_err(usage)?;
     let bar = output::progress_bar("judging", cases.len() as u64);
     let failures = AtomicUsize::new(0);
     let stop = AtomicBool::new(false);
@@ -203,24 +203,6 @@ fn judge(args: &Args, cases: &[&Case], baseline: Option<&Baseline>) -> Result<Re
         cut_short: cut_short.map(|unusable| unusable.0),
         ..Report::new(subjects(), results)
     })
-}
-
-/// A mistyped feature would otherwise require nothing, and pass.
-fn check_required(required: &[String], subjects: &[Subject]) -> Result<()> {
-    let features = subjects
-        .iter()
-        .flat_map(|subject| subject.features.iter().chain(&subject.absent));
-    let known: Vec<&str> = features.map(String::as_str).chain(["all"]).collect();
-    match required
-        .iter()
-        .find(|name| !known.iter().any(|known| known.eq_ignore_ascii_case(name)))
-    {
-        Some(name) if !subjects.is_empty() => Err(usage(format!(
-            "--require: `{name}` is none of {}",
-            known.join(", ")
-        ))),
-        _ => Ok(()),
-    }
 }
 
 fn rerun_command<'a>(args: &Args, format: Format, ids: impl Iterator<Item = &'a String>) -> String {

@@ -1,6 +1,5 @@
 //! Writes catalogues and digests from the texts.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use wireproof_report::trace::RuleTrace;
@@ -67,9 +66,8 @@ impl Specifications {
         };
         let text = toml::to_string(&catalogue).expect("a catalogue holds only what TOML can spell");
         // People edit catalogues, so one is never overwritten.
-        let written =
-            std::fs::File::create_new(file).and_then(|mut new| new.write_all(text.as_bytes()));
-        written.map_err(|error| Error::new("unwritable", file, error))?;
+        wireproof_runner::files::write_new(file, text)
+            .map_err(|error| Error::new("unwritable", file, error))?;
         spec.record(file)
     }
 }
@@ -78,7 +76,7 @@ impl Specification {
     fn record(&self, catalogue: &Path) -> Result<Recorded, Error> {
         let digests = self.sources.updated_digests(&self.rules)?;
         let path = digests::path_beside(catalogue);
-        std::fs::write(&path, digests.to_toml())
+        wireproof_runner::files::write(&path, digests.to_toml())
             .map_err(|error| Error::new("unwritable", &path, error))?;
         Ok(Recorded {
             path,
