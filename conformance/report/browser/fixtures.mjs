@@ -83,7 +83,7 @@ export function makePages(folder) {
   write("kettle.md", SPEC);
   write("plain.txt", `Urn\n\n1.1 An urn MUST hold ${HOSTILE}\n`);
   write("tree/src/<img src=x class=injected>.py", `shut(lid)  # [KET-LID-SHUT] ${HOSTILE}\n# [KET-LID-VENT] [KET-SPOT] ${HOSTILE}\n`);
-  write("tree/vectors/lids.toml", `[[case]]\nid = "kettle/shut"\nrules = ["KET-LID-SHUT"]\nhex = "c0ffee" # ${HOSTILE}\n`);
+  write("tree/vectors/lids.toml", `[[case]]\nid = "kettle/shut"\nrules = ["KET-LID-SHUT"]\nhex = "c0ffee" # ${JSON.stringify(HOSTILE)}\n`);
   write("tree/wireproof-trace.toml", `[[waiver]]\nrules = ["KET-PLUG"]\nreason = ${JSON.stringify(HOSTILE)}\n`);
   const results = [
     { id: "kettle/shut", rules: ["KET-LID-SHUT"], outcome: "pass" },

@@ -28,7 +28,7 @@ pub fn run(report: &Report, cases: &[&Case]) -> String {
         context! { name, counts => text::counts(&tally), status => status(&tally), cases }
     });
     let causes = report.causes().into_iter().map(|cause| {
-        context! { first => case(cause.first), others => Vec::from_iter(cause.others.iter().map(|other| &other.id)) }
+        context! { first => case(cause.first), features => cause.features, others => Vec::from_iter(cause.others.iter().map(|other| &other.id)) }
     });
     let surprises = report
         .results

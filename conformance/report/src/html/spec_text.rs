@@ -17,7 +17,7 @@ pub(super) fn markup(source: &str, markdown: bool, highlights: &[Highlight]) -> 
             html += &tag.map_or_else(|| text.to_string(), |tag| format!("{tag}{text}</mark>"));
         }
         // A page's header and footer have become spaces.
-        return Value::from_safe_string(Vec::from_iter(html.lines().map(str::trim_end)).join("\n"));
+        return shown(&Vec::from_iter(html.lines().map(str::trim_end)).join("\n"));
     }
     // The text's headings stand below the page's own.
     let lower = |level: HeadingLevel| {
@@ -61,7 +61,21 @@ pub(super) fn markup(source: &str, markdown: bool, highlights: &[Highlight]) -> 
     }
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events.into_iter());
-    Value::from_safe_string(html)
+    shown(&html)
+}
+
+/// Escaping stops markup; control and direction characters would still hide or reorder words.
+fn shown(html: &str) -> Value {
+    let mut shown = String::with_capacity(html.len());
+    for character in html.chars() {
+        let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if reorders || (character.is_control() && !character.is_whitespace()) {
+            shown.extend(character.escape_unicode());
+        } else {
+            shown.push(character);
+        }
+    }
+    Value::from_safe_string(shown)
 }
 
 /// Cuts a stretch at the edges of the highlights.
@@ -89,6 +103,14 @@ mod tests {
     fn markup_links_and_images_become_text() {
         let html = markup("**a** <img src=x> [b](javascript:c) ![d](e.png)", true, &[]).to_string();
         assert_eq!(html, "<p><strong>a</strong> &lt;img src=x&gt; b d</p>\n");
+    }
+
+    #[test]
+    fn no_character_reorders_the_text() {
+        for markdown in [true, false] {
+            let html = markup("a\u{202e}\u{1b}b", markdown, &[]).to_string();
+            assert!(html.contains("a\\u{202e}\\u{1b}b"), "{html}");
+        }
     }
 
     #[test]
