@@ -6,7 +6,9 @@ wireproof run jjson -- python3 adapter.py
 import json
 import os
 import sys
+from collections import Counter
 from collections.abc import Callable
+from types import FrameType
 from typing import Any
 
 from jalapeno import dumps, loads
@@ -57,10 +59,35 @@ def answer(request: Request) -> dict[str, Any]:
         return {"reject": str(error)}
 
 
+def traced_answer(request: Request) -> dict[str, Any]:
+    """Adds the `edges` that guide `wireproof fuzz`: how often each line followed another."""
+    steps: Counter[tuple[str, int, int]] = Counter()
+
+    def enter(frame: FrameType, *_: object) -> Any:
+        name, last = frame.f_code.co_name, 0
+
+        def step(frame: FrameType, *_: object) -> None:
+            nonlocal last
+            steps[name, last, frame.f_lineno] += 1
+            last = frame.f_lineno
+
+        package = frame.f_globals.get("__name__", "").partition(".")[0]
+        return None if package in sys.stdlib_module_names else step
+
+    sys.settrace(enter)
+    reply = answer(request)
+    sys.settrace(None)
+    edges = {f"{name}:{last}:{line}": count for (name, last, line), count in steps.items()}
+    return {**reply, "edges": edges}
+
+
 def main() -> None:
+    respond = answer
     for line in sys.stdin.buffer:
         request = json.loads(line)
-        reply = {"id": request["id"], **answer(request)}
+        if request.get("coverage"):
+            respond = traced_answer
+        reply = {"id": request["id"], **respond(request)}
         print(json.dumps(reply, default=lambda data: memoryview(data).hex()), file=REPLIES)
         REPLIES.flush()
 

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::time::Duration;
 
 use anyhow::Result;
-use wireproof_core::{Judge, Launcher, Limits, Settings, shell};
+use wireproof_core::{Launcher, Limits, Settings, shell};
 use wireproof_runner::Program;
 use wireproof_vectors::{Draft, Format};
 
@@ -98,10 +98,6 @@ impl SubjectArgs {
             Some(format) => check_draft(format, self.draft),
             None => Ok(()),
         }
-    }
-
-    pub fn start(&self, format: Format, settings: &Settings) -> Result<Box<dyn Judge>> {
-        Ok(self.program().judge(suites::of(format), settings)?)
     }
 
     /// The shell command of a `wireproof run` with these options and `more`.

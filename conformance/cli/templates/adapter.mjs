@@ -79,15 +79,36 @@ function spell(key, value) {
   return value;
 }
 
+/** Starts V8's block coverage. The function returned gives the `edges` that guide `wireproof fuzz`. */
+async function startCoverage() {
+  const session = new (await import("node:inspector/promises")).Session();
+  session.connect();
+  await session.post("Profiler.enable");
+  await session.post("Profiler.startPreciseCoverage", { callCount: true, detailed: true });
+  return async () => {
+    const { result } = await session.post("Profiler.takePreciseCoverage");
+    const edges = new Map();
+    for (const { url, functions } of result.filter((script) => script.url.startsWith("file:"))) {
+      // V8 also lists the blocks that were skipped, which tell as much.
+      for (const { startOffset, count } of functions.flatMap((it) => it.ranges)) {
+        edges.set(`${url.slice(-24)}:${startOffset}:${count ? "taken" : "skipped"}`, count || 1);
+      }
+    }
+    return Object.fromEntries(edges);
+  };
+}
+
 // Not node:readline, which may also end a line at U+2028, a character that requests can hold.
 let pending = "";
+let takeEdges;
 for await (const chunk of process.stdin.setEncoding("utf8")) {
   const lines = chunk.split("\n");
   lines[0] = pending + lines[0];
   pending = lines.pop();
   for (const line of lines) {
     const request = JSON.parse(line);
-    const reply = JSON.stringify({ id: request.id, ...(await answer(request)) }, spell);
+    if (request.coverage) takeEdges = await startCoverage();
+    const reply = JSON.stringify({ id: request.id, ...(await answer(request)), edges: await takeEdges?.() }, spell);
     writeFileSync(Reflect.get(globalThis, "wireproofReplies"), reply + "\n");
   }
 }

@@ -7,6 +7,7 @@ use std::process::Command;
 
 use serde_json::{Map, Value};
 
+use crate::fuzz::Watch;
 use crate::{Identity, Implementation, Reply, Secrets, Stop, Unusable};
 
 /// The words that start a subject.
@@ -16,6 +17,7 @@ pub struct Launcher {
     /// The same words with the paths among them made absolute.
     anchored: Vec<OsString>,
     identity: Identity,
+    watch: Option<Watch>,
 }
 
 impl Launcher {
@@ -29,6 +31,7 @@ impl Launcher {
         Self {
             words: words.to_vec(),
             anchored,
+            watch: None,
             identity: Identity {
                 command: Secrets::among(words).masked_words(),
                 ..Identity::default()
@@ -46,6 +49,7 @@ impl Launcher {
         Ok(Self {
             anchored: words.clone(),
             words,
+            watch: None,
             identity: Identity {
                 name: "the reference".into(),
                 ..Identity::default()
@@ -63,14 +67,32 @@ impl Launcher {
         self.identity.command.clone()
     }
 
+    /// The same command, asked for its coverage.
+    pub fn watched(self, watch: Watch) -> Self {
+        let watch = Some(watch);
+        Self { watch, ..self }
+    }
+
+    /// Where its coverage goes, if that is wanted.
+    pub fn watch(&self) -> Option<&Watch> {
+        self.watch.as_ref()
+    }
+
     /// The command just as it was typed, to run in the current folder.
     pub fn command_here(&self) -> Command {
-        command_of(&self.words)
+        self.command_of(&self.words)
     }
 
     /// A command that still finds its files when it is run in another folder.
     pub fn command(&self) -> Command {
-        command_of(&self.anchored)
+        self.command_of(&self.anchored)
+    }
+
+    fn command_of(&self, words: &[OsString]) -> Command {
+        let mut command = Command::new(words.first().cloned().unwrap_or_default());
+        command.args(words.iter().skip(1));
+        command.envs(self.watch.iter().flat_map(|it| it.variables.clone()));
+        command
     }
 }
 
@@ -94,12 +116,6 @@ impl fmt::Display for Launcher {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "`{}`", self.secrets().masked_words().join(" "))
     }
-}
-
-fn command_of(words: &[OsString]) -> Command {
-    let mut command = Command::new(words.first().cloned().unwrap_or_default());
-    command.args(words.iter().skip(1));
-    command
 }
 
 /// A bare word stays: it may be a program on the search path, a module or a subcommand.

@@ -1,12 +1,13 @@
 //! All that is particular to one format, behind one trait.
 
 use arbitrary::Unstructured;
+use wireproof_vectors::codec::CodecCase;
 use wireproof_vectors::{
     Body, Case, CaseFile, Draft, Format, LoadError, builtin_files, parse_cases,
 };
 
 use crate::diagnosis::{Features, Simpler};
-use crate::fuzz::{Options, Target};
+use crate::fuzz::{Options, OwnSchema, Target};
 use crate::stress::Stress;
 use crate::{Implementation, Judge, Library, Settings, Unusable};
 
@@ -78,6 +79,27 @@ pub trait Suite: Sync {
     /// What a failing case may be shrunk to. Shrinking has to come to an end.
     fn simpler<'a>(&self, _case: &'a Case) -> Option<Simpler<'a>> {
         None
+    }
+
+    /// Valid bytes for `like` to read, spelled afresh after `change` has had each value in them.
+    /// Sizes and offsets follow the changes. There are none if `input` is not valid.
+    fn rewrite(
+        &self,
+        _like: &Case,
+        _input: &[u8],
+        _change: &mut dyn FnMut(&mut Vec<u8>),
+    ) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// A stored case as a search may start from it, unless it does not suit the subject.
+    fn seed(&self, case: Case, _options: &Options) -> Option<Case> {
+        Some(case)
+    }
+
+    /// What [`Options::own_types`] is for this schema, or what is wrong with it.
+    fn own_types(&self, _schema: &OwnSchema, _options: &Options) -> Result<Vec<CodecCase>, String> {
+        Err(format!("{} has no schema files", self.format()))
     }
 
     /// The fuzz targets for its reference.

@@ -10,7 +10,7 @@ use wireproof_core::{CaseResult, Implementation, Judge, Outcome, Settings, Unusa
 use wireproof_report::text;
 use wireproof_vectors::Format;
 
-use crate::cases::case;
+use crate::cases::case_of_any;
 use crate::stats::StatsFile;
 
 /// What is kept from one input to the next.
@@ -84,7 +84,7 @@ impl Session {
 
     /// The text of the failure, if there is one.
     fn judge(&mut self, format: Format, entropy: &[u8]) -> Result<Option<String>, Unusable> {
-        let case = case(format, entropy, &self.options);
+        let case = case_of_any(format, entropy, &self.options);
         let result = CaseResult::new(&case, self.judge.judge(&case)?);
         let is_judged = result.verdict.outcome != Outcome::Skip;
         self.probe.rules(case.rules.iter().filter(|_| is_judged));

@@ -19,6 +19,9 @@ pub struct Search {
     pub seconds: f64,
     /// How many generated cases were judged, without those tried in shrinking.
     pub executions: u64,
+    /// How many of the subject's edges they reached, if it gives coverage.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub edges: Option<usize>,
     /// How many could not be put to the subject.
     pub skipped: u64,
     /// Why the last of those could not.
@@ -54,6 +57,10 @@ impl Search {
                 let _ = writeln!(out, "  saved     {saved} ({} seen)\n", found.hits);
             }
         }
+        let exits = Vec::from_iter(report.bad_exits.iter().filter(|exit| !exit.known));
+        for exit in &exits {
+            let _ = writeln!(out, "{}\n{}", heading(exit), detail(exit));
+        }
         for (result, found) in &known {
             let (id, hits) = (&result.id, found.hits);
             let _ = writeln!(out, "{DOUBTFUL}KNOWN{DOUBTFUL:#} {id} ({hits} seen)");
@@ -72,7 +79,14 @@ impl Search {
             self.skipped,
             self.warnings
         );
-        let _ = match (new.len(), known.len()) {
+        let _ = match self.edges {
+            Some(edges) => writeln!(
+                out,
+                "  guided by the subject's coverage: {edges} edges reached"
+            ),
+            None => writeln!(out, "  blind: no coverage came from the subject"),
+        };
+        let _ = match (new.len() + exits.len(), known.len()) {
             (0, _) if self.unjudged().is_some() => writeln!(out, "{BAD}No verdict.{BAD:#}"),
             (0, 0) => writeln!(out, "{GOOD}No findings.{GOOD:#}"),
             (0, known) => writeln!(out, "{GOOD}No new findings{GOOD:#} ({known} known)."),

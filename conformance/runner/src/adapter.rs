@@ -118,10 +118,13 @@ impl Adapter {
 
     fn greet(&mut self) -> Result<Process, Unusable> {
         let mut process = Process::spawn(self.launcher.command_here(), self.limits)?;
-        let fields = Map::from_iter([
+        let mut fields = Map::from_iter([
             ("protocol".into(), json!(protocol::VERSION)),
             ("format".into(), json!(self.format)),
         ]);
+        if self.launcher.watch().is_some() {
+            fields.insert("coverage".into(), json!(true));
+        }
         // A short limit on requests is not meant to rule out a runtime that starts slowly.
         let time = self.limits.time.max(Duration::from_secs(5));
         let reply = self.exchange(&mut process, "hello", fields, time);
@@ -166,6 +169,9 @@ impl Adapter {
         process.send(&request);
         process.send(b"\n");
         let line = process.read_line();
+        if let (Some(watch), Ok(line)) = (self.launcher.watch(), &line) {
+            watch.note(line);
+        }
         self.stderr = process.take_stderr();
         line.map_err(Stop::from)
             .and_then(|line| protocol::read_reply(&line, self.last_id))

@@ -1,12 +1,15 @@
-//! Making a failing case small, by lowering and deleting the entropy that it was made from.
+//! Making a failing case small, by lowering and deleting the entropy or the bytes that it was made from.
 
 use std::collections::HashSet;
 use std::ops::Range;
 use std::time::Instant;
 
 use wireproof_core::{CaseResult, Judge, Outcome, Unusable};
+use wireproof_vectors::Case;
 
-use super::{Failed, Generator, is_past, spelled};
+use crate::findings::{Failed, is_wrong};
+use crate::inputs::Maker;
+use crate::{is_past, spelled};
 
 /// The most cases that the subject is given for one failure.
 const MOST_JUDGED: usize = 500;
@@ -17,7 +20,9 @@ const MOST_HANGS: usize = 6;
 
 struct Shrinker<'a> {
     judge: &'a dyn Judge,
-    generate: Generator<'a>,
+    make: &'a dyn Fn(&[u8]) -> Option<Case>,
+    /// What `best` is made from.
+    bytes: Vec<u8>,
     best: &'a mut Failed,
     best_spelled: Vec<u8>,
     /// The cases that the subject has been given.
@@ -30,13 +35,23 @@ struct Shrinker<'a> {
 /// Replaces `failed` with the smallest case found that fails in the same way.
 pub(super) fn shrink(
     judge: &dyn Judge,
-    generate: Generator<'_>,
+    maker: &Maker<'_>,
     failed: &mut Failed,
     deadline: Option<Instant>,
 ) -> Result<(), Unusable> {
+    let (like, is_generated) = (failed.case.clone(), failed.entropy.is_some());
+    let make = |bytes: &[u8]| match is_generated {
+        true => Some(maker.generate(bytes)),
+        false => maker.suite.with_input(&like, bytes),
+    };
+    let bytes = failed
+        .entropy
+        .take()
+        .or_else(|| maker.suite.input_of(&like));
     let mut shrinker = Shrinker {
         judge,
-        generate,
+        make: &make,
+        bytes: bytes.unwrap_or_default(),
         best_spelled: spelled(&failed.case),
         best: failed,
         judged: HashSet::new(),
@@ -65,9 +80,9 @@ impl Shrinker<'_> {
     }
 
     fn cut_tail(&mut self) -> Result<(), Unusable> {
-        let mut cut = self.best.entropy.len();
+        let mut cut = self.bytes.len();
         while cut > 0 {
-            let length = self.best.entropy.len();
+            let length = self.bytes.len();
             if cut > length || !self.attempt(length - cut..length, &[])? {
                 cut /= 2;
             }
@@ -77,13 +92,13 @@ impl Shrinker<'_> {
 
     /// Tries `change` on ever smaller blocks of the entropy.
     fn each_block(&mut self, change: fn(&[u8]) -> Vec<u8>) -> Result<(), Unusable> {
-        let mut width = self.best.entropy.len().next_power_of_two();
+        let mut width = self.bytes.len().next_power_of_two();
         while width > 1 {
             width /= 2;
             // From the back, so that a deletion does not move the blocks still to come.
-            for start in (0..self.best.entropy.len()).step_by(width).rev() {
-                let block = start..(start + width).min(self.best.entropy.len());
-                let bytes = &self.best.entropy[block.clone()];
+            for start in (0..self.bytes.len()).step_by(width).rev() {
+                let block = start..(start + width).min(self.bytes.len());
+                let bytes = &self.bytes[block.clone()];
                 if bytes.iter().any(|&byte| byte != 0) {
                     let changed = change(bytes);
                     self.attempt(block, &changed)?;
@@ -95,8 +110,8 @@ impl Shrinker<'_> {
 
     /// Generators mostly take a byte modulo some number of choices, so the lowest values are tried in turn.
     fn lower_bytes(&mut self) -> Result<(), Unusable> {
-        for at in 0..self.best.entropy.len() {
-            let byte = self.best.entropy[at];
+        for at in 0..self.bytes.len() {
+            let byte = self.bytes[at];
             for lower in [1, 2, 3, byte / 2, byte.saturating_sub(1)] {
                 if lower < byte && self.attempt(at..at + 1, &[lower])? {
                     break;
@@ -111,13 +126,15 @@ impl Shrinker<'_> {
         if self.is_spent() {
             return Ok(false);
         }
-        let old = &self.best.entropy;
+        let old = &self.bytes;
         let entropy = [&old[..stretch.start], bytes, &old[stretch.end..]].concat();
-        let case = (self.generate)(&entropy);
         self.generated += 1;
+        let Some(case) = (self.make)(&entropy) else {
+            return Ok(false);
+        };
         let spelled = spelled(&case);
         if spelled == self.best_spelled {
-            self.best.entropy = entropy;
+            self.bytes = entropy;
             return Ok(true);
         }
         let is_smaller =
@@ -131,10 +148,12 @@ impl Shrinker<'_> {
         let result = CaseResult::new(&case, self.judge.judge(&case)?);
         self.hangs += usize::from(result.verdict.outcome == Outcome::Timeout);
         let fails_alike = result.verdict.outcome == self.best.result.verdict.outcome
-            && result.cause() == self.best.result.cause();
+            && result.cause() == self.best.result.cause()
+            && is_wrong(&result.verdict);
         if fails_alike {
+            self.bytes = entropy;
             *self.best = Failed {
-                entropy,
+                entropy: None,
                 case,
                 result,
                 size: spelled.len(),

@@ -1,9 +1,11 @@
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
-use wireproof_core::{Failure, Subject, Verdict};
+use wireproof_core::fuzz::{Options, Unstructured, Watch};
+use wireproof_core::{Failure, Implementation, Judge, Library, Settings, Subject, Suite, Verdict};
 use wireproof_vectors::codec::CodecCase;
-use wireproof_vectors::{Body, Bytes, Class, Format, Level};
+use wireproof_vectors::{Body, Bytes, Class, Draft, Format, Level};
 
+use super::findings::found;
 use super::*;
 
 /// The input is up to eight non-zero bytes of the entropy. Each of three ranges of bytes is a rule.
@@ -29,13 +31,57 @@ fn generate(entropy: &[u8]) -> Case {
         level: Level::Must,
         rules: held.map(|(rule, _)| rule.to_string()).collect(),
         statements: Vec::new(),
-        why: String::new(),
+        why: "Any bytes are valid.".into(),
         open: None,
         body: Body::Codec(Box::new(CodecCase {
             input: Some(Bytes::hex(&input)),
             ..CodecCase::default()
         })),
         origin: None,
+    }
+}
+
+/// A format whose input is one value.
+struct Bare;
+
+impl Suite for Bare {
+    fn format(&self) -> Format {
+        Format::Jjson
+    }
+
+    fn read_body(&self, fields: toml::Table, _: bool) -> Result<Body, String> {
+        wireproof_vectors::from_table(fields).map(Body::Codec)
+    }
+
+    fn judge(&self, _: Box<dyn Implementation>, _: &Settings) -> Result<Box<dyn Judge>, Unusable> {
+        Err(Unusable("the tests bring their own judges".into()))
+    }
+
+    fn generate(&self, entropy: &mut Unstructured<'_>, _: &Options) -> Case {
+        generate(entropy.bytes(entropy.len()).unwrap())
+    }
+
+    fn with_input(&self, _: &Case, input: &[u8]) -> Option<Case> {
+        Some(generate(input))
+    }
+
+    fn rewrite(
+        &self,
+        _: &Case,
+        input: &[u8],
+        change: &mut dyn FnMut(&mut Vec<u8>),
+    ) -> Option<Vec<u8>> {
+        let mut value = input.to_vec();
+        change(&mut value);
+        Some(value)
+    }
+
+    fn reference(&self, _: Option<Draft>) -> Library {
+        Library::new("none", "")
+    }
+
+    fn case_files(&self) -> Vec<wireproof_vectors::CaseFile> {
+        Vec::new()
     }
 }
 
@@ -66,27 +112,35 @@ fn fails_if(wrong: bool) -> Result<Verdict, Unusable> {
     })
 }
 
-fn fuzz(
-    seed: u64,
-    judge: impl Fn(&[u8]) -> Result<Verdict, Unusable> + Send + Sync,
-) -> (Report, bool) {
-    let judge = Mock(judge);
-    let mut fuzzer = Fuzzer::new(
-        &judge,
-        &generate,
-        Plan {
-            seed,
-            time: None,
-            cases: Some(1500),
-            jobs: 1,
-            short_rounds: false,
-        },
-    );
+trait Verdicts: Fn(&[u8]) -> Result<Verdict, Unusable> + Send + Sync + 'static {}
+impl<F: Fn(&[u8]) -> Result<Verdict, Unusable> + Send + Sync + 'static> Verdicts for F {}
+
+fn plan(seed: u64, cases: u64) -> Plan<'static> {
+    Plan {
+        seed,
+        time: None,
+        cases: Some(cases),
+        short_rounds: false,
+        corpus: Path::new("no corpus"),
+    }
+}
+
+fn fuzz_by(plan: Plan<'_>, watch: Option<Watch>, judge: impl Verdicts) -> (Report, bool) {
+    let maker = Maker {
+        suite: &Bare,
+        options: Options::default(),
+    };
+    let mut fuzzer = Fuzzer::new(Workers::of(Arc::new(Mock(judge)), watch), maker, plan);
     let mut alive = true;
     while alive && !fuzzer.is_done() {
         alive = fuzzer.round(&|_| {}).is_ok();
     }
+    fuzzer.save_corpus().unwrap();
     (fuzzer.into_report(), alive)
+}
+
+fn fuzz(seed: u64, judge: impl Verdicts) -> (Report, bool) {
+    fuzz_by(plan(seed, 1500), None, judge)
 }
 
 fn search(report: &Report) -> &Search {
@@ -108,7 +162,7 @@ fn ids(report: &Report) -> Vec<&str> {
 
 #[test]
 fn one_fault_is_one_finding_with_nothing_else_left_in_it() {
-    let (mut report, _) = fuzz(1, |input| {
+    let (mut report, _) = fuzz(1, |input: &[u8]| {
         fails_if(input.iter().any(|byte| (200..250).contains(byte)))
     });
     assert_eq!(ids(&report), ["jjson/fuzz/int/went-wrong"]);
@@ -119,7 +173,7 @@ fn one_fault_is_one_finding_with_nothing_else_left_in_it() {
 
 #[test]
 fn a_common_fault_does_not_hide_a_rare_one_with_the_same_cause() {
-    let (report, _) = fuzz(1, |input| {
+    let (report, _) = fuzz(1, |input: &[u8]| {
         fails_if(
             input
                 .iter()
@@ -135,12 +189,12 @@ fn a_common_fault_does_not_hide_a_rare_one_with_the_same_cause() {
 #[test]
 fn the_seed_fixes_the_cases() {
     let inputs = |seed| {
-        let inputs = Mutex::new(Vec::new());
-        fuzz(seed, |input| {
-            inputs.lock().unwrap().push(input.to_vec());
+        let (sender, inputs) = std::sync::mpsc::channel();
+        fuzz(seed, move |input: &[u8]| {
+            sender.send(input.to_vec()).unwrap();
             fails_if(false)
         });
-        inputs.into_inner().unwrap()
+        Vec::from_iter(inputs)
     };
     assert_eq!(inputs(7), inputs(7));
     assert_ne!(inputs(7), inputs(8));
@@ -148,7 +202,7 @@ fn the_seed_fixes_the_cases() {
 
 #[test]
 fn skipping_everything_is_no_success() {
-    let (report, _) = fuzz(1, |_| Ok(Verdict::skip("no")));
+    let (report, _) = fuzz(1, |_: &[u8]| Ok(Verdict::skip("no")));
     assert_eq!(
         (search(&report).executions, search(&report).skipped),
         (0, 1500)
@@ -159,7 +213,7 @@ fn skipping_everything_is_no_success() {
 #[test]
 fn findings_outlive_a_subject_that_breaks_down() {
     let calls = Mutex::new(0..5);
-    let (report, alive) = fuzz(1, |_| match calls.lock().unwrap().next() {
+    let (report, alive) = fuzz(1, move |_: &[u8]| match calls.lock().unwrap().next() {
         Some(call) => fails_if(call == 0),
         None => Err(Unusable("gone".into())),
     });
@@ -169,20 +223,56 @@ fn findings_outlive_a_subject_that_breaks_down() {
 
 #[test]
 fn shrinking_a_hang_waits_for_few_more() {
-    let calls = Mutex::new(0);
-    let judge = Mock(|_: &[u8]| {
-        *calls.lock().unwrap() += 1;
+    let (sender, calls) = std::sync::mpsc::channel();
+    let (report, _) = fuzz_by(plan(1, 1), None, move |_: &[u8]| {
+        sender.send(()).unwrap();
         Ok(Verdict::wrong(Outcome::Timeout, Failure::new("hung", "")))
     });
-    let plan = Plan {
-        seed: 1,
-        time: None,
-        cases: Some(1),
-        jobs: 1,
-        short_rounds: false,
+    assert_eq!(report.results.len(), 1);
+    assert!(calls.iter().count() <= 7);
+}
+
+#[test]
+fn coverage_leads_through_a_prefix_and_the_next_run_goes_on_from_there() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |cases| {
+        let watch = Watch::default();
+        let corpus = folder.path();
+        let judge = {
+            let watch = watch.clone();
+            move |input: &[u8]| {
+                let matched = input
+                    .iter()
+                    .zip(b"deep!")
+                    .take_while(|(a, b)| a == b)
+                    .count();
+                watch.note(format!(r#"{{"edges": {{"{matched}": 1}}}}"#).as_bytes());
+                fails_if(matched == 5)
+            }
+        };
+        fuzz_by(
+            Plan {
+                corpus,
+                ..plan(1, cases)
+            },
+            Some(watch),
+            judge,
+        )
+        .0
     };
-    let mut fuzzer = Fuzzer::new(&judge, &generate, plan);
-    fuzzer.round(&|_| {}).unwrap();
-    assert_eq!(fuzzer.findings.len(), 1);
-    assert!(*calls.lock().unwrap() <= 7);
+    let mut report = run(10_000);
+    assert_eq!(input_of(&found(&mut report.results[0]).case), b"deep!");
+    assert_eq!(search(&report).edges, Some(6));
+    assert_eq!(search(&run(30)).edges, Some(5));
+}
+
+#[test]
+fn a_declined_case_is_one_finding() {
+    let declined = Verdict::incomplete(wireproof_core::Incomplete::Unsupported, "no");
+    let (report, _) = fuzz(1, move |input: &[u8]| match input.first() {
+        Some(..100) => Ok(declined.clone()),
+        _ => fails_if(false),
+    });
+    assert_eq!(ids(&report), ["jjson/fuzz/unsupported"]);
+    assert!(!report.succeeded());
 }

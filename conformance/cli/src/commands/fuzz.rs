@@ -1,31 +1,35 @@
 //! `wireproof fuzz`
 
+use std::cell::Cell;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
-use wireproof_core::CaseResult;
-use wireproof_core::fuzz::Unstructured;
+use anyhow::{Context, Result, bail};
+use wireproof_core::Suite;
+use wireproof_core::fuzz::OwnSchema;
 use wireproof_report::baseline::Baseline;
 use wireproof_report::{Activity, Report};
 use wireproof_runner::process::Janitor;
-use wireproof_search::{Fuzzer, Plan};
+use wireproof_search::{Fuzzer, Maker, Plan, Saver, Workers};
 use wireproof_vectors::Format;
 
 use crate::baseline::BaselineArgs;
-use crate::exit::Exit;
+use crate::exit::{Exit, usage};
 use crate::reports::ReportArgs;
 use crate::subject::SubjectArgs;
 use crate::{options, output, suites};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(30);
+/// How often the corpus is saved, and how often a log that shows no bar gets a line of progress.
+const NOW_AND_THEN: Duration = Duration::from_secs(30);
 
 const EXAMPLES: &str = "\
 Examples:
   wireproof fuzz jjson -- python3 adapter.py
   wireproof fuzz tsvz --time 300 --draft revised -- tsvz
   wireproof fuzz tdbin --seed 7 --cases 10000 --baseline known.txt -- ./adapter
+  wireproof fuzz tdbin --schema orders.td --root Order -- ./adapter
   wireproof run jjson --vectors wireproof-findings -- python3 adapter.py";
 
 #[derive(clap::Args)]
@@ -39,7 +43,7 @@ pub struct Args {
     /// Stop after this many cases
     #[arg(long, value_name = "N")]
     cases: Option<NonZeroU64>,
-    /// The same seed gives the same cases [default: a random one, which is reported]
+    /// The same seed gives a blind search the same cases [default: a random one, which is reported]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Stop at the first finding that the baseline does not list
@@ -48,9 +52,24 @@ pub struct Args {
     /// Where findings are saved, as vectors for `wireproof run --vectors`
     #[arg(long, value_name = "DIR", default_value = "wireproof-findings")]
     out: PathBuf,
-    /// How many cases to give a TSVZ tool at once [default: the number of cores]
+    /// Where a guided search keeps its inputs for the next run, in a folder for the format
+    #[arg(long, value_name = "DIR", default_value = "wireproof-corpus")]
+    corpus: PathBuf,
+    /// Ask the subject for no coverage
+    #[arg(long)]
+    blind: bool,
+    /// How many copies of the subject to run at once [default: the number of cores]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    /// Fuzz the types of this schema, and no others
+    #[arg(long, value_name = "FILE")]
+    schema: Option<PathBuf>,
+    /// A type of that schema to use as a message; may be repeated [default: those that no other names]
+    #[arg(long, value_name = "TYPE", requires = "schema")]
+    root: Vec<String>,
+    /// The layout of those messages
+    #[arg(long, value_name = "N", default_value = "1", requires = "schema")]
+    layout: u8,
     #[command(flatten)]
     baseline: BaselineArgs,
     #[command(flatten)]
@@ -62,12 +81,15 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     args.subject.check(Some(args.format))?;
     let baseline = args.baseline.load()?.unwrap_or_default();
+    let _janitor = Janitor::start_gently()?;
     let mut report = search(args, &baseline)?;
     if args.baseline.update_baseline {
         // A finding that did not recur may just not have been reached, so an update only adds.
-        args.baseline
-            .update(|baseline| baseline.add_results(&report.results))?;
-        for finding in &mut report.results {
+        args.baseline.update(|baseline| {
+            baseline.add_results(&report.results);
+            baseline.add_results(&report.bad_exits);
+        })?;
+        for finding in report.results.iter_mut().chain(&mut report.bad_exits) {
             finding.known = true;
         }
     }
@@ -80,61 +102,90 @@ pub fn run(args: &Args) -> Result<Exit> {
     Ok(exit)
 }
 
+fn start<'a>(args: &Args, suite: &'a dyn Suite) -> Result<(Workers, Maker<'a>)> {
+    let most = args.cases.map_or(usize::MAX, |cases| cases.get() as usize);
+    let jobs = options::jobs(args.jobs)?.min(most);
+    let (program, settings) = (args.subject.program(), args.subject.settings());
+    let workers = Workers::start(&program, suite, &settings, jobs, args.blind)?;
+    let mut options = suite.options(workers.judge())?;
+    if let Some(path) = &args.schema {
+        let problem = |problem| usage(format!("{}: {problem}", path.display()));
+        let schema = OwnSchema {
+            text: std::fs::read(path).map_err(|error| problem(error.to_string()))?,
+            roots: args.root.clone(),
+            layout: args.layout,
+        };
+        options.own_types = suite.own_types(&schema, &options).map_err(problem)?;
+    }
+    Ok((workers, Maker { suite, options }))
+}
+
 fn search(args: &Args, baseline: &Baseline) -> Result<Report> {
-    let _janitor = Janitor::start()?;
     let suite = suites::of(args.format);
-    let judge = args.subject.start(args.format, &args.subject.settings())?;
-    let options = suite.options(judge.as_ref())?;
-    let generate = |entropy: &[u8]| suite.generate(&mut Unstructured::new(entropy), &options);
+    let (workers, maker) = start(args, suite)?;
     let plan = Plan {
         seed: options::seed(args.seed),
         time: args.time.or(args.cases.is_none().then_some(DEFAULT_TIME)),
         cases: args.cases.map(NonZeroU64::get),
-        jobs: options::jobs(args.jobs)?,
         short_rounds: args.fail_fast,
+        corpus: &args.corpus.join(args.format.name()),
     };
     let started = Instant::now();
-    let length = plan.time.map(|time| time.as_secs()).or(plan.cases);
-    let bar = output::progress_bar("fuzzing", length.unwrap_or_default());
-    let progress = |fuzzer: &Fuzzer| {
-        let tried = fuzzer.tried();
-        bar.set_position(if plan.time.is_some() {
-            started.elapsed().as_secs()
-        } else {
-            tried
-        });
-        if !bar.is_hidden() {
-            bar.set_message(format!("{tried} cases, {} findings", fuzzer.findings.len()));
-        }
-    };
-    let mut fuzzer = Fuzzer::new(judge.as_ref(), &generate, plan);
-    while !fuzzer.is_done() && fuzzer.search.error.is_none() {
+    let progress = progress(&plan, started);
+    let mut fuzzer = Fuzzer::new(workers, maker, plan);
+    let (mut saver, mut next_save) = (Saver::new(suite, &args.out), started + NOW_AND_THEN);
+    let mut is_over = false;
+    while !is_over {
         fuzzer.search.error = fuzzer.round(&progress).err().map(|unusable| unusable.0);
-        // Saved after each round, so that an interrupt loses little.
-        for finding in &mut fuzzer.findings {
-            finding.known = baseline.knows(finding);
-            save(args, finding)?;
+        for (finding, path) in fuzzer.save_findings(&mut saver)? {
+            let more = ["--vectors".into(), path];
+            finding.rerun = Some(args.subject.run_command(args.format, &more));
         }
-        if args.fail_fast && fuzzer.findings.iter().any(|finding| !finding.known) {
-            break;
+        let findings = &mut fuzzer.findings.results;
+        for finding in findings.iter_mut() {
+            finding.known = baseline.knows(finding);
+        }
+        let has_new = findings.iter().any(|finding| !finding.known);
+        is_over = fuzzer.is_done() || fuzzer.search.error.is_some() || args.fail_fast && has_new;
+        if is_over || Instant::now() >= next_save {
+            let saved = fuzzer.save_corpus();
+            let saved = saved.with_context(|| format!("cannot write {}", plan.corpus.display()));
+            // What was found is worth more than what was learnt on the way.
+            if let Err(error) = saved {
+                output::note(&format!("{error:#}"));
+            }
+            next_save = Instant::now() + NOW_AND_THEN;
         }
     }
     fuzzer.search.seconds = started.elapsed().as_secs_f64();
-    Ok(fuzzer.into_report())
+    let mut report = fuzzer.into_report();
+    for exit in &mut report.bad_exits {
+        exit.known = baseline.knows(exit);
+    }
+    Ok(report)
 }
 
-fn save(args: &Args, finding: &mut CaseResult) -> Result<()> {
-    let Some(found) = finding.found.as_mut().filter(|it| it.vector.is_none()) else {
-        return Ok(());
-    };
-    let name = finding.id.replacen("/fuzz/", "/", 1).replace('/', "-");
-    let path = args.out.join(format!("{name}.toml"));
-    output::write(&path, found.case.to_toml())?;
-    let path = path.display().to_string();
-    let rerun = args
-        .subject
-        .run_command(args.format, &["--vectors".into(), path.clone()]);
-    finding.rerun = Some(rerun);
-    found.vector = Some(path);
-    Ok(())
+/// Shows the cases, edges and findings so far.
+fn progress(plan: &Plan<'_>, started: Instant) -> impl Fn(&Fuzzer<'_>) + use<> {
+    let seconds = plan.time.map(|time| time.as_secs());
+    let bar = output::progress_bar("fuzzing", seconds.or(plan.cases).unwrap_or_default());
+    let next_line = Cell::new(NOW_AND_THEN);
+    move |fuzzer| {
+        let (tried, elapsed) = (fuzzer.tried(), started.elapsed());
+        let counts = || {
+            let edges = fuzzer.search.edges.map(|edges| format!("{edges} edges"));
+            let (edges, findings) = (edges.as_deref(), fuzzer.findings.results.len());
+            format!(
+                "{tried} cases, {}, {findings} findings",
+                edges.unwrap_or("blind")
+            )
+        };
+        if !bar.is_hidden() {
+            bar.set_position(seconds.map_or(tried, |_| elapsed.as_secs()));
+            bar.set_message(counts());
+        } else if elapsed >= next_line.get() {
+            anstream::eprintln!("fuzzing: {} s, {}", elapsed.as_secs(), counts());
+            next_line.set(elapsed + NOW_AND_THEN);
+        }
+    }
 }

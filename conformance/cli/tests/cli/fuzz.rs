@@ -128,9 +128,39 @@ fn judging_nothing_is_not_a_pass() {
             "sh",
             "adapter.sh",
         ])
-        .expect(3, "nothing was judged: unsupported: not today");
+        .expect(3, "nothing was judged: needs the op `check`");
     assert!(folder.read("r.xml").contains(r#"failures="1""#));
     folder
         .run(&["fuzz", "jjson", "--", "sh", "-c", "exit 0"])
         .expect(3, "`hello`");
+}
+
+#[test]
+fn a_later_run_replaces_no_saved_finding() {
+    let folder = Folder::new();
+    let name = "wireproof-findings/jjson-bool-accepted-invalid-input";
+    folder.write(&format!("{name}.toml"), "# my note\n");
+    for seed in [1, 2] {
+        let words = format!("fuzz jjson --cases 500 --fail-fast --seed {seed}");
+        with_lenient(&folder, &words, "bool").expect(1, &format!("{name}-2.toml"));
+    }
+    assert_eq!(folder.read(&format!("{name}.toml")), "# my note\n");
+    assert!(!folder.path(&format!("{name}-3.toml")).exists());
+}
+
+#[test]
+fn only_a_users_own_types_are_fuzzed() {
+    let folder = Folder::new();
+    let schema = "\u{feff}type Order { id: Int, items: List<Item> }\r\ntype Item { sku: String }";
+    folder.write("orders.td", schema);
+    let fuzz = |more: &[&str]| {
+        let common = ["fuzz", "tdbin", "--cases", "50", "--schema", "orders.td"];
+        folder.run(&[&common, more].concat())
+    };
+    let logged = r#"tee -a requests | "$0" adapter tdbin"#;
+    fuzz(&["--jobs", "1", "--", "sh", "-c", logged, WIREPROOF]).expect(0, "No findings");
+    let requests = folder.read("requests");
+    let mut latest = requests.lines().rev().take(50);
+    assert!(latest.all(|request| request.contains(r#""root":"Order""#)));
+    fuzz(&["--root", "Basket"]).expect(2, "Basket");
 }

@@ -10,7 +10,7 @@ use crate::support::Folder;
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
 /// The text before the marked place and after it.
-fn around_the_place(text: &str) -> (&str, &str) {
+pub fn around_the_place(text: &str) -> (&str, &str) {
     let (before, rest) = text.split_once("YOUR CODE BEGINS ====").unwrap();
     (before, rest.split_once("YOUR CODE ENDS ====").unwrap().1)
 }

@@ -8,6 +8,7 @@ mod cleanup;
 mod compare;
 mod files;
 mod fuzz;
+mod guided;
 mod init;
 mod jjson_tool;
 mod reports;

@@ -23,6 +23,9 @@ pub fn finding(mut case: Case, mut result: CaseResult) -> CaseResult {
 /// `FORMAT/fuzz/RULE/CAUSE`. It does not depend on the seed, so a baseline can list it.
 pub fn finding_id(result: &CaseResult) -> String {
     let format = result.format;
+    if result.verdict.is_declined() {
+        return format!("{format}/fuzz/unsupported");
+    }
     let rule = slug(result.main_rule());
     let rule = rule.strip_prefix(&format!("{format}-")).unwrap_or(&rule);
     format!("{format}/fuzz/{rule}/{}", slug(result.cause()))

@@ -7,9 +7,11 @@ mod finding;
 mod probe;
 pub mod seeds;
 mod target;
+mod watch;
 
 use serde::{Deserialize, Serialize};
 use wireproof_vectors::Draft;
+use wireproof_vectors::codec::CodecCase;
 
 use crate::Subject;
 pub use arbitrary::Unstructured;
@@ -18,6 +20,7 @@ pub use choose::Choose;
 pub use finding::{finding, finding_id, names_findings};
 pub use probe::Probe;
 pub use target::Target;
+pub use watch::{Hit, Watch};
 
 /// The environment variable that names the file in which a fuzz target keeps its [`Stats`].
 pub const STATS_VARIABLE: &str = "WIREPROOF_FUZZ_STATS";
@@ -44,6 +47,19 @@ pub struct Options {
     pub features: Vec<String>,
     /// The subject takes only the published schemas.
     pub published_only: bool,
+    /// The only types that cases may be about, each as a case with nothing else in it; or none.
+    pub own_types: Vec<CodecCase>,
+}
+
+/// A user's schema, whose types are to be fuzzed.
+#[derive(Clone, Debug)]
+pub struct OwnSchema {
+    /// The content of its file.
+    pub text: Vec<u8>,
+    /// The types of the messages; without any, the suite chooses.
+    pub roots: Vec<String>,
+    /// The number of their layout.
+    pub layout: u8,
 }
 
 impl Options {

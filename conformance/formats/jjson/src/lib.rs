@@ -46,6 +46,15 @@ impl Suite for JjsonSuite {
         Some(cases::with_input(input))
     }
 
+    fn rewrite(
+        &self,
+        _like: &Case,
+        input: &[u8],
+        change: &mut dyn FnMut(&mut Vec<u8>),
+    ) -> Option<Vec<u8>> {
+        cases::rewrite(input, change)
+    }
+
     fn reference(&self, _: Option<Draft>) -> Library {
         reference::library()
     }

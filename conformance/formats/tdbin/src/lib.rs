@@ -13,7 +13,7 @@ pub mod tree;
 
 use arbitrary::Unstructured;
 use wireproof_core::diagnosis::{Features, Simpler};
-use wireproof_core::fuzz::{Options, Target};
+use wireproof_core::fuzz::{Options, OwnSchema, Target};
 use wireproof_core::sweep::Sweep;
 use wireproof_core::{Implementation, Judge, Library, Settings, Starter, Suite, Unusable, codec};
 use wireproof_vectors::codec::CodecCase;
@@ -52,6 +52,23 @@ impl Suite for TdbinSuite {
 
     fn with_input(&self, like: &Case, input: &[u8]) -> Option<Case> {
         cases::with_input(like, input)
+    }
+
+    fn rewrite(
+        &self,
+        like: &Case,
+        input: &[u8],
+        change: &mut dyn FnMut(&mut Vec<u8>),
+    ) -> Option<Vec<u8>> {
+        cases::rewrite(like.body.codec()?, input, change)
+    }
+
+    fn seed(&self, case: Case, options: &Options) -> Option<Case> {
+        cases::suits(case.body.codec()?, options).then_some(case)
+    }
+
+    fn own_types(&self, schema: &OwnSchema, options: &Options) -> Result<Vec<CodecCase>, String> {
+        cases::own_types(schema, options)
     }
 
     fn reference(&self, _: Option<Draft>) -> Library {

@@ -79,6 +79,24 @@ impl Suite for TsvzSuite {
         modelled::with_input(like.body.own()?, input)
     }
 
+    fn rewrite(
+        &self,
+        like: &Case,
+        input: &[u8],
+        change: &mut dyn FnMut(&mut Vec<u8>),
+    ) -> Option<Vec<u8>> {
+        Some(modelled::rewrite(like.body.own()?, input, change))
+    }
+
+    fn seed(&self, case: Case, options: &Options) -> Option<Case> {
+        let scenario = Scenario {
+            draft: options.draft,
+            ..case.body.own::<Scenario>()?.clone()
+        };
+        let body = Body::Own(std::sync::Arc::new(scenario));
+        Some(Case { body, ..case })
+    }
+
     fn reference(&self, draft: Option<Draft>) -> Library {
         reference::library(draft)
     }

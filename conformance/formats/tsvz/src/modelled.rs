@@ -49,6 +49,34 @@ pub(crate) fn with_input(like: &Scenario, log: &[u8]) -> Option<Case> {
     })
 }
 
+/// A log with other keys and values. The key of a marker or a comment stays.
+pub(crate) fn rewrite(
+    like: &Scenario,
+    log: &[u8],
+    change: &mut dyn FnMut(&mut Vec<u8>),
+) -> Vec<u8> {
+    let dialect = Dialect::of(like.store(), like.draft);
+    let mut out = Vec::new();
+    for line in lines(log) {
+        let text = line.strip_suffix(b"\r").unwrap_or(line);
+        for (index, field) in text.split(|&byte| byte == dialect.delimiter).enumerate() {
+            let old = dialect.decode(field);
+            let mut new = old.clone();
+            if index > 0 || !field.starts_with(b"#") {
+                change(&mut new);
+            }
+            out.extend((index > 0).then_some(dialect.delimiter));
+            out.extend(if new == old {
+                field.to_vec()
+            } else {
+                dialect.encode(&new)
+            });
+        }
+        out.extend([&line[text.len()..], b"\n"].concat());
+    }
+    [&out, &log[committed(log).len()..]].concat()
+}
+
 /// The rules that a log may involve, the most particular first.
 const RANKED: [&str; 29] = [
     "TSVZ-REV-ZERO-DAMAGE",
@@ -259,6 +287,13 @@ mod tests {
             assert!(open_point(None, log).is_some(), "{log:?}");
             assert_eq!(open_point(Some(Draft::Revised), log), None, "{log:?}");
         }
+    }
+
+    #[test]
+    fn a_changed_value_is_escaped_and_the_rest_stays() {
+        let mut change = |value: &mut Vec<u8>| value.extend((value == b"v").then_some(b'\t'));
+        let log = rewrite(&Scenario::default(), b"#v\nk<x>\tv\r\ntorn", &mut change);
+        assert_eq!(log, b"#v\nk<x>\tv<sep>\r\ntorn");
     }
 
     #[test]

@@ -11,6 +11,7 @@ mod faults;
 mod modelled;
 mod refusals;
 mod render;
+mod rewrite;
 mod values;
 
 use arbitrary::Unstructured;
@@ -19,6 +20,7 @@ use wireproof_vectors::{Body, Bytes, Case, Class, Format};
 
 use document::Document;
 pub(crate) use modelled::with_input;
+pub(crate) use rewrite::rewrite;
 use wireproof_core::fuzz::Choose;
 use wireproof_core::fuzz::Options;
 

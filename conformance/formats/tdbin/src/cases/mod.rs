@@ -7,6 +7,8 @@ mod column_faults;
 mod envelope;
 mod faults;
 mod modelled;
+mod own;
+mod rewrite;
 mod sites;
 mod spelling;
 mod subject;
@@ -24,7 +26,10 @@ use wireproof_vectors::{Body, Bytes, Case, Class, Format};
 
 use crate::generators::{value, value_rules};
 pub(crate) use modelled::with_input;
+pub(crate) use own::own_types;
+pub(crate) use rewrite::rewrite;
 use subject::Subject;
+pub(crate) use subject::suits;
 use wireproof_core::fuzz::Choose;
 use wireproof_core::fuzz::Options;
 
@@ -77,12 +82,12 @@ pub(crate) fn case(u: &mut Unstructured<'_>, options: &Options) -> Case {
         Wire::Stream,
     ]);
     let [aim, spelling, wrapping, stretching] = &mut [24, 48, 32, 8].map(|length| u.part(length));
-    if is_deep && reads {
+    if is_deep && reads && options.own_types.is_empty() {
         let (subject, draft) = values::deep(aim, is_faulty);
         return finish(&subject, &[], draft);
     }
     let encodes = options.offers("encode");
-    let subject = Subject::choose(&mut u.part(96), options.published_only, encodes);
+    let subject = Subject::choose(&mut u.part(96), options);
     let writes = encodes && (prefers_writing || !reads || !subject.open.is_empty());
     // A reader may refuse a stream that does not start with its own hash.
     let wire = if wire == Wire::Stream && !writes && !options.offers("hash") {

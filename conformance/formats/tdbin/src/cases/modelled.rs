@@ -9,7 +9,7 @@ use super::{Draft, Fault, finish};
 use crate::model::{Invalid, Model, NoValue, messages_json};
 
 /// A slow reader may rightly take long over more values than this.
-const ROOM: usize = 1 << 15;
+pub(super) const ROOM: usize = 1 << 15;
 
 /// The rules of a spelling, the most unusual first.
 const RANKED: [&str; 12] = [

@@ -1,8 +1,9 @@
 //! The type that a case is about.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use crate::tree::{OpenForm, codec_of, open_forms};
+use crate::tree::{OpenForm, open_forms, shared_codec};
 use arbitrary::Unstructured;
 use wireproof_tdbin::{Codec, Value};
 use wireproof_vectors::codec::{CodecCase, Wire};
@@ -10,10 +11,10 @@ use wireproof_vectors::codec::{CodecCase, Wire};
 use super::Rule;
 use crate::generators::{ROOT, planned_schema, schema};
 use crate::model::messages_json;
-use wireproof_core::fuzz::Choose;
+use wireproof_core::fuzz::{Choose, Options};
 
 pub(super) struct Subject {
-    pub codec: Codec,
+    pub codec: Arc<Codec>,
     /// The schema, the root and the layout.
     pub fields: CodecCase,
     /// The rules that the schema's text involves.
@@ -22,14 +23,30 @@ pub(super) struct Subject {
     pub open: BTreeSet<OpenForm>,
 }
 
+/// Whether the subject that these options describe can be given a case.
+pub(crate) fn suits(case: &CodecCase, options: &Options) -> bool {
+    let is_its_type = |own: &CodecCase| {
+        (&own.source, &own.root, own.layout) == (&case.source, &case.root, case.layout)
+    };
+    let has_the_type = match &options.own_types[..] {
+        [] => case.schema.is_some() || !options.published_only,
+        own => own.iter().any(is_its_type),
+    };
+    has_the_type && (case.hash_at.is_empty() || options.offers("hash"))
+}
+
 impl Subject {
-    /// A type that every sound implementation takes, or, if the subject `encodes`, one that it may
+    /// A type that every sound implementation takes, or, if the subject encodes, one that it may
     /// write in a form of its own.
-    pub fn choose(u: &mut Unstructured<'_>, published_only: bool, encodes: bool) -> Self {
+    pub fn choose(u: &mut Unstructured<'_>, options: &Options) -> Self {
+        if let Some(own) = options.own_types.get(u.below(options.own_types.len())) {
+            return Self::of(own).expect("own types have been checked");
+        }
+        let encodes = options.offers("encode");
         let usable = |subject: &Self| {
             subject.open.is_empty() || encodes && !subject.open.contains(&OpenForm::Refusable)
         };
-        if published_only {
+        if options.published_only {
             let roots = crate::published::roots();
             let from_any = roots
                 .iter()
@@ -94,7 +111,7 @@ impl Subject {
 
     fn new(mut fields: CodecCase, root: &str, layout: u8, rules: Vec<Rule>) -> Option<Self> {
         (fields.root, fields.layout) = (Some(root.into()), (layout != 1).then_some(layout));
-        let codec = codec_of(&fields)?;
+        let codec = shared_codec(&fields)?;
         Some(Self {
             open: open_forms(codec.types()),
             codec,

@@ -12,7 +12,7 @@ mod written;
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::tree::{OpenForm, codec_of, open_forms};
+use crate::tree::{OpenForm, open_forms, shared_codec};
 use serde_json::{Map, Value, json};
 use wireproof_core::{Failure, Observation};
 use wireproof_tdbin::Codec;
@@ -50,7 +50,7 @@ impl Tdbin {
             source: source.into(),
             root: root.into(),
             layout,
-            codec: codec_of(case).map(Arc::new),
+            codec: shared_codec(case),
         };
         compiled.get_or_insert_with(compile).codec.clone()
     }

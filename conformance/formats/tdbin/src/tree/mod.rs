@@ -30,7 +30,7 @@ mod rows;
 mod write;
 
 pub use admit::{Choice, Mismatch};
-pub use case::{codec_of, library_wire};
+pub use case::{codec_of, library_wire, shared_codec};
 pub use columns::Block;
 pub use data::{Data, Mark, Meaning};
 pub use objects::{Object, Role, Slot, Struct};

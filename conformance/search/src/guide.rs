@@ -1,0 +1,234 @@
+//! Choosing the next input by what earlier ones reached.
+//!
+//! A case costs a round trip to another process, so a new edge is followed up at once.
+
+use std::collections::{HashSet, VecDeque};
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use fastrand::Rng;
+use libafl::corpus::CorpusId;
+use wireproof_core::Outcome;
+use wireproof_vectors::Case;
+
+use crate::coverage::{Coverage, Novelty};
+use crate::inputs::{self, Edit, Input, LONGEST, Maker, Source, Valid};
+use crate::mutate::{Mutations, kin};
+use crate::workers::Trial;
+
+/// The mutations that an entry gets as soon as it has found an edge, and at each later turn.
+const FIRST_TURN: usize = 32;
+const TURN: usize = 8;
+
+pub(crate) struct Guide {
+    coverage: Coverage,
+    mutations: Mutations,
+    /// By their IDs in LibAFL's corpus.
+    entries: Vec<Entry>,
+    seeds: VecDeque<Input>,
+    /// Entries with the mutations that they are owed, the most urgent last.
+    turns: Vec<(CorpusId, usize)>,
+    /// The latest last.
+    sweeps: Vec<Sweep>,
+    /// The rules for which the start of a value has been swept.
+    begun: HashSet<Option<String>>,
+}
+
+/// An input that is kept.
+pub(crate) struct Entry {
+    pub case: Arc<Case>,
+    pub entropy: Option<Vec<u8>>,
+    /// What the case reads, unless that is too long to mutate.
+    bytes: Option<Vec<u8>>,
+    valid: Option<Arc<Valid>>,
+    size: usize,
+    novelty: Novelty,
+    pub is_saved: bool,
+}
+
+/// Each byte in turn at one place of a value. Code that has taken one byte often compares the next.
+struct Sweep {
+    parent: CorpusId,
+    valid: Arc<Valid>,
+    index: usize,
+    at: usize,
+    bytes: RangeInclusive<u8>,
+}
+
+impl Guide {
+    pub fn new(seed: u64, seeds: Vec<Input>) -> Self {
+        Self {
+            coverage: Coverage::new(seed),
+            mutations: Mutations::new(),
+            entries: Vec::new(),
+            seeds: seeds.into(),
+            turns: Vec::new(),
+            sweeps: Vec::new(),
+            begun: HashSet::new(),
+        }
+    }
+
+    pub fn edges(&self) -> usize {
+        self.coverage.edges()
+    }
+
+    pub fn entries(&mut self) -> &mut [Entry] {
+        &mut self.entries
+    }
+
+    pub fn next(&mut self, random: &mut Rng) -> Input {
+        // The generator aims at faults that no edge leads to.
+        let chosen = match random.u8(..16) {
+            0..2 => None,
+            _ if !self.seeds.is_empty() => self.seeds.pop_front(),
+            2..9 if !self.sweeps.is_empty() => self.swept(),
+            _ => self.mutant(random),
+        };
+        chosen.unwrap_or_else(|| inputs::entropy(random))
+    }
+
+    fn swept(&mut self) -> Option<Input> {
+        let sweep = self.sweeps.last_mut()?;
+        let (index, byte) = (sweep.index, sweep.bytes.next()?);
+        let mut value = sweep.valid.values[index].clone();
+        value.resize(value.len().max(sweep.at + 1), 0);
+        value[sweep.at] = byte;
+        let input = Input {
+            source: Source::Value(sweep.valid.clone(), Edit { index, value }),
+            parent: Some(sweep.parent),
+        };
+        self.sweeps.pop_if(|sweep| sweep.bytes.is_empty());
+        Some(input)
+    }
+
+    fn mutant(&mut self, random: &mut Rng) -> Option<Input> {
+        if self.turns.is_empty() {
+            self.turns.push((self.coverage.next_turn()?, TURN));
+        }
+        let (id, owed) = self.turns.last_mut()?;
+        *owed -= 1;
+        let id = *id;
+        self.turns.pop_if(|(_, owed)| *owed == 0);
+        let (entry, state) = (&self.entries[id.0], &mut self.coverage.state);
+        let source = match (random.u8(..8), &entry.valid, &entry.bytes, &entry.entropy) {
+            (0..5, Some(valid), ..) => {
+                let index = random.usize(..valid.values.len());
+                let donor = random.choice(&self.entries)?.valid.as_ref();
+                let other = random.choice(&donor.unwrap_or(valid).values)?;
+                let old = &valid.values[index];
+                let value = self.mutations.value(state, random, old, other);
+                Source::Value(valid.clone(), Edit { index, value })
+            }
+            (0 | 1 | 7, _, _, Some(entropy)) | (_, _, None, Some(entropy)) => {
+                Source::Entropy(self.mutations.entropy(state, random, entropy))
+            }
+            (_, _, bytes, _) => {
+                let bytes = self.mutations.havoc(state, random, bytes.as_ref()?);
+                Source::Bytes(entry.case.clone(), bytes)
+            }
+        };
+        let parent = Some(id);
+        Some(Input { source, parent })
+    }
+
+    /// Keeps an input that did something new, or the same as its parent in fewer bytes.
+    pub fn learn(&mut self, maker: &Maker<'_>, input: &Input, trial: &Trial) {
+        self.coverage.observe(&trial.case, &trial.hits);
+        // Mutations of a failure would mostly be that failure again.
+        if !matches!(trial.verdict.outcome, Outcome::Pass | Outcome::Warn) {
+            return;
+        }
+        let is_novel = self.coverage.is_novel();
+        let repeats = |id: &CorpusId| self.coverage.repeats(&self.entries[id.0].novelty);
+        let repeated = input.parent.filter(repeats);
+        if !is_novel && repeated.is_none() {
+            return;
+        }
+        let read = maker.suite.input_of(&trial.case);
+        let spelled = read.clone().unwrap_or_else(|| crate::spelled(&trial.case));
+        let size = spelled.len();
+        let (id, novelty) = match repeated {
+            _ if is_novel => self.coverage.add(spelled),
+            Some(id) if size < self.entries[id.0].size => {
+                self.coverage.replace(id, spelled);
+                (id, self.entries[id.0].novelty.clone())
+            }
+            _ => return,
+        };
+        let (case, bytes) = (
+            Arc::new(trial.case.clone()),
+            read.filter(|_| size <= LONGEST),
+        );
+        let valid = bytes.as_ref().and_then(|bytes| maker.valid(&case, bytes));
+        let entry = Entry {
+            entropy: match &input.source {
+                Source::Entropy(entropy) => Some(entropy.clone()),
+                _ => None,
+            },
+            valid: valid.map(Arc::new),
+            case,
+            bytes,
+            size,
+            novelty,
+            is_saved: false,
+        };
+        if is_novel {
+            self.follow_up(id, &entry, input);
+            self.entries.push(entry);
+        } else {
+            self.entries[id.0] = entry;
+        }
+    }
+
+    fn follow_up(&mut self, id: CorpusId, entry: &Entry, input: &Input) {
+        let has_new_edge = entry.novelty.has_new_edge;
+        if has_new_edge && self.seeds.is_empty() && entry.size <= LONGEST {
+            self.turns.push((id, FIRST_TURN));
+        }
+        // No edge leads to the first byte of a prefix, so each kind of value has that one swept.
+        if let Some(valid) = &entry.valid
+            && self.begun.insert(entry.case.rules.first().cloned())
+        {
+            let sweep = Sweep {
+                parent: id,
+                valid: valid.clone(),
+                index: 0,
+                at: 0,
+                bytes: kin(valid.values[0].first()),
+            };
+            self.sweeps.insert(0, sweep);
+        }
+        let (Source::Value(before, Edit { index, value }), Some(valid)) =
+            (&input.source, &entry.valid)
+        else {
+            return;
+        };
+        let old = &before.values[*index];
+        // A longer value takes every loop more often, which says nothing of its bytes.
+        if valid.values.get(*index) != Some(value) || !has_new_edge && old.len() != value.len() {
+            return;
+        }
+        let changed = old
+            .iter()
+            .zip(value)
+            .take_while(|(old, new)| old == new)
+            .count();
+        let mut sweep = |at: usize| {
+            self.sweeps.push(Sweep {
+                parent: id,
+                valid: valid.clone(),
+                index: *index,
+                at,
+                bytes: kin(value.get(at)),
+            });
+        };
+        if has_new_edge && changed > 0 {
+            sweep(if old.len() == value.len() {
+                changed - 1
+            } else {
+                0
+            });
+        }
+        sweep(value.len().min(changed + 1));
+    }
+}
