@@ -143,7 +143,14 @@ impl<'a> Group<'a> {
             && self.rule == other.rule
             && self.common.has(INVALID) == other.common.has(INVALID);
         let differs = self.symptoms.is_disjoint(&other.symptoms);
-        saved + f64::from(is_akin) * SAME_RULE - f64::from(differs) * OTHER_SYMPTOM
+        let differences = f64::from(differs) + f64::from(self.only_warns() != other.only_warns());
+        saved + f64::from(is_akin) * SAME_RULE - differences * OTHER_SYMPTOM
+    }
+
+    fn only_warns(&self) -> bool {
+        self.symptoms
+            .iter()
+            .all(|symptom| symptom.0 == Outcome::Warn)
     }
 
     fn absorb(&mut self, other: Self, evidence: &Evidence) {

@@ -12,6 +12,10 @@ const SCALAR: &str = "TDBIN-PRIM-MAP";
 
 pub(crate) fn features(case: &CodecCase) -> Features {
     let mut features = Features::default();
+    if case.manifest.is_some() {
+        features.add("the manifest", "TDBIN-SCHEMA-CANON");
+        return features;
+    }
     let wire = case.wire.unwrap_or_default();
     features.add_if(wire != Wire::Bare, "a frame", "TDBIN-MSG-FRAME");
     features.add_if(wire == Wire::Packed, "packing", "TDBIN-PACK");

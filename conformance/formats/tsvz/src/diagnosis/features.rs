@@ -55,15 +55,14 @@ fn text_of(file: &File, features: &mut Features) -> Vec<u8> {
     );
     let members = spec.members.as_deref().unwrap_or_default();
     features.add_count(members.len(), "members", "TSVZ-REV-MEMBERS");
-    let text = |member| match member {
-        &Member::Bytes(ref text) => Some(text),
+    let texts = members.iter().filter_map(|member| match member {
+        Member::Bytes(text) => Some(text),
         Member::Table(spec) => {
             features.add("a damaged member", "TSVZ-REV-BAD-MEMBER");
             spec.text.as_ref()
         }
-    };
-    let texts = members.iter().filter_map(text).chain(&spec.text);
-    texts.flat_map(Bytes::to_vec).collect()
+    });
+    texts.chain(&spec.text).flat_map(Bytes::to_vec).collect()
 }
 
 fn log_text(text: &[u8], delimiter: u8, features: &mut Features) {

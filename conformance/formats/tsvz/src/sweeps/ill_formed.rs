@@ -41,7 +41,11 @@ impl Field {
 
     /// It stands before the line feed in some rows, and before a delimiter in the others.
     fn line(&self, n: usize) -> Vec<u8> {
-        let end = if n % 3 == 0 { "\n" } else { "\tnext\n" };
+        let end = if n.is_multiple_of(3) {
+            "\n"
+        } else {
+            "\tnext\n"
+        };
         let start = format!("{n:07}\t{}", self.before);
         [
             start.as_bytes(),
@@ -53,7 +57,7 @@ impl Field {
     }
 
     fn row(n: usize, cell: Cell) -> Vec<Cell> {
-        let next = if n % 3 == 0 { "" } else { "next" };
+        let next = if n.is_multiple_of(3) { "" } else { "next" };
         vec![format!("{n:07}").as_str().into(), cell, next.into()]
     }
 

@@ -47,7 +47,7 @@ pub(super) fn ordinals(_: Reach) -> Vec<Pack> {
     };
     // Among so many other files, the parts take more than one batch of a folder's listing.
     let crowded = Pack::of(0..1100, |numbers| {
-        let is_part = |n: &&usize| *n % 20 == 0;
+        let is_part = |n: &&usize| n.is_multiple_of(20);
         let file = |n: &usize| {
             let rotated = if is_part(&n) { "" } else { ".rotated" };
             (

@@ -28,10 +28,10 @@ pub(super) fn locked_file(lock: &Lock, store: &str) -> String {
 }
 
 /// The failure of a step whose lock should have held up nobody, if it did.
-pub(super) fn held_up(step: &Step) -> Result<(), Failure> {
+pub(super) fn held_up(step: &Step) -> Result<(), Stop> {
     let message = format!("{} waited for a lock that is shared", actor(step));
     match step.lock.as_ref().is_some_and(|lock| lock.harmless) {
-        true => Err(Failure::new("waited for a reader", message)),
+        true => Err(Failure::new("waited for a reader", message).into()),
         false => Ok(()),
     }
 }
