@@ -45,7 +45,7 @@ def triples(count: int, scratch: Path, options: list[str]) -> Iterator[bool]:
     while count:
         command = [*PYTHON_CODEC, *chooser.sample(faults, 3)]
         # Two faults may edit the same line.
-        if subprocess.run(command, input="", capture_output=True, text=True).returncode:
+        if subprocess.run(command, input=b"", capture_output=True, check=False).returncode:
             continue
         program.write_text(f"#!/bin/sh\nexec {shlex.join(command)}\n")
         program.chmod(0o755)

@@ -43,7 +43,9 @@ def run(subject: str, program: Path, options: list[str], **switches: str) -> Jso
     wireproof = os.environ.get("WIREPROOF", HERE / "../../target/release/wireproof")
     report = program.with_suffix(".json")
     command = [wireproof, "run", subject.split("-")[0], "--json", report, *options, "--", program]
-    ended = subprocess.run(command, env=os.environ | switches, capture_output=True, text=True)
+    ended = subprocess.run(
+        command, env=os.environ | switches, capture_output=True, text=True, check=False
+    )
     if ended.returncode not in (0, 1):
         sys.exit(f"{subject} with {switches} could not be judged:\n{ended.stderr}")
     return dict(json.loads(report.read_text()))
