@@ -162,6 +162,16 @@ impl<'a> Group<'a> {
 
     /// The rule whose own cases it breaks most, and whose features foretell a failure best.
     fn likeliest_rule(&self, evidence: &Evidence, tested: &HashMap<String, usize>) -> String {
+        let is_innocent = |witness: &Witness, rule: &str| {
+            let is_explained = witness.is_shrunk && evidence.is_conclusive(&witness.features);
+            witness.cleared.contains(&rule) || is_explained && !witness.features.involves(rule)
+        };
+        // A rule that the judge holds every one of them against needs no weighing.
+        let judged = &self.members[0].suspects[1];
+        let agrees = |it: &&Witness| it.suspects[1] == *judged && !is_innocent(it, judged);
+        if self.members.iter().all(agrees) {
+            return judged.clone();
+        }
         let failed = self.members.len() as f64;
         // For each rule, the share of the cases with its most telling feature that are in this group.
         let mut telling: BTreeMap<&str, f64> = BTreeMap::new();
@@ -173,19 +183,19 @@ impl<'a> Group<'a> {
         let mut votes = telling.clone();
         votes.values_mut().for_each(|share| *share *= failed / 8.0);
         for witness in &self.members {
-            let is_explained = witness.is_shrunk && evidence.is_conclusive(&witness.features);
-            for rule in &witness.suspects {
-                let is_innocent = witness.cleared.contains(&&rule[..])
-                    || is_explained && !witness.features.involves(rule);
-                *votes.entry(rule).or_default() += if is_innocent { 0.001 } else { 0.5 };
+            for (rule, weight) in witness.suspects.iter().zip([0.4, 0.6]) {
+                let weight = if is_innocent(witness, rule) {
+                    0.001
+                } else {
+                    weight
+                };
+                *votes.entry(rule).or_default() += weight;
             }
         }
         let score = |(rule, votes): &(&str, f64)| {
             let cases = (tested.get(*rule).copied().unwrap_or(0) + 4) as f64;
             let telling = telling.get(rule).copied().unwrap_or(0.0);
-            // On a tie, the judge has seen more than the case's author could.
-            let is_named = *rule == self.members[0].suspects[1];
-            votes / cases.sqrt() * (1.0 + 3.0 * telling.sqrt()) * (1.0 + f64::from(is_named) / 4.0)
+            votes / cases.sqrt() * (1.0 + 3.0 * telling.sqrt())
         };
         let likeliest = votes
             .into_iter()
