@@ -79,11 +79,7 @@ fn the_registry_matches_the_fuzz_folder() {
             "fuzz/Cargo.toml lacks {name}"
         );
     }
-    let baselines = 1;
-    assert_eq!(
-        manifest.matches("[[bin]]").count(),
-        targets().count() + baselines
-    );
+    assert_eq!(manifest.matches("[[bin]]").count(), targets().count());
 }
 
 fn breaking_a_bound_is_a_finding() {

@@ -3,7 +3,7 @@
 //! ```no_run
 //! use wireproof_suite_tsvz::judge::handler::{Handler, request_line};
 //! use wireproof_suite_tsvz::judge::{Folder, Tool};
-//! # fn talk(tool: &Tool) -> Result<(), wireproof_runner::Stop> {
+//! # fn talk(tool: &Tool) -> Result<(), wireproof_core::Stop> {
 //! let folder = Folder::new()?;
 //! if let Ok(handler) = Handler::start(tool, &folder, "s.tsvz")? {
 //!     let response = handler.connect()?.ask(&request_line(&["--sync", "set", "k", "v"]))?;
