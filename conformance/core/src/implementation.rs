@@ -87,7 +87,7 @@ impl dyn Implementation + '_ {
             Stop::Lacks(lacks) => format!("it lacks {}", lacks.join(" and ")),
             Stop::Wrong(_, failure) => failure.message,
         };
-        let log = visible::shorten(self.log(), 12)
+        let log = visible::shorten(self.log(), 30)
             .lines()
             .map(|line| format!("\n  │ {line}"))
             .collect::<String>();

@@ -68,7 +68,6 @@ pub fn render(report: &Report) -> String {
 }
 
 /// The Markdown of a job summary.
-#[cfg(feature = "documents")]
 pub fn summary(report: &Report) -> String {
     use crate::Activity;
     use crate::cells::{markdown_row, markdown_text};

@@ -19,6 +19,7 @@ pub mod check;
 #[cfg(feature = "documents")]
 pub mod compare;
 pub mod fuzz;
+#[cfg(feature = "documents")]
 pub mod github;
 #[cfg(feature = "documents")]
 pub mod html;
