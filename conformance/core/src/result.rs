@@ -362,9 +362,10 @@ impl CaseResult {
 
     /// Puts its failure down to a rule, which need not be one of its own.
     pub(crate) fn hold_against(&mut self, rule: &str) {
-        if let Some(failure) = &mut self.verdict.failure {
-            let is_first = self.rules.first().is_some_and(|first| first == rule);
-            failure.rule = (!is_first).then(|| rule.to_owned());
+        if self.main_rule() != rule
+            && let Some(failure) = &mut self.verdict.failure
+        {
+            failure.rule = Some(rule.to_owned());
         }
     }
 

@@ -69,6 +69,7 @@ export function makePages(folder) {
   const cases = ["jjson/string/*", "jjson/refuse/null-*"].flatMap((glob) => ["--case", glob]);
   wireproof(1, "run", "jjson", ...cases, "--html", "strings.html", ...adapter, "reject");
   wireproof(1, "run", "tdbin", "--case", "tdbin/unions/*", "--html", "words.html", ...adapter, "reject");
+  wireproof(1, ...run, "--html", "two-faults.html", ...adapter, "dates");
   wireproof(1, ...run, "--json", "accepts.json", ...adapter, "ok");
 
   // Someone else's report can hold anything in any field.

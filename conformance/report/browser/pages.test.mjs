@@ -140,7 +140,7 @@ test("run: a click leads from a rule to a case, its bytes and the subject's stde
   }));
 
 test("run: the largest diagnosis comes first, open and on the first screen", () =>
-  visit("run.html", {}, async (page) => {
+  visit("two-faults.html", {}, async (page) => {
     const sizes = (await page.locator("#causes [data-status] > summary small").allTextContents()).map((it) => parseInt(it));
     assert.deepEqual(sizes, sizes.toSorted((a, b) => b - a));
     assert.ok(sizes.length > 1 && sizes[0] > 1);
