@@ -53,7 +53,7 @@ impl Display for Pointee {
 pub(super) fn wrong_kind(at: usize, word: u64, wanted: Option<Element>) -> Error {
     let found = match Pointer::from_word(word) {
         Pointer::Reserved(_) => {
-            let message = format_args!("pointer kind {} is reserved", word & 3);
+            let message = format!("pointer kind {} is reserved", word & 3);
             return Error::at_word(Code::ReservedPointer, at, message);
         }
         Pointer::List { element, .. } => Some(element),
