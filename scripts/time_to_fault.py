@@ -96,7 +96,7 @@ def measure(trial: Trial, wireproof: str, work: Path, limit: float) -> Trial:
         trial.found = status == -signal.SIGABRT
         if not trial.found:
             variables |= {f"AFL_{name}": "1" for name in AFL_SETTINGS}
-            command = [
+            command: list[str | Path] = [
                 "afl-fuzz",
                 "-s",
                 str(trial.seed),
@@ -122,7 +122,7 @@ def measure(trial: Trial, wireproof: str, work: Path, limit: float) -> Trial:
             "1",
             "--fail-fast",
         ]
-        folders = ["--out", out / "findings", "--corpus", out / "corpus"]
+        folders: list[str | Path] = ["--out", out / "findings", "--corpus", out / "corpus"]
         command = [wireproof, "fuzz", "jjson", *options, *folders, "--", subject]
         status, trial.seconds = run(command, variables, limit)
         trial.found = any(out.glob("findings/*"))
