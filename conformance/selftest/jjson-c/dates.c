@@ -40,11 +40,18 @@ static Error parse_date(Codec *codec, const u8 *at, int32_t *days) {
     return NULL;
 }
 
+// Against `00:00:00`, a digit differs by at most 9 and a colon not at all.
+static inline bool is_clock(u64 word) {
+    u64 differences = word ^ load((const u8 *)"00:00:00");
+    u64 slack = ON(time_word_colons) ? ONES * 0x76 : 0x76767F76767F7676u;
+    return !(((differences + slack) | differences) & ONES * 0x80);
+}
+
 // Takes the time off the front of `text`.
 static Error parse_time(Span *text, int64_t *micros) {
     static const u32 scales[7] = {0, 100000, 10000, 1000, 100, 10, 1};
     const u8 *at = text->at;
-    if (text->size < 8 || at[2] != ':' || at[5] != ':') return MALFORMED;
+    if (text->size < 8 || !is_clock(load(at))) return MALFORMED;
     u32 hour = two_digits(at), minute = two_digits(at + 3), second = two_digits(at + 6), fraction = 0;
     if (hour > 23 || minute > 59 || second > 59) return "no such time";
     size_t used = 8;
@@ -52,7 +59,8 @@ static Error parse_time(Span *text, int64_t *micros) {
         for (used++; used < text->size && is_digit(at[used]); used++) fraction = fraction * 10 + (at[used] - '0');
         size_t places = used - 9;
         if (places < 1 || places > 6) return "a fraction has one to six digits";
-        fraction *= scales[ON(fraction_scale) && places == 5 ? 6 : places];
+        if (ON(fraction_via_double)) fraction = (u32)(fraction / (1e6 / scales[places]) * 1e6);
+        else fraction *= scales[ON(fraction_scale) && places == 5 ? 6 : places];
     }
     *micros = ((hour * 60 + minute) * 60 + second) * SECOND + fraction;
     *text = (Span){at + used, text->size - used};
@@ -66,6 +74,7 @@ static Error parse_zone(Span text, Moment *moment) {
     if (text.size != 6 || (*at != '+' && *at != '-') || at[3] != ':') return MALFORMED;
     int32_t hours = (int32_t)two_digits(at + 1), minutes = (int32_t)two_digits(at + 4);
     if (hours > 23 || minutes > 59) return "no such zone";
+    if (ON(offset_quarters)) minutes = minutes / 15 * 15;
     bool west = *at == '-' && (hours || !ON(offset_sign));
     moment->offset = west ? -(hours * 60 + minutes) : hours * 60 + minutes;
     if (style.strict && (moment->offset < -12 * 60 || moment->offset > 14 * 60 || (west && !moment->offset)))
@@ -104,7 +113,8 @@ static inline u8 *put_part(u8 *at, char before, u32 value) {
 
 static u8 *put_date(u8 *at, int64_t days) {
     u32 since = (u32)(days + EPOCH), day_of_era = since % ERA;
-    u32 year = (day_of_era - day_of_era / 1460 + day_of_era / 36524 - day_of_era / (ERA - 1)) / 365;
+    u32 last_day = ON(era_last_day) ? 0 : day_of_era / (ERA - 1);
+    u32 year = (day_of_era - day_of_era / 1460 + day_of_era / 36524 - last_day) / 365;
     u32 day_of_year = day_of_era - (365 * year + year / 4 - year / 100), month = (5 * day_of_year + 2) / 153;
     year += since / ERA * 400 + (month >= 10) - 400;
     at = put_two(put_two(at, year / 100), year % 100);

@@ -18,6 +18,7 @@ static bool insert_name(Codec *codec, size_t column) {
     Span name = codec->columns.at[column].name;
     size_t mask = codec->names.capacity - 1, home = hash_name(name);
     for (size_t probe = 0; probe <= mask; probe++) {
+        if (ON(names_probe_end) && (home & mask) + probe > mask) break;
         NameSlot *slot = &codec->names.slots[(home + probe) & mask];
         if (slot->stamp != codec->names.stamp || slot->column >= codec->columns.count) {
             *slot = (NameSlot){codec->names.stamp, (u32)column};
@@ -69,12 +70,27 @@ static bool suits(char type, u64 size) {
     }
 }
 
-Error add_column(Codec *codec, Span name, char type, Span digits) {
+static inline bool any_below(u64 word, u8 limit) { return (word - ONES * limit) & ~word & ONES * 0x80; }
+
+// Passes over the words that hold no colon and nothing up to a space.
+static bool holds_forbidden(Span name) {
     static const bool forbidden[256] = {[0] = true, ['\n'] = true, [' '] = true, [':'] = true};
+    size_t i = 0;
+    for (; i + 8 <= name.size; i += 8) {
+        u64 word = load(name.at + i);
+        if (!any_below(word, ' ' + 1) && !any_below(word ^ ONES * ':', 1)) continue;
+        if (ON(name_scan_controls)) return true;
+        break;
+    }
+    for (; i < name.size; i++)
+        if (forbidden[name.at[i]]) return true;
+    return false;
+}
+
+Error add_column(Codec *codec, Span name, char type, Span digits) {
     Schema *schema = &codec->schemas.at[codec->schemas.count - 1];
     u64 size;
-    for (size_t i = 0; i < name.size; i++)
-        if (forbidden[name.at[i]]) return "a forbidden byte in a name";
+    if (holds_forbidden(name)) return "a forbidden byte in a name";
     if (!is_utf8(name)) return "a name is not UTF-8";
     if (!parse_count(&digits, &size) || !size) return "a size or schema number is not a positive integer";
     if (style.strict && (!name.size || !suits(type, size))) return "an empty name, or a size that does not suit the type";

@@ -84,7 +84,7 @@ static inline const u8 *take_digits(Decimal *decimal, const u8 *at, const u8 *en
         if (decimal->count == KEPT_DIGITS) {
             decimal->exponent++;
             decimal->inexact |= *at != '0';
-        } else if (decimal->count || *at != '0') {
+        } else if (decimal->count || *at != '0' || (ON(float_zeros_kept) && !fraction)) {
             decimal->digits[decimal->count++] = (char)*at;
             decimal->mantissa = decimal->mantissa * 10 + (*at - '0');
         }
@@ -196,6 +196,17 @@ static u64 few_digits(double value, int *exponent) {
     return digits;
 }
 
+static size_t format_exponent(u8 *out, int exponent) {
+    u8 *at = out;
+    int rest = abs(exponent);
+    bool hundreds = rest >= 100;
+    if (exponent < 0) *at++ = '-';
+    if (hundreds) *at++ = (u8)('0' + rest / 100), rest %= 100;
+    if (rest >= 10 || (hundreds && !ON(exponent_tens))) *at++ = (u8)('0' + rest / 10);
+    *at++ = (u8)('0' + rest % 10);
+    return (size_t)(at - out);
+}
+
 size_t format_real(u8 *out, double value) {
     u8 digits[32], power[32], *at = out;
     int exponent;
@@ -203,7 +214,7 @@ size_t format_real(u8 *out, double value) {
     if (signbit(value) && !(value == 0 && style.plain_zero)) *at++ = '-';
     u64 mantissa = few_digits(signbit(value) ? -value : value, &exponent);
     while (mantissa && mantissa % 10 == 0) mantissa /= 10, exponent++;
-    int count = (int)format_count(digits, mantissa), power_size = (int)format_integer(power, exponent);
+    int count = (int)format_count(digits, mantissa), power_size = (int)format_exponent(power, exponent);
     int whole = count + exponent, plain = exponent >= 0 ? whole : whole > 0 ? count + 1 : 2 - exponent;
     if (plain > count + 1 + power_size) {
         memcpy(at, digits, (size_t)count);

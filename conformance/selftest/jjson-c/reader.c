@@ -4,13 +4,14 @@
 
 static const char MISCOUNTED[] = "the row count does not match the bytes";
 static const char NO_SEPARATOR[] = "no separator after a row";
+static const char NOT_UTF8[] = "a string is not UTF-8";
 
 static inline Error read_value(Codec *codec, char type, Span text, Cell *cell) {
     switch (type) {
     case 'i': return parse_integer(text, &cell->integer);
     case 'f': return parse_real(text, &cell->real);
     case 'b': cell->bytes = text; return NULL;
-    case 's': cell->bytes = text; return is_utf8(text) ? NULL : "a string is not UTF-8";
+    case 's': cell->bytes = text; return is_utf8(text) ? NULL : NOT_UTF8;
     case 'y':
         if (text.size != 1 || (*text.at | 1) != '1') return "not a boolean";
         cell->integer = *text.at & 1;
@@ -23,6 +24,10 @@ static inline Error read_field(Codec *codec, const Column *column, const u8 *at)
     Span field = {at, column->size}, text = {at, column->type == 'b' ? field.size : find_break(at, field.size)};
     Cell *cell = PUSH(codec->cells);
     memset(cell, 0, sizeof *cell);
+    if (ON(utf8_past_break) && column->type == 's') {
+        Span blocks = {at, (text.size + 15) & ~(size_t)15};
+        if (blocks.size <= field.size && !is_utf8(blocks)) return NOT_UTF8;
+    }
     TRY(read_value(codec, column->type, text, cell));
     return fault > FIRST_DEEP ? deep_value(codec, column, field, text, cell) : NULL;
 }
@@ -55,9 +60,9 @@ static Error read_strided(Codec *codec, const Schema *schema, u64 rows, Span bod
     codec->cells.at[codec->cells.count - 1].rows = rows = size / schema->stride;
     if (rows && !are_separated(body.at + schema->stride - 1, schema->stride, rows)) return NO_SEPARATOR;
     RESERVE(codec->cells, rows * schema->count);
-    const u8 *at = body.at;
-    for (u64 row = 0; row < rows; row++, at++) {
-        for (size_t i = 0; i < schema->count; at += columns[i++].size) {
+    for (u64 row = 0; row < rows; row++) {
+        for (size_t i = 0, offset = 0; i < schema->count; offset += columns[i++].size) {
+            const u8 *at = body.at + row * schema->stride + (ON(field_offset_u16) ? (uint16_t)offset : offset);
             if (row && repeats(&columns[i], at, at - schema->stride)) {
                 Cell *cell = &codec->cells.at[codec->cells.count++];
                 *cell = *(cell - schema->count);
@@ -76,7 +81,7 @@ static inline bool read_count_line(const u8 *input, size_t *at, size_t end, u64 
         *at += 2;
         return true;
     }
-    const u8 *newline = memchr(start, '\n', end - *at);
+    const u8 *newline = memchr(start, '\n', ON(count_line_window) && end - *at > 32 ? 32 : end - *at);
     if (!newline) return false;
     Span digits = {start, (size_t)(newline - start)};
     *at += digits.size + 1;

@@ -14,7 +14,10 @@
     X(header_cache_prefix) X(schema_number_byte) X(reciprocal_division) X(digit_count_edge) X(nul_check_tail) \
     X(output_not_cleared) X(fraction_trim_once) X(whole_float_cast) X(date_cache_early) X(count_one_byte) \
     X(utf8_two_byte_run) X(mantissa_wraps) X(subnormal_flush) X(exponent_clamp) X(count_twenty_digits) \
-    X(cents_fast_path) X(repeated_field) X(empty_list_shortcut)
+    X(cents_fast_path) X(repeated_field) X(empty_list_shortcut) X(utf8_no_tail) X(utf8_past_break) \
+    X(name_scan_controls) X(names_probe_end) X(count_line_window) X(field_offset_u16) X(float_zeros_kept) \
+    X(time_word_colons) X(fraction_via_double) X(offset_quarters) X(era_last_day) X(exponent_tens) \
+    X(sign_not_counted) X(nul_check_high_bit) X(list_sizes_left_over)
 
 #define DEEP_FAULTS(X) \
     X(encoded_word) X(emoji_selector) X(png_signature) X(der_length) X(reserved_name) X(weak_etag) \

@@ -25,8 +25,9 @@ size_t find_break(const u8 *at, size_t size) {
 bool holds_nul(Span text) {
     if (text.size < 8) return find_break(text.at, text.size) < text.size;
     // The last word overlaps the one before it.
-    u64 zeros = ON(nul_check_tail) ? 0 : zero_bytes(load(text.at + text.size - 8));
-    for (size_t i = 0; i + 8 <= text.size; i += 8) zeros |= zero_bytes(load(text.at + i));
+    u64 mask = ON(nul_check_high_bit) ? ~HIGH_BITS : UINT64_MAX;
+    u64 zeros = ON(nul_check_tail) ? 0 : zero_bytes(load(text.at + text.size - 8) & mask);
+    for (size_t i = 0; i + 8 <= text.size; i += 8) zeros |= zero_bytes(load(text.at + i) & mask);
     return zeros;
 }
 
@@ -71,5 +72,6 @@ bool is_utf8(Span text) {
         if ((load(text.at + i) & HIGH_BITS) | (load(text.at + i + 8) & second_mask)) state = advance(state, text.at + i, 16);
         else state = state == WHOLE || ON(utf8_state_at_block) ? WHOLE : FAILED;
     }
+    if (ON(utf8_no_tail) && i == text.size) return state != FAILED;
     return state != FAILED && advance(state, text.at + i, text.size - i) == WHOLE;
 }

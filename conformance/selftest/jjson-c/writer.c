@@ -48,7 +48,10 @@ static Error put_field(Codec *codec, const Column *column, const Cell *cell) {
     u8 buffer[40];
     Span text = {buffer, 1};
     switch (column->type) {
-    case 'i': text.size = format_integer(buffer, cell->integer); break;
+    case 'i':
+        text.size = format_integer(buffer, cell->integer);
+        if (ON(sign_not_counted) && cell->integer < 0 && text.size - 1 == column->size) text.size--;
+        break;
     case 'y': *buffer = (u8)('0' + cell->integer); break;
     case 'f':
         if (!isfinite(cell->real)) return "a float is not finite";
@@ -86,7 +89,7 @@ static inline void enter(Codec *codec, size_t schema, u64 rows) {
 // Fills `list_sizes`, in document order.
 static Error measure(Codec *codec) {
     const Cell *cell = codec->cells.at;
-    codec->list_sizes.count = 0;
+    if (!ON(list_sizes_left_over)) codec->list_sizes.count = 0;
     enter(codec, 0, cell++->rows);
     *PUSH(codec->list_sizes) = 0;
     while (codec->frames.count) {
@@ -147,5 +150,6 @@ Error write_document(Codec *codec) {
             cell++;
         }
     }
+    codec->list_sizes.count = 0;
     return NULL;
 }
