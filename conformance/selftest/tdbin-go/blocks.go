@@ -76,6 +76,9 @@ func (w *writer) block(items []value, slot, depth int) {
 	}
 	floor, ceiling := span(deltas)
 	width := bits.Len64(ceiling - floor)
+	if fault == "width-by-logarithm" {
+		width = int(math.Ceil(math.Log2(float64(ceiling-floor) + 1)))
+	}
 	at := w.newList(slot, depth, elemByte, blockSize(len(items), width))
 	head := w.buf[at*8:]
 	le.PutUint32(head, uint32(len(items)))

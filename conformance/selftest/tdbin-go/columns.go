@@ -127,6 +127,11 @@ func (r *reader) varColumn(t *typ, lengths, payload object, n int) []value {
 	if t.kind == kString {
 		checkUTF8(raw)
 	}
+	if fault == "even-rows-guess" && n > 0 && rows[0].n == rows[n-1].n && int(rows[0].n)*n == sum {
+		for i := range rows {
+			rows[i].n = rows[0].n
+		}
+	}
 	rest := string(raw)
 	for i := range rows {
 		if t.kind == kString && rest != "" && (i < n-1 || fault != "last-row-boundary") {
@@ -231,14 +236,27 @@ func (w *writer) joinedColumn(t *typ, rows []value, slot, depth int) {
 	}
 }
 
+// lanesFor gives n zero values for an option's column. Scalars do not nest, so a short run of them is reused.
+func (t *typ) lanesFor(n int) []value {
+	if !t.elem.isScalar() || n > 1024 {
+		return make([]value, n)
+	}
+	if n > len(t.lanes) {
+		t.lanes = make([]value, n)
+	} else if fault != "absent-lanes-stale" {
+		clear(t.lanes[:n])
+	}
+	return t.lanes[:n]
+}
+
 func (w *writer) optionColumn(t *typ, rows []value, slot, depth int) {
 	w.list(boolType, elemBit, rows, slot, depth)
-	inner := make([]value, 0, len(rows))
+	inner := t.lanesFor(len(rows))[:0]
 	for _, row := range rows {
 		if row.n == 1 {
 			inner = append(inner, row.items[0])
 		} else if !t.elem.isStruct() {
-			inner = append(inner, value{})
+			inner = inner[:len(inner)+1]
 		}
 	}
 	if t.elem.kind == kInt && wordOptions {

@@ -81,7 +81,11 @@ func appendFrame(out []byte, s *schema, v value, packed, hashed bool) []byte {
 
 // tagOf gathers one bit for each non-zero byte.
 func tagOf(w uint64) byte {
-	nonzero := ((w&^highBits + 0x7f*eachByte) | w) & highBits
+	low := w &^ highBits
+	if fault == "tag-carry" {
+		low = w
+	}
+	nonzero := ((low + 0x7f*eachByte) | w) & highBits
 	return byte(nonzero >> 7 * 0x0102040810204080 >> 56)
 }
 
@@ -130,6 +134,9 @@ func unpack(in []byte) body {
 		}
 		require(!strict || tagOf(w) == tag, "a tag marks a zero byte")
 		out, in = le.AppendUint64(out, w), in[size:]
+		if tag == 0xff && len(in) == 0 && fault == "unpack-margin" {
+			break
+		}
 		if tag == 0 || tag == 0xff {
 			require(len(in) > 0, truncated)
 			run := int(in[0]) * 8

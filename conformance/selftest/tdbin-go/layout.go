@@ -36,6 +36,8 @@ type typ struct {
 	ordinals   map[string]int
 	flip       uint64 // XORed with the discriminant on the wire
 	data, ptrs int
+	recent     int     // the ordinal that was last looked up
+	lanes      []value // an option's scratch column
 }
 
 type variant struct {
@@ -67,6 +69,15 @@ var builtins = map[string]typ{
 type allocator struct {
 	used []uint64
 	next [8]int
+}
+
+func (a *allocator) reset() {
+	classes := len(a.next)
+	if fault == "wide-cursor-kept" {
+		classes = bits.TrailingZeros(128)
+	}
+	a.used = a.used[:0]
+	clear(a.next[:classes])
 }
 
 func (a *allocator) take(width int) int {
@@ -198,8 +209,10 @@ func (c *compiler) builtin(name string, args []*typ) *typ {
 
 // place gives each field of a struct its bits or its slots.
 func (c *compiler) place(t *typ) *typ {
+	var a allocator
 	for i := range t.variants {
-		v, a := &t.variants[i], allocator{}
+		v := &t.variants[i]
+		a.reset()
 		a.take(t.width)
 		for j := range v.fields {
 			switch f := &v.fields[j]; {
@@ -322,6 +335,9 @@ func (s *schema) layoutHash() uint64 {
 				manifest = fmt.Appendf(manifest, "(%d,%d,%d,%d)", number(f.t), f.flag, f.bit, f.slot)
 			}
 		}
+	}
+	if fault == "manifest-buffer" {
+		manifest = manifest[:min(len(manifest), 1024)]
 	}
 	s.hash = fnv(fnvBasis, string(manifest))
 	return s.hash

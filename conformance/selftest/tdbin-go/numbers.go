@@ -144,7 +144,9 @@ func appendDecimal(out []byte, v value) []byte {
 	var lowRoom, room [32]byte
 	high, low := bits.Div64(v.hi&math.MaxUint32, v.n, 1e19)
 	digits := appendUint(lowRoom[:0], low)
-	if high > 0 {
+	if v.hi&math.MaxUint32 == 0 && fault == "decimal-signed-word" {
+		digits = appendInt(lowRoom[:0], int64(v.n))
+	} else if high > 0 {
 		padding := zeros[:19-len(digits)]
 		if fault == "decimal-limb-unpadded" {
 			padding = ""

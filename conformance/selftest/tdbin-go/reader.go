@@ -112,6 +112,9 @@ func (r *reader) field(f *field, o object) value {
 
 func (r *reader) structure(t *typ, o object) value {
 	ordinal := r.bits(o, 0, t.width) ^ t.flip
+	if fault == "discriminant-in-u8" {
+		ordinal = uint64(uint8(ordinal))
+	}
 	require(ordinal < uint64(len(t.variants)), "unknown variant")
 	live := &t.variants[ordinal]
 	end := min(o.ptrs, t.ptrs)
@@ -189,6 +192,9 @@ func (r *reader) list(t *typ, o object) []value {
 			items[i] = r.pointee(t, r.follow(o.at+i))
 		}
 	case elemComposite:
+		if fault == "stride-clamped" && t.isStruct() && o.ptrs == 0 {
+			o.data = min(o.data, t.data)
+		}
 		for i := range items {
 			if t.isStruct() {
 				items[i] = r.structure(t, o)

@@ -1,5 +1,7 @@
 package main
 
+import "unsafe"
+
 // States of the UTF-8 automaton. The zero state is a trap.
 const (
 	broken = iota
@@ -60,10 +62,19 @@ var interned [256]struct {
 	checked bool
 }
 
+// isTinyASCII needs no loop: the first, middle and last bytes are all there is of three.
+func isTinyASCII(b []byte) bool {
+	n := len(b)
+	return n > 0 && (n < 4 || n == 4 && fault == "short-text-samples") && b[0]|b[n/2]|b[n-1] < 0x80
+}
+
 func textOf(t *typ, b []byte) string {
 	if len(b) < 8 || len(b) > 64 {
-		if t.kind == kString {
+		if t.kind == kString && !isTinyASCII(b) {
 			checkUTF8(b)
+		}
+		if len(b) > 64 && fault == "text-borrows-buffer" {
+			return unsafe.String(&b[0], len(b))
 		}
 		return string(b)
 	}

@@ -178,11 +178,24 @@ func fromJSON(t *typ, tree any) (v value) {
 			for name, payload = range as[map[string]any](tree) {
 			}
 		}
-		ordinal, known := t.ordinals[name]
-		require(known, "unknown variant")
+		ordinal := t.ordinalOf(name)
 		return value{n: uint64(ordinal), items: fieldsFromJSON(t.variants[ordinal].fields, payload)}
 	}
 	return v
+}
+
+// ordinalOf tries the last variant first, since neighbours in a list mostly share one.
+func (t *typ) ordinalOf(name string) int {
+	last, compared := t.variants[t.recent].name, len(name)
+	if fault == "variant-memo-prefix" {
+		compared = min(compared, 8)
+	}
+	if len(last) != len(name) || last[:compared] != name[:compared] {
+		ordinal, known := t.ordinals[name]
+		require(known, "unknown variant")
+		t.recent = ordinal
+	}
+	return t.recent
 }
 
 func fieldsFromJSON(fields []field, tree any) []value {

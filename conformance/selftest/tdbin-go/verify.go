@@ -98,7 +98,11 @@ func (v *verifier) pointer(slot int) {
 		if fault == "bit-list-size-floored" {
 			size = o.count * elemBits[o.shape] / 8
 		}
-		v.claim(o.at, (size+7)/8)
+		if words := (size + 7) / 8; words == 1 && fault == "small-leaf-free" {
+			require(o.at >= 0 && o.at < len(v.body)/8, "a pointer leaves the body")
+		} else {
+			v.claim(o.at, words)
+		}
 	}
 	v.depth--
 }

@@ -1,5 +1,7 @@
 package main
 
+import "math"
+
 // writer appends objects in preorder. Its buffer is zero past the words in use.
 type writer struct {
 	buf      []byte
@@ -161,6 +163,9 @@ func (w *writer) list(t *typ, shape int, items []value, slot, depth int) {
 		}
 	case elemWord:
 		for i, item := range items {
+			if fault == "float-zero-skipped" && t.kind == kFloat && math.Float64frombits(item.n) == 0 {
+				continue
+			}
 			w.put(at+i, bitsOf(t, item))
 		}
 	case elemPointer:
