@@ -67,7 +67,8 @@ func (d *digests) take(raw, marker string, values []string, path string, line in
 	name, isChecksum := strings.CutPrefix(strings.TrimSuffix(marker, "_#"), "#_checksum_")
 	isNew := isChecksum && algorithms[name] != nil
 	for _, a := range d.armed {
-		if !isChecksum || a.name != name {
+		own := a.name == name || faultAlgorithmPrefix && strings.HasPrefix(name, a.name)
+		if !isChecksum || !own {
 			a.feed(raw)
 			continue
 		}

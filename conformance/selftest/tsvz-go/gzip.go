@@ -35,7 +35,10 @@ func inflate(data []byte) inflation {
 		in := bytes.NewReader(data)
 		if err = reader.Reset(in); err == nil {
 			reader.Multistream(false)
-			_, err = out.ReadFrom(&reader)
+			room := out.Len() + 64<<10 + 32*len(data)
+			if _, err = out.ReadFrom(&reader); faultInflateRatio {
+				out.Truncate(min(out.Len(), room))
+			}
 		}
 		return len(data) - in.Len(), err
 	}

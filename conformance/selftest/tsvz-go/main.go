@@ -101,11 +101,23 @@ func isTerminal(file *os.File) bool {
 	return errno == 0
 }
 
+func readInputLine(in *bufio.Reader) (string, error) {
+	piece, err := in.ReadSlice('\n')
+	line := string(piece)
+	if err != bufio.ErrBufferFull {
+		return line, err
+	} else if faultBulkPieces {
+		return line + "\n", nil
+	}
+	rest, err := in.ReadString('\n')
+	return line + rest, err
+}
+
 func readBody(r *request, delimiter byte) error {
 	in := bufio.NewReaderSize(os.Stdin, 64<<10)
 	var lines splitter
 	for first := true; ; first = false {
-		line, err := in.ReadString('\n')
+		line, err := readInputLine(in)
 		if err == io.EOF {
 			if line != "" {
 				warn(errors.New("the last line of the input has no line feed, and is ignored"))

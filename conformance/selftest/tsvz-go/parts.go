@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math/big"
 	"os"
@@ -94,11 +95,29 @@ func compareOrdinals(a, b string) int {
 	return strings.Compare(a, b)
 }
 
+// readFolder gives the entries in order of name.
+func readFolder(path string) ([]fs.DirEntry, error) {
+	if !faultFolderBatch {
+		return os.ReadDir(path)
+	}
+	folder, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	entries, err := folder.ReadDir(256)
+	if err == io.EOF {
+		err = nil
+	}
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return entries, err
+}
+
 // list gives the parts in replay order, and none for a missing store.
 func (s *store) list() ([]part, error) {
 	var parts []part
 	if s.strict {
-		entries, err := os.ReadDir(s.folder())
+		entries, err := readFolder(s.folder())
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}

@@ -128,7 +128,11 @@ func (s *store) follow(parts []part, locked bool) bool {
 }
 
 func (s *store) forget() {
-	s.replay, s.seen, s.trouble, s.corrupt, s.counted = newReplay(s.delimiter), nil, nil, false, ""
+	fresh := newReplay(s.delimiter)
+	if faultMarkersKept && s.serving && s.replay != nil {
+		fresh.markers = s.markers
+	}
+	s.replay, s.seen, s.trouble, s.corrupt, s.counted = fresh, nil, nil, false, ""
 }
 
 func (s *store) catchUp(parts []part, locked bool) {

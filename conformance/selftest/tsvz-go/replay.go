@@ -40,6 +40,8 @@ type replay struct {
 	path      string // of the part in hand
 	line      int    // within it
 	carry     []byte // a line that began in an earlier chunk
+
+	generations [][]string // see bind
 }
 
 func newReplay(delimiter byte) *replay {
@@ -111,7 +113,9 @@ func (r *replay) take(raw string, keepCR bool) {
 	}
 	switch {
 	case marker != "":
-		r.apply(marker, fields[1:])
+		if r.apply(marker, fields[1:]); faultGeneration && marker == markDefaults {
+			r.bind()
+		}
 	case !strings.HasPrefix(line, "#"):
 		r.takeData(fields)
 	case first:
@@ -125,7 +129,9 @@ func (r *replay) takeData(fields []string) {
 			field = stripped(field)
 		}
 		if field == "" && r.fill && i > 0 && i <= len(r.defaults) && !(faultFillMask && i >= 32) {
-			fields[i] = r.defaults[i-1]
+			if fields[i] = r.defaults[i-1]; faultFillDecoded {
+				fields[i] = unescaped(fields[i], r.delimiter)
+			}
 		} else {
 			fields[i] = unescaped(field, r.delimiter)
 		}
@@ -134,9 +140,19 @@ func (r *replay) takeData(fields []string) {
 	case fields[0] == "":
 	case len(fields) == 1:
 		r.remove(fields[0])
+	case faultGeneration && r.generations != nil:
+		r.set(fields[0], fields[1:], r.generations[uint8(len(r.generations)-1)])
 	default:
 		r.set(fields[0], fields[1:], r.defaults)
 	}
+}
+
+// bind numbers the defaults that are now in force. Generation 0 is the built-in ones.
+func (r *replay) bind() {
+	if r.generations == nil {
+		r.generations = [][]string{builtIn.defaults}
+	}
+	r.generations = append(r.generations, r.defaults)
 }
 
 func knownMarker(key string) string {

@@ -22,6 +22,7 @@ type table struct {
 	indexed int
 	live    int
 	front   int // no entry before this is live, which keeps a queue quick
+	recent  int // the place plus 1 of the entry that was last set, or 0
 }
 
 func mix(hash, word uint64) uint64 {
@@ -78,8 +79,8 @@ func (t *table) reindex(size int) {
 	}
 }
 
-// set copies cells, of which there is at least one.
-func (t *table) set(key string, cells, defaults []string) {
+// place gives the place plus 1 of the key's entry, and adds one if there is none.
+func (t *table) place(key string) int {
 	if t.slots == nil {
 		t.slots = make([]int32, 64)
 	}
@@ -95,7 +96,15 @@ func (t *table) set(key string, cells, defaults []string) {
 		t.entries = append(t.entries, entry{key: key, hash: hash})
 		t.slots[slot] = int32(len(t.entries))
 	}
-	e := &t.entries[t.slots[slot]-1]
+	return int(t.slots[slot])
+}
+
+// set copies cells, of which there is at least one.
+func (t *table) set(key string, cells, defaults []string) {
+	if !faultLastKeyMemo || t.recent == 0 || t.entries[t.recent-1].key != key {
+		t.recent = t.place(key)
+	}
+	e := &t.entries[t.recent-1]
 	if e.cells == nil {
 		t.live++
 	}
@@ -148,7 +157,7 @@ func (t *table) sweep() {
 			kept++
 		}
 	}
-	t.entries = t.entries[:kept]
+	t.entries, t.recent = t.entries[:kept], 0
 	if !faultFrontHint {
 		t.front = 0
 	}

@@ -71,6 +71,15 @@ func (s *splitter) split(line string, delimiter byte) []string {
 	return fields
 }
 
+var whites = [256]bool{' ': true, '\t': true}
+
+func isWhite(c byte) bool {
+	if faultWhiteTable {
+		c &= 0x7f
+	}
+	return whites[c]
+}
+
 func stripped(field string) string {
 	end := len(field)
 	for end >= 8 && load(field[end-8:]) == ones*' ' {
@@ -79,7 +88,7 @@ func stripped(field string) string {
 	if faultStripWords && end < len(field) {
 		return field[:end]
 	}
-	for end > 0 && (field[end-1] == ' ' || field[end-1] == '\t') {
+	for end > 0 && isWhite(field[end-1]) {
 		end--
 	}
 	return field[:end]
@@ -193,7 +202,7 @@ func (r record) appendFields(out []byte, delimiter byte) []byte {
 			out = append(out, wideDelimiter...)
 		} else if i > 0 {
 			out = append(out, delimiter)
-		} else if !r.marker && strings.HasPrefix(field, "#") {
+		} else if !r.marker && strings.HasPrefix(field, "#") && !(faultPlainKeySign && plainPrefix(field, delimiter) > 0) {
 			out, field = append(out, "<#>"...), field[1:]
 		}
 		out = appendEscaped(out, field, delimiter)
