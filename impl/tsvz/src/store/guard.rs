@@ -16,6 +16,7 @@ use super::disk::{publish, sync_folder, write_whole};
 use super::hold::Hold;
 use super::journal::{self, Change};
 use super::lock::{self, Access};
+use super::mark;
 use crate::error::At;
 use crate::replay::Keep;
 use crate::snapshot::Follows;
@@ -78,7 +79,7 @@ impl Guard {
         // The guard will vouch for the part as it is now, so no power cut may leave less of it.
         change
             .iter()
-            .try_for_each(|(file, _)| file.sync_data())
+            .try_for_each(|(file, _)| mark::set(file, &path).and_then(|()| file.sync_all()))
             .at(&path)?;
         let first =
             journal::first_line(&hold.parts, cover.replay.dialect, length, change).at(&path)?;
@@ -103,6 +104,7 @@ impl Guard {
         if super::tests::CRASHES.get() {
             return Ok(());
         }
+        mark::remove(heir_file);
         let path = &self.path;
         let locked = lock::acquire(&self.file, path, Access::Exclusive, LOWERING_WAIT).is_ok();
         if !locked || self.file.metadata().at(path)?.len() != self.length {

@@ -7,6 +7,8 @@ use std::time::Duration;
 use super::disk::sync_folder;
 use super::listing::{Listing, Parts};
 use super::lock::{Access, Locked};
+use super::mark;
+use super::stamp::Stamp;
 use crate::error::At;
 use crate::{Error, PartName};
 
@@ -17,6 +19,8 @@ const ATTEMPTS: usize = 100;
 /// stand for the whole store, however many parts it has.
 pub(super) struct Hold {
     pub parts: Arc<Parts>,
+    /// Why a read may not give what was written.
+    pub doubt: Option<String>,
     first: Option<Locked>,
     /// Only a reader goes on without it, to report it as unreadable.
     active: Option<Locked>,
@@ -40,6 +44,9 @@ impl Hold {
                 return hold;
             }
             parts.require_writable()?;
+            if let Some(doubt) = hold.as_ref().ok().and_then(|hold| hold.doubt.clone()) {
+                return Err(Error::Refused(doubt));
+            }
             let (Ok(_), Some((guard, length))) = (&hold, &parts.spent_guard) else {
                 return hold;
             };
@@ -74,7 +81,12 @@ impl Hold {
             Access::Read => if_possible(last, access)?,
             _ => Some(Locked::open(&last.path, access, wait)?),
         };
+        let unseen =
+            |(part, locked): (_, &Option<Locked>)| unseen_guard(&parts, part, locked.as_ref()?);
+        let held = [(&parts[0], &first), (last, &active)];
+        let doubt = parts.doubt.clone().or(held.into_iter().find_map(unseen));
         Ok(Self {
+            doubt,
             parts,
             first,
             active,
@@ -108,4 +120,19 @@ impl Hold {
     pub fn active(&self) -> Result<(&PartName, &Locked), Error> {
         self.part(self.parts.len() - 1)
     }
+}
+
+/// Says so if the part has a guard that is not among the parts of this name.
+fn unseen_guard(parts: &Parts, part: &PartName, locked: &Locked) -> Option<String> {
+    let guard = mark::guard_of(&locked.file, locked.stamp.file.1, &part.path)?;
+    let file = |path| Stamp::at(path).map(|stamp| stamp.file);
+    let spent = parts.spent_guard.iter().map(|(path, _)| path);
+    let mut seen = parts.iter().map(|part| &part.path).chain(spent);
+    seen.all(|path| file(path) != file(&guard)).then(|| {
+        let (part, guard) = (part.path.display(), guard.display());
+        format!(
+            "a rewrite of {part} under another name is unfinished, and {guard} holds its rows; \
+             scrub it under that name first"
+        )
+    })
 }

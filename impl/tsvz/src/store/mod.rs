@@ -1,7 +1,7 @@
 //! A store on disk, and running operations on it.
 //!
-//! Each module uses only those before it: `stamp`, `lock`, `disk`, `journal`, `listing`, `hold`,
-//! `view`, `guard`, `losses`, `state`, `repair`, `append`, `rewrite`, `new_part`.
+//! Each module uses only those before it: `stamp`, `lock`, `disk`, `journal`, `mark`, `listing`,
+//! `hold`, `view`, `guard`, `losses`, `state`, `repair`, `append`, `rewrite`, `new_part`.
 
 mod append;
 mod disk;
@@ -11,6 +11,7 @@ mod journal;
 mod listing;
 mod lock;
 mod losses;
+mod mark;
 mod new_part;
 mod repair;
 mod rewrite;

@@ -258,6 +258,37 @@ fn a_guard_never_overrides_a_file_that_was_saved_after_it() {
 }
 
 #[test]
+fn an_interrupted_rewrite_shows_under_every_name_of_the_file() {
+    for (name, other) in [
+        ("s.csvz", "t.csvz"),
+        ("s.csvz", "b/s.csvz"),
+        ("p.csv", "q.csv"),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let (store, other) = (&folder.path().join(name), &folder.path().join(other));
+        fs::create_dir(folder.path().join("b")).unwrap();
+        fs::write(store, "a,0\nb,2\na,1\n").unwrap();
+        fs::hard_link(store, other).unwrap();
+        CRASHES.set(true);
+        tool(store, &["scrub"]);
+        CRASHES.set(false);
+        fs::write(store, "").unwrap();
+        let refuses = || {
+            for args in [&["read"][..], &["set", "c", "3"], &["scrub", "--x-force"]] {
+                assert_eq!(tool(other, args).0, 1, "{name} {args:?}");
+            }
+        };
+        refuses();
+        fs::remove_file(store).unwrap();
+        refuses();
+        fs::hard_link(other, store).unwrap();
+        assert_eq!(tool(store, &["scrub"]).0, 0);
+        assert_eq!(tool(other, &["read"]), (0, "a,1\nb,2\n".into()));
+        assert_eq!(xattr::list(store).unwrap().count(), 0);
+    }
+}
+
+#[test]
 fn a_part_whose_end_was_zeroed_reads_from_its_guard() {
     let old = b"a,0\nb,2\na,1\n".to_vec();
     for (name, content) in [

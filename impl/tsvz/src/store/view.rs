@@ -84,12 +84,12 @@ impl View {
                 observe,
             );
         }
-        if let Some(doubt) = &hold.parts.doubt {
+        if let Some(doubt) = &hold.doubt {
             replay.note(Problem::UnclearParts(doubt.clone()), true);
         }
         let mut view = Self { replay, tail, seen };
         // Whatever kept a part from being read may be gone next time.
-        if view.lacks_a_part() {
+        if view.lacks_a_part() || hold.doubt.is_some() {
             view.seen = None;
         }
         Ok(view)
