@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use rayon::prelude::*;
 use wireproof_report::trace::{Broad, Dangling, Elsewhere, Kind, Reference, RuleTrace};
 use wireproof_vectors::Format;
 
@@ -31,6 +32,35 @@ struct Resolved<'a> {
     resolution: Resolution,
 }
 
+/// A quotation, with the ID that it cites and what the text has of it.
+struct LookedUp<'a> {
+    quotation: &'a Quotation,
+    spec: usize,
+    cited: String,
+    found: Result<Quoted<'a>, Misquoted>,
+}
+
+impl<'a> Resolved<'a> {
+    fn quoted(&self, specs: &'a Specifications) -> Option<LookedUp<'a>> {
+        let quotation = self.citation.quotation.as_deref();
+        let quotation = quotation.filter(|it| !it.words.is_empty())?;
+        let (spec, cited) = match &self.resolution {
+            &Resolution::Rule(spec, rule) if self.citation.statement.is_none() => {
+                (spec, &specs.0[spec].rules[rule].id)
+            }
+            Resolution::Broad(spec, id) => (*spec, id),
+            _ => return None,
+        };
+        // Without a text, nothing can say what a quotation quotes.
+        (!specs.0[spec].sources.texts.is_empty()).then(|| LookedUp {
+            quotation,
+            spec,
+            found: specs.0[spec].find_quotation(&quotation.words, cited),
+            cited: cited.clone(),
+        })
+    }
+}
+
 /// `guessed` says that nobody named the specifications, so that the tree may have nothing to do with one.
 pub(crate) fn join<'a>(
     specs: &'a Specifications,
@@ -58,7 +88,10 @@ pub(crate) fn join<'a>(
         broad: Vec::new(),
         elsewhere: Vec::new(),
     };
-    resolved.into_iter().for_each(|it| matrix.add(it));
+    let quoted = Vec::from_par_iter(resolved.par_iter().map(|it| it.quoted(specs)));
+    for (resolved, quoted) in resolved.into_iter().zip(quoted) {
+        matrix.add(resolved, quoted);
+    }
     matrix.dangling.dedup();
     matrix.broad.dedup();
     matrix.elsewhere.dedup();
@@ -225,32 +258,22 @@ impl Matrix<'_> {
             citation,
             resolution,
         }: Resolved,
+        quoted: Option<LookedUp>,
     ) {
         let at = citation.reference(&file.path);
-        // Without a text, nothing can say what a quotation quotes.
-        let quotation = |spec: usize| {
-            let has_text = !self.specs.0[spec].sources.texts.is_empty();
-            citation
-                .quotation
-                .as_deref()
-                .filter(|it| has_text && !it.words.is_empty())
-        };
+        if let Some(quoted) = quoted {
+            return self.quote(quoted, at);
+        }
         match resolution {
-            Resolution::Rule(spec, rule) => match (&citation.statement, quotation(spec)) {
-                (Some(id), _) => self.name_statement(spec, rule, id, at),
-                (_, Some(quotation)) => {
-                    self.quote(spec, self.rules[spec][rule].id.clone(), quotation, at)
-                }
-                _ => push_once(&mut self.rules[spec][rule].references, at),
+            Resolution::Rule(spec, rule) => match &citation.statement {
+                Some(id) => self.name_statement(spec, rule, id, at),
+                None => push_once(&mut self.rules[spec][rule].references, at),
             },
-            Resolution::Broad(spec, id) => match quotation(spec) {
-                Some(quotation) => self.quote(spec, id, quotation, at),
-                None => self.broad.push(Broad {
-                    id,
-                    spec: self.name(spec),
-                    at,
-                }),
-            },
+            Resolution::Broad(spec, id) => self.broad.push(Broad {
+                id,
+                spec: self.name(spec),
+                at,
+            }),
             Resolution::Unknown { spec, id, nearest } => _ = self.dangle(spec, id, at, nearest),
             Resolution::Ambiguous(specs, id) => {
                 let names = specs.iter().map(|&spec| self.name(spec)).collect();
@@ -281,10 +304,18 @@ impl Matrix<'_> {
         }
     }
 
-    fn quote(&mut self, spec: usize, cited: String, quotation: &Quotation, at: Reference) {
+    fn quote(
+        &mut self,
+        LookedUp {
+            quotation,
+            spec,
+            cited,
+            found,
+        }: LookedUp,
+        at: Reference,
+    ) {
         let at = Reference { quotes: true, ..at };
-        let specs = self.specs;
-        let (text, span, fit, rule) = match specs.0[spec].find_quotation(&quotation.words, &cited) {
+        let (text, span, fit, rule) = match found {
             Ok(Quoted {
                 text,
                 span,

@@ -1,5 +1,6 @@
 //! `wireproof trace`
 
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -127,7 +128,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     if args.update_digests {
         return announce(&tracer.update_digests().map_err(explain)?);
     }
-    let mut report = tracer.trace().map_err(explain)?;
+    // The process is about to end, and freeing these piece by piece is a tenth of its time.
+    let tracer = ManuallyDrop::new(tracer);
+    let mut report = ManuallyDrop::new(tracer.trace().map_err(explain)?);
     let failures = failures(args, &report)?;
     if args.lcov.is_some() && report.specs.iter().all(|spec| spec.texts.is_empty()) {
         return Err(usage("--lcov needs a text as --spec"));
@@ -143,7 +146,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     documents::publish(
         &text,
         &[
-            (&documents.json, &|| output::json(&report)),
+            (&documents.json, &|| output::json(&*report)),
             (&documents.markdown, &|| trace::markdown(&report)),
             (&documents.csv, &|| trace::csv(&report)),
             (&documents.html, &|| html::trace(&report)),

@@ -10,6 +10,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
+use rayon::prelude::*;
 use wireproof_report::trace::{Change, Notice, RuleTrace};
 use wireproof_vectors::Format;
 
@@ -77,7 +78,9 @@ fn read_texts(paths: &[PathBuf], several: bool) -> Result<Vec<(Text, bool)>, Err
             is_named,
         ))
     };
-    files.into_iter().map(read).collect()
+    Vec::from_par_iter(files.into_par_iter().map(read))
+        .into_iter()
+        .collect()
 }
 
 impl Specifications {
@@ -93,13 +96,12 @@ impl Specifications {
             .iter()
             .map(|file| Sources::load(file))
             .collect::<Result<Vec<_>, _>>()?;
-        for format in Format::all() {
-            if all.iter().all(|sources| sources.name != format.name()) {
-                all.push(Sources::builtin(format));
-            }
-        }
+        let mut built_in = Format::all();
+        built_in.retain(|format| all.iter().all(|sources| sources.name != format.name()));
+        let built_in = built_in.into_par_iter().map(Sources::builtin);
+        let (read, ()) = rayon::join(|| read_texts(texts, several), || all.par_extend(built_in));
         let mut unplaced = Vec::new();
-        for (text, is_named) in read_texts(texts, several)? {
+        for (text, is_named) in read? {
             unplaced.extend(give(text, &mut all).map(|text| (text, is_named)));
         }
         // A text with only new IDs may still belong with one that was named after it.
@@ -125,13 +127,15 @@ impl Specifications {
             all.retain(|sources| sources.file.is_some() || !sources.texts.is_empty());
         }
         let mut names = HashSet::new();
-        let specification = |mut sources: Sources| {
+        for sources in &mut all {
             if !names.insert(sources.name.clone()) {
                 let file = sources.file.as_ref().map(|file| file.display().to_string());
                 sources.name = file
                     .or(sources.texts.first().map(|text| text.path.clone()))
                     .unwrap_or_default();
             }
+        }
+        let specification = |sources: Sources| {
             let rules = sources.rules();
             Ok(Specification {
                 drift: sources.drift(&rules)?,
@@ -139,10 +143,8 @@ impl Specifications {
                 sources,
             })
         };
-        let specs = all
-            .into_iter()
-            .map(specification)
-            .collect::<Result<_, _>>()?;
+        let specs = Vec::from_par_iter(all.into_par_iter().map(specification));
+        let specs = specs.into_iter().collect::<Result<_, _>>()?;
         Ok((Self(specs), notices))
     }
 

@@ -4,10 +4,19 @@ use std::path::Path;
 
 use tree_sitter::Node;
 
-use super::{Item, TestFile, code, ends_alike, field, text};
+use super::{Item, Language, TestFile, code, ends_alike, field, text};
 use crate::evidence::junit::TestCase;
 
-pub(super) fn items(node: Node, _: &[Node], source: &[u8]) -> Vec<Item> {
+pub(super) fn language() -> Language {
+    Language {
+        grammar: tree_sitter_go::LANGUAGE.into(),
+        items,
+        ignore_marks: &[".Skip"],
+        is_result_of,
+    }
+}
+
+fn items(node: Node, _: &[Node], source: &[u8]) -> Vec<Item> {
     let test = || match node.kind() {
         "function_declaration" => {
             let name = field(node, "name", source);
@@ -57,7 +66,7 @@ pub(super) fn module(folder: &Path) -> Option<String> {
     Some(name.split_whitespace().next()?.trim_matches('"').to_owned())
 }
 
-pub(super) fn is_result_of(result: &TestCase, file: &TestFile, names: &[String]) -> bool {
+fn is_result_of(result: &TestCase, file: &TestFile, names: &[String]) -> bool {
     let is_its_package = file.package.as_ref().is_none_or(|(module, depth)| {
         let folders = file.parts[*depth..file.parts.len() - 1]
             .iter()

@@ -2,10 +2,19 @@
 
 use tree_sitter::Node;
 
-use super::{Item, TestFile, code, ends_alike, field};
+use super::{Item, Language, TestFile, code, ends_alike, field};
 use crate::evidence::junit::TestCase;
 
-pub(super) fn items(node: Node, _: &[Node], source: &[u8]) -> Vec<Item> {
+pub(super) fn language() -> Language {
+    Language {
+        grammar: tree_sitter_java::LANGUAGE.into(),
+        items,
+        ignore_marks: &["Disabled", "Ignore"],
+        is_result_of,
+    }
+}
+
+fn items(node: Node, _: &[Node], source: &[u8]) -> Vec<Item> {
     let is_test = node.kind() == "method_declaration";
     if !(is_test || node.kind() == "class_declaration") {
         return Vec::new();
@@ -34,7 +43,7 @@ pub(super) fn items(node: Node, _: &[Node], source: &[u8]) -> Vec<Item> {
     }]
 }
 
-pub(super) fn is_result_of(result: &TestCase, file: &TestFile, names: &[String]) -> bool {
+fn is_result_of(result: &TestCase, file: &TestFile, names: &[String]) -> bool {
     let Some((name, classes)) = names.split_last() else {
         return false;
     };

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use tree_sitter::Node;
 
-use super::{Item, TestFile, code, ends_alike, text};
+use super::{Item, Language, TestFile, code, ends_alike, text};
 use crate::evidence::junit::TestCase;
 
 /// What a runner fills into a title: `%s`, `$size`, `${size}`.
@@ -18,7 +18,16 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
 /// Stands in a name for whatever is filled in.
 const ANY: &str = "\0";
 
-pub(super) fn items(node: Node, _: &[Node], source: &[u8]) -> Vec<Item> {
+pub(super) fn language(grammar: tree_sitter::Language) -> Language {
+    Language {
+        grammar,
+        items,
+        ignore_marks: &[".skip", ".todo", "xit", "xtest", "xdescribe"],
+        is_result_of,
+    }
+}
+
+fn items(node: Node, _: &[Node], source: &[u8]) -> Vec<Item> {
     let item = || {
         let function = text(
             node.child_by_field_name("function")
@@ -69,7 +78,7 @@ pub(super) fn items(node: Node, _: &[Node], source: &[u8]) -> Vec<Item> {
     Vec::from_iter(item())
 }
 
-pub(super) fn is_result_of(result: &TestCase, file: &TestFile, names: &[String]) -> bool {
+fn is_result_of(result: &TestCase, file: &TestFile, names: &[String]) -> bool {
     let is_a_file = |name: &&String| {
         name.rsplit_once('.').is_some_and(|(_, it)| {
             it.trim_end_matches('x').ends_with("js") || it.trim_end_matches('x').ends_with("ts")

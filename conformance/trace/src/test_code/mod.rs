@@ -10,10 +10,8 @@ mod tests;
 
 use std::ops::Range;
 use std::path::Path;
-use std::sync::LazyLock;
 
-use regex::bytes::Regex;
-use tree_sitter::{Node, Parser};
+use tree_sitter::{Node, Parser, Tree};
 use wireproof_report::trace::Kind;
 
 use crate::evidence::junit::TestCase;
@@ -22,12 +20,6 @@ use crate::syntax::is_comment;
 
 /// Groups nested deeper than this are not looked into.
 const DEEPEST: usize = 64;
-
-/// A word without which no test in a file is marked not to run.
-static IGNORE_MARK: LazyLock<Regex> = LazyLock::new(|| {
-    let marks = r"\[ignore|\.[Ss]kip|@skip|xfail|expectedFailure|\.todo|Disabled|Ignore\b|\bx(?:it|test|describe)\b";
-    Regex::new(&format!("(?-u){marks}")).expect("the pattern is fixed and valid")
-});
 
 /// The items that a node is, given the siblings before it. Only a macro is more than one.
 type Items = fn(Node, &[Node], &[u8]) -> Vec<Item>;
@@ -38,6 +30,8 @@ type IsResultOf = fn(&TestCase, &TestFile, &[String]) -> bool;
 pub(crate) struct Language {
     grammar: tree_sitter::Language,
     items: Items,
+    /// Without one of these words, no test in a file is marked not to run.
+    ignore_marks: &'static [&'static str],
     pub is_result_of: IsResultOf,
 }
 
@@ -71,42 +65,29 @@ struct Found {
 
 impl Language {
     pub fn of(path: &Path) -> Option<Self> {
-        let (grammar, items, is_result_of): (_, Items, IsResultOf) =
-            match path.extension()?.to_str()? {
-                "rs" => (tree_sitter_rust::LANGUAGE, rust::items, rust::is_result_of),
-                "py" => (
-                    tree_sitter_python::LANGUAGE,
-                    python::items,
-                    python::is_result_of,
-                ),
-                "go" => (tree_sitter_go::LANGUAGE, go::items, go::is_result_of),
-                "java" => (tree_sitter_java::LANGUAGE, java::items, java::is_result_of),
-                "ts" | "mts" | "cts" => (
-                    tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
-                    javascript::items,
-                    javascript::is_result_of,
-                ),
-                "js" | "mjs" | "cjs" | "jsx" | "tsx" => (
-                    tree_sitter_typescript::LANGUAGE_TSX,
-                    javascript::items,
-                    javascript::is_result_of,
-                ),
-                _ => return None,
-            };
-        Some(Self {
-            grammar: grammar.into(),
-            items,
-            is_result_of,
+        use tree_sitter_typescript::{LANGUAGE_TSX, LANGUAGE_TYPESCRIPT};
+        Some(match path.extension()?.to_str()? {
+            "rs" => rust::language(),
+            "py" => python::language(),
+            "go" => go::language(),
+            "java" => java::language(),
+            "ts" | "mts" | "cts" => javascript::language(LANGUAGE_TYPESCRIPT.into()),
+            "js" | "mjs" | "cjs" | "jsx" | "tsx" => javascript::language(LANGUAGE_TSX.into()),
+            _ => return None,
         })
     }
 
-    /// Every item of a file, in the order of their starts.
-    fn outline(&self, source: &[u8]) -> Vec<Found> {
+    fn parse(&self, source: &[u8]) -> Option<Tree> {
         let mut parser = Parser::new();
         parser
             .set_language(&self.grammar)
             .expect("the grammars fit the library");
-        let Some(tree) = parser.parse(source, None) else {
+        parser.parse(source, None)
+    }
+
+    /// Every item of a file, in the order of their starts.
+    fn outline(&self, source: &[u8]) -> Vec<Found> {
+        let Some(tree) = self.parse(source) else {
             return Vec::new();
         };
         let mut found: Vec<Found> = Vec::new();
@@ -183,7 +164,8 @@ pub(crate) fn assign(path: &Path, source: &[u8], citations: &mut [Citation], nam
     let is_rust = path.extension().is_some_and(|it| it == "rs");
     let is_settled = !is_rust || rust::settle_kinds(source, citations);
     let has_tests = citations.iter().any(|it| it.kind == Kind::Test);
-    if is_settled && !(has_tests && (names_tests || IGNORE_MARK.is_match(source))) {
+    let has = |mark: &&str| memchr::memmem::find(source, mark.as_bytes()).is_some();
+    if is_settled && !(has_tests && (names_tests || language.ignore_marks.iter().any(has))) {
         return;
     }
     let outline = language.outline(source);

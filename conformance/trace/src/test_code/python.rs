@@ -2,10 +2,19 @@
 
 use tree_sitter::Node;
 
-use super::{Item, TestFile, code, ends_alike, field, text};
+use super::{Item, Language, TestFile, code, ends_alike, field, text};
 use crate::evidence::junit::TestCase;
 
-pub(super) fn items(node: Node, before: &[Node], source: &[u8]) -> Vec<Item> {
+pub(super) fn language() -> Language {
+    Language {
+        grammar: tree_sitter_python::LANGUAGE.into(),
+        items,
+        ignore_marks: &["skip", "xfail", "expectedFailure"],
+        is_result_of,
+    }
+}
+
+fn items(node: Node, before: &[Node], source: &[u8]) -> Vec<Item> {
     if !matches!(node.kind(), "function_definition" | "class_definition") {
         return Vec::new();
     }
@@ -44,7 +53,7 @@ pub(super) fn items(node: Node, before: &[Node], source: &[u8]) -> Vec<Item> {
     }]
 }
 
-pub(super) fn is_result_of(result: &TestCase, file: &TestFile, names: &[String]) -> bool {
+fn is_result_of(result: &TestCase, file: &TestFile, names: &[String]) -> bool {
     let Some((name, classes)) = names.split_last() else {
         return false;
     };

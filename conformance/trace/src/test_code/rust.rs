@@ -5,7 +5,7 @@ use std::path::Path;
 use tree_sitter::Node;
 use wireproof_report::trace::Kind;
 
-use super::{Item, TestFile, comments_above, field, line_end, text};
+use super::{Item, Language, TestFile, comments_above, field, line_end, line_start, text};
 use crate::evidence::junit::TestCase;
 use crate::scan::Citation;
 
@@ -84,6 +84,21 @@ pub(crate) fn test_modules(source: &[u8]) -> Vec<&str> {
         .collect()
 }
 
+/// Whether the item under an attribute is over by the first `}` that is indented as it is.
+fn ends_within(source: &[u8], attribute: usize) -> bool {
+    let close = [
+        b"\n",
+        &source[line_start(source, attribute)..attribute],
+        b"}\n",
+    ]
+    .concat();
+    let item = &source[attribute..];
+    let item = memchr::memmem::find(item, &close).map(|at| &item[..at + close.len()]);
+    // That line may lie in a string, or close something else.
+    let tree = item.and_then(|item| language().parse(item));
+    tree.is_some_and(|tree| !tree.root_node().has_error())
+}
+
 /// Marks the citations in test code and says so, if the file's layout leaves no doubt.
 pub(super) fn settle_kinds(source: &[u8], citations: &mut [Citation]) -> bool {
     let Some(last) = citations
@@ -99,10 +114,10 @@ pub(super) fn settle_kinds(source: &[u8], citations: &mut [Citation]) -> bool {
         if is_outer && last < start {
             break;
         }
-        if is_outer
-            && line.ends_with(';')
-            && !citations.iter().any(|it| (start..end).contains(&it.offset))
-        {
+        let cited = citations.iter().find(|it| it.offset >= start);
+        let uncited = &source[..cited.map_or(source.len(), |it| it.offset)];
+        let is_one_line = line.ends_with(';') || line.ends_with(',') && !line.contains(['(', '<']);
+        if is_outer && end <= uncited.len() && (is_one_line || ends_within(uncited, at)) {
             continue;
         }
         let body = source[end..].trim_ascii_end().strip_suffix(b"\n}");
@@ -127,7 +142,16 @@ pub(super) fn settle_kinds(source: &[u8], citations: &mut [Citation]) -> bool {
     true
 }
 
-pub(super) fn items(node: Node, before: &[Node], source: &[u8]) -> Vec<Item> {
+pub(super) fn language() -> Language {
+    Language {
+        grammar: tree_sitter_rust::LANGUAGE.into(),
+        items,
+        ignore_marks: &["[ignore"],
+        is_result_of,
+    }
+}
+
+fn items(node: Node, before: &[Node], source: &[u8]) -> Vec<Item> {
     match node.kind() {
         "attribute_item" | "line_comment" | "block_comment" => return Vec::new(),
         "inner_attribute_item" => {
@@ -208,7 +232,7 @@ pub(super) fn package(folder: &Path) -> Option<String> {
     Some(manifest.get("package")?.get("name")?.as_str()?.to_owned())
 }
 
-pub(super) fn is_result_of(result: &TestCase, file: &TestFile, names: &[String]) -> bool {
+fn is_result_of(result: &TestCase, file: &TestFile, names: &[String]) -> bool {
     let stems = file.stems();
     let (package, binary) = result.class.split_once("::").unwrap_or((&result.class, ""));
     let root = match &file.package {

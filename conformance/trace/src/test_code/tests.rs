@@ -72,6 +72,17 @@ fn a_file_is_parsed_only_where_an_answer_depends_on_it() {
 }
 
 #[test]
+fn a_brace_in_a_string_does_not_end_a_helper_for_tests() {
+    let helper = |body| format!("#[cfg(test)]\nfn a() {{\n{body}}}\n// [A-1]\nfn b() {{}}\n");
+    let kinds = |source: String| assigned("a.rs", Kind::Implementation, &source, false);
+    assert_eq!(kinds(helper("")), ["implementation"]);
+    assert_eq!(
+        kinds(helper("    \"\n}\n\"; // [A-2]\n")),
+        ["test", "implementation"]
+    );
+}
+
+#[test]
 fn a_test_that_is_marked_not_to_run_is_ignored_but_one_with_a_condition_is_not() {
     for (path, source) in [
         (

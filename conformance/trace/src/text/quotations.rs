@@ -18,35 +18,46 @@ pub(crate) enum Fit {
 /// A text without its spaces and marks of emphasis.
 pub(super) struct Squeezed {
     letters: String,
-    /// For each byte, its offset in the text.
-    offsets: Vec<usize>,
+    /// Where each word starts among the letters, and in the text.
+    words: Vec<(usize, usize)>,
 }
 
-fn is_significant(c: char) -> bool {
-    !is_blank(c) && !matches!(c, '*' | '_' | '`' | '\\')
+fn is_insignificant(c: char) -> bool {
+    is_blank(c) || matches!(c, '*' | '_' | '`' | '\\')
 }
 
 impl Squeezed {
     fn new(text: &str) -> Self {
-        let mut letters = String::with_capacity(text.len());
-        let mut offsets = Vec::with_capacity(text.len());
-        for (at, c) in text.char_indices().filter(|&(_, c)| is_significant(c)) {
-            letters.push(c);
-            offsets.extend(at..at + c.len_utf8());
+        let (mut letters, mut words) = (String::with_capacity(text.len()), Vec::new());
+        for word in text.split(is_insignificant).filter(|it| !it.is_empty()) {
+            words.push((letters.len(), word.as_ptr().addr() - text.as_ptr().addr()));
+            letters.push_str(word);
         }
-        Self { letters, offsets }
+        Self { letters, words }
+    }
+
+    /// Where the text has one of the letters.
+    fn offset_of(&self, letter: usize) -> usize {
+        let (first, offset) = self.words[self.words.partition_point(|it| it.0 <= letter) - 1];
+        offset + letter - first
+    }
+
+    fn letters_before(&self, offset: usize) -> usize {
+        let next = self.words.partition_point(|it| it.1 <= offset);
+        let end = self.words.get(next).map_or(self.letters.len(), |it| it.0);
+        let word = self.words[..next].last();
+        word.map_or(0, |&(first, start)| end.min(first + offset - start))
     }
 
     fn find(&self, letters: &str, within: &Range<usize>, fit: Fit) -> Option<Range<usize>> {
-        let [from, to] =
-            [within.start, within.end].map(|at| self.offsets.partition_point(|&it| it < at));
+        let [from, to] = [within.start, within.end].map(|at| self.letters_before(at));
         let (text, letters) = (&self.letters.as_bytes()[from..to], letters.as_bytes());
         // `64` is not a quotation of `640`.
         let is_whole = |span: &Range<usize>| {
             let digits = text
                 .get(span.end - 1..=span.end)
                 .is_some_and(|it| it.iter().all(u8::is_ascii_digit));
-            !digits || self.offsets[from + span.end] > self.offsets[from + span.end - 1] + 1
+            !digits || self.offset_of(from + span.end) > self.offset_of(from + span.end - 1) + 1
         };
         let span = match fit {
             Fit::Exact => memmem::find_iter(text, letters)
@@ -64,7 +75,7 @@ impl Squeezed {
                     .find(is_whole)
             }
         }?;
-        Some(self.offsets[from + span.start]..self.offsets[from + span.end - 1] + 1)
+        Some(self.offset_of(from + span.start)..self.offset_of(from + span.end - 1) + 1)
     }
 }
 
@@ -109,7 +120,7 @@ fn length_with_a_slip(quotation: &[u8], text: &[u8]) -> Option<usize> {
 impl Text {
     /// Where a stretch of the text has the words of `quotation`.
     pub fn find(&self, quotation: &str, within: &Range<usize>, fit: Fit) -> Option<Range<usize>> {
-        let letters: String = quotation.chars().filter(|&c| is_significant(c)).collect();
+        let letters = String::from_iter(quotation.split(is_insignificant));
         if letters.len() < 2 {
             return None;
         }
