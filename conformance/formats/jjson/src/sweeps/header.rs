@@ -30,8 +30,11 @@ fn repeating(count: usize, repeated: usize) -> Table {
 }
 
 pub fn names(reach: Reach) -> Vec<Pack> {
+    const UNIQUE: &str = "JJSON-NAME-UNIQUE";
     let pairs = Pack::of(names::alike(reach.pick(1 << 8, 1 << 12)), |pairs| {
-        named(pairs.iter().flat_map(|(_, pair)| pair.clone())).valid(&pairs[0].0)
+        named(pairs.iter().flat_map(|(_, pair)| pair.clone()))
+            .valid(&pairs[0].0)
+            .rule(UNIQUE)
     });
     // Without their top bit, the last bytes of the first four are a colon, a space, a line feed and NUL.
     let in_lanes = ['º', '\u{a0}', '\u{8a}', '\u{80}', '#', '😀']
@@ -64,7 +67,9 @@ pub fn names(reach: Reach) -> Vec<Pack> {
         let mut table = named(["first", "second", "third"]);
         table.schemas.resize(distance, vec![sized("z", 'y', 1)]);
         table.schemas.push(table.schemas[0].clone());
-        table.valid(format!("the same names {distance} schemas later"))
+        table
+            .valid(format!("the same names {distance} schemas later"))
+            .rule(UNIQUE)
     };
     let wraps = reach.pick(vec![4, 7, 8], vec![4, 7, 8, 15, 16]);
     packs.extend(Pack::each(

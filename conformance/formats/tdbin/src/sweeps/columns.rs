@@ -185,6 +185,15 @@ fn is_present(at: usize) -> bool {
     [is_set(at), true, false, !is_set(at)][at / 64 % 4]
 }
 
+/// What the groups of a published schema are about.
+fn rule_of(schema: &str) -> &'static str {
+    match schema {
+        "column_options" => "TDBIN-COL-VALIDITY",
+        "column_unions" => "TDBIN-COL-UNION",
+        _ => "TDBIN-COL-PLAN",
+    }
+}
+
 pub fn groups(reach: Reach) -> Vec<Pack> {
     type Row = fn(usize) -> Value;
     let groups: [(&str, &str, usize, Row); 12] = [
@@ -252,8 +261,11 @@ pub fn groups(reach: Reach) -> Vec<Pack> {
     let mut packs = Vec::new();
     for (schema, root, most, row) in groups {
         let ty = published(schema, root);
-        let counted =
-            move |&count: &usize| ty.valid(format!("{count} {root}"), &items((0..count).map(row)));
+        let counted = move |&count: &usize| {
+            let rows = items((0..count).map(row));
+            ty.valid(format!("{count} {root}"), &rows)
+                .rule(rule_of(schema))
+        };
         let counts = counts(reach, most)
             .into_iter()
             .filter(|count| reach == Reach::Exhaustive || ![2, 4, 5, 16].contains(count));
@@ -270,6 +282,7 @@ pub fn groups(reach: Reach) -> Vec<Pack> {
     packs.push(
         published("column_unions", "Shapes")
             .valid("1,030 rows, most of one variant", &items(most))
+            .rule(rule_of("column_unions"))
             .into(),
     );
     // And more than 16 bits count.
@@ -287,11 +300,9 @@ pub fn groups(reach: Reach) -> Vec<Pack> {
     ];
     for (schema, root, row) in many {
         let (ty, value) = (published(schema, root), items((0..65_540).map(row)));
-        packs.push(ty.read(
-            format!("65,540 {root} with values"),
-            ty.body(&value),
-            &value,
-        ));
+        let label = format!("65,540 {root} with values");
+        let member = ty.readable(label, ty.body(&value), &value);
+        packs.push(member.rule(rule_of(schema)).into());
     }
     let lists = [255, 1, 256, 0, 257, 65_537, 2]
         .map(|count| json!({"flags": Value::from_iter((0..count).map(is_set))}));
@@ -312,10 +323,30 @@ pub fn strings(reach: Reach) -> Vec<Pack> {
     let across = utf8::across_buffers(Reach::Usual)
         .into_iter()
         .take(reach.pick(1, 3));
-    vec![
+    let mut packs = vec![
         column.listed(texts(utf8::well_formed())),
         column.listed(texts(long.chain(across).collect())),
-    ]
+    ];
+    // Their sum and most samples of them look like rows of one length.
+    for (count, at) in [
+        (2, 0),
+        (4, 1),
+        (9, 2),
+        (9, 5),
+        (20, 17),
+        (70, 37),
+        (300, 261),
+    ] {
+        let mut lengths = vec![4; count];
+        (lengths[at], lengths[at + 1]) = (3, 5);
+        let label = format!("{count} rows of 4 bytes, but for 3 and 5 from row {at}");
+        packs.push(
+            column
+                .valid(label, &items(lengths.into_iter().map(letters)))
+                .into(),
+        );
+    }
+    packs
 }
 
 pub fn bad_strings(reach: Reach) -> Vec<Pack> {

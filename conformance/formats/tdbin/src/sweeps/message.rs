@@ -125,16 +125,15 @@ impl Type {
 
     /// Bytes that a writer would not make, and a reader has to take.
     pub fn read(&self, label: impl Into<String>, input: Vec<u8>, value: &Value) -> Pack {
-        let value = Some(value.to_string().into());
-        self.joined(
-            label,
-            input,
-            CodecCase {
-                value,
-                ..self.case.clone()
-            },
-        )
-        .into()
+        self.readable(label, input, value).into()
+    }
+
+    pub fn readable(&self, label: impl Into<String>, input: Vec<u8>, value: &Value) -> Joined {
+        let case = CodecCase {
+            value: Some(value.to_string().into()),
+            ..self.case.clone()
+        };
+        self.joined(label, input, case)
     }
 
     pub fn refused(&self, label: impl Into<String>, rule: &'static str, input: Vec<u8>) -> Pack {
@@ -148,6 +147,14 @@ impl Type {
         )
         .rule(rule)
         .into()
+    }
+
+    pub fn hashes_unlike(&self, label: String, other: Self) -> Pack {
+        let case = CodecCase {
+            hash_differs_from: Some(other.case.into()),
+            ..self.case.clone()
+        };
+        Joined::new(label, Body::Codec(case.into())).into()
     }
 
     fn joined(&self, label: impl Into<String>, input: Vec<u8>, case: CodecCase) -> Joined {

@@ -30,6 +30,7 @@ pub(crate) const ALL: &[Sweep] = &[
     Sweep::new("layouts", schemas::layouts),
     Sweep::new("wide-types", schemas::wide_types),
     Sweep::new("schema-history", schemas::history),
+    Sweep::new("large-manifests", schemas::large_manifests),
     Sweep::new("both-layouts", schemas::both_layouts),
     Sweep::new("blocks", columns::blocks),
     Sweep::new("bad-blocks", columns::bad_blocks),

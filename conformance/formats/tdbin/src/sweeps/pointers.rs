@@ -349,6 +349,24 @@ pub fn limits(_: Reach) -> Vec<Pack> {
         );
         packs.push(int.refused("levels that are met twice, at two depths", DEPTH, body));
     }
+    // The least that an object can cost is one word.
+    let leaves = [
+        ("a bit", list(0, BITS, 1)),
+        ("a byte", list(0, BYTES, 1)),
+        ("a word", list(0, WORDS, 1)),
+        ("a null pointer", list(0, POINTERS, 1)),
+        ("a word of data", structure(0, 1, 0)),
+        ("a null slot", structure(0, 0, 1)),
+    ];
+    for (what, pointer) in leaves {
+        let slots = (0..3).rev().map(|offset| pointer + 4 * offset);
+        let body = words([structure(0, 1, 3), 7].into_iter().chain(slots).chain([0]));
+        packs.push(int.refused(
+            format!("three pointers to {what}"),
+            "TDBIN-SAFE-AMPLIFY",
+            body,
+        ));
+    }
     for size in [2, 3, 8, 9, 64, 65, 1024] {
         let targets = [
             ("bits", list(0, BITS, 64 * size - 63), 0),

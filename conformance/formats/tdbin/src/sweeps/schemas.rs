@@ -293,6 +293,38 @@ pub fn history(_: Reach) -> Vec<Pack> {
     packs
 }
 
+/// A codec may hash only so much of a manifest, or follow types only so far.
+pub fn large_manifests(_: Reach) -> Vec<Pack> {
+    type Source = fn(usize, &dyn Fn(usize) -> &'static str) -> String;
+    let forms: [(&str, &[usize], Source); 3] = [
+        ("fields", &[9, 70, 300, 5000], |count, ty| {
+            let fields = String::from_iter((0..count).map(|at| format!("f{at}: {}\n", ty(at))));
+            format!("type T {{\n{fields}}}\n")
+        }),
+        ("variants", &[9, 300], |count, ty| {
+            let variants = (0..count).map(|at| format!("V{at} {{ a: {} }}\n", ty(at)));
+            format!("union T {{\n{}}}\n", String::from_iter(variants))
+        }),
+        ("nested types", &[9, 40], |count, ty| {
+            let level = |at| format!("type N{at} {{ a: {}, b: N{} }}\n", ty(at), at + 1);
+            let levels = String::from_iter((0..count).map(level));
+            format!("type T {{ b: N0 }}\n{levels}type N{count} {{ a: Int }}\n")
+        }),
+    ];
+    let mut packs = Vec::new();
+    for (what, counts, source) in forms {
+        for &count in counts {
+            let with_odd = |odd| source(count, &|at| if at == odd { "String" } else { "Int" });
+            let plain = declared(with_odd(count), 1);
+            for odd in [0, count / 2, count - 1] {
+                let label = format!("a String for the Int at place {odd} of {count} {what}");
+                packs.push(plain.hashes_unlike(label, declared(with_odd(odd), 1)));
+            }
+        }
+    }
+    packs
+}
+
 /// One schema in each layout in turn.
 pub fn both_layouts(_: Reach) -> Vec<Pack> {
     let source = "type T { items: List<Row> }\ntype Row { a: Int }\n";

@@ -3,13 +3,13 @@
 use wireproof_core::sweep::{Pack, Reach};
 use wireproof_vectors::Draft;
 
-use super::joined;
 use super::logs::Lines;
 use super::names::SWITCHES;
-use super::requests::{answered, ask};
+use super::requests::{answered, ask, served};
+use super::{joined, rows_of};
 use crate::model::Model;
 use crate::record::{Dialect, Row};
-use crate::scenario::{Marker, Scenario, Status, Step};
+use crate::scenario::{Expect, Marker, Scenario, Status, Step};
 
 /// From each marker state to each other, with the same lines under both.
 pub(super) fn states(d: char, _: Reach) -> Vec<Lines> {
@@ -42,6 +42,65 @@ pub(super) fn states(d: char, _: Reach) -> Vec<Lines> {
         Lines::new(label, text.replace(',', &d.to_string()))
     };
     pairs.enumerate().map(member).collect()
+}
+
+/// Each way of setting and deleting a key and its neighbour five times. Where a key that is set
+/// again stands is open, so the keys are looked up.
+pub(super) fn lives(_: Reach) -> Vec<Pack> {
+    let life = |n: usize| {
+        let line = |at: usize| match n >> (2 * at) & 3 {
+            0 => format!("k{n}\t{at}\n"),
+            1 => format!("k{n}\n"),
+            2 => format!("n{n}\t{at}\n"),
+            _ => format!("n{n}\n"),
+        };
+        String::from_iter((0..5).map(line))
+    };
+    vec![Pack::of((0..1 << 10).map(life), |lives| {
+        let log = lives.concat() + "last\t1\n";
+        let rows = rows_of(&log, '\t');
+        let keys = rows.iter().map(|row| String::from_utf8_lossy(&row[0]));
+        let keys = Vec::from_iter(keys.map(String::from));
+        let asked = |words: Vec<&str>, rows: Vec<Row>| Step {
+            expect: Expect::rows(rows),
+            ..Step::op(words)
+        };
+        let length = vec![rows.len().to_string().into_bytes()];
+        let get = ["get"].into_iter().chain(keys.iter().map(String::as_str));
+        let scenario = Scenario {
+            log: Some(log.as_str().into()),
+            steps: vec![asked(get.collect(), rows), asked(vec!["len"], vec![length])],
+            ..Scenario::default()
+        };
+        joined(format!("{:?}", lives[0]), scenario)
+    })]
+}
+
+/// A part with a marker is rotated away under a handler, and its successor has none.
+pub(super) fn rotated_markers(_: Reach) -> Vec<Pack> {
+    const ROWS: &str = "short\t1\nblank\t\tv \n";
+    let markers = [
+        "#_defaults_#\tx\ty\tz\n",
+        "#_defaults_#\tx\n#_fill_empty_with_default_#\ttrue\n",
+        "#_strip_trailing_whites_#\tfalse\n",
+    ];
+    vec![Pack::of(markers, |markers| {
+        let steps = markers.iter().zip(1..).flat_map(|(marker, n)| {
+            let (old, new) = (format!("s.tsvz.{n}0"), format!("s.tsvz.{n}1"));
+            let log = [marker, ROWS].concat();
+            let marked = Step {
+                write: [(old.clone(), log.as_str().into())].into(),
+                ..answered("read\n", rows_of(&log, '\t'))
+            };
+            let rotated = Step {
+                write: [(new, ROWS.into())].into(),
+                remove: vec![old],
+                ..answered("read\n", rows_of(ROWS, '\t'))
+            };
+            [marked, rotated]
+        });
+        served(format!("{:?}", markers[0]), steps)
+    })]
 }
 
 /// Something that happens to a served store. `@` makes its keys and values its own.

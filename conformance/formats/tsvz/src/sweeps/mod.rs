@@ -76,6 +76,8 @@ pub(crate) const SWEEPS: &[Sweep] = &[
     Sweep::new("new-parts", requests::new_parts),
     Sweep::new("abandoned-batches", requests::abandoned_batches),
     Sweep::new("history", history::requests),
+    Sweep::new("lives", history::lives),
+    Sweep::new("rotated-markers", history::rotated_markers),
     Sweep::new("regrown", rewrites::regrown),
     Sweep::new("same-size", rewrites::same_size),
 ];
