@@ -3,8 +3,10 @@
     python3 conformance/selftest/diagnoses.py jjson-c tdbin-go
     python3 conformance/selftest/diagnoses.py --triples 20
 
-`--triples` plants three faults at once in the Python TDBIN codec, and expects three diagnoses.
-WIREPROOF names the binary. The status is 1 if fewer than nine in ten are right.
+A diagnosis is `right` if it names the fault's `rule`, and `also` if it names another that the
+fault breaks. `--triples` plants three faults at once in the Python TDBIN codec, and expects
+three diagnoses. WIREPROOF names the binary. The status is 1 if fewer than nine in ten
+are one of those two.
 """
 
 import argparse
@@ -14,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 import tomllib
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -22,23 +25,28 @@ from measure import HERE, run
 PYTHON_CODEC = [sys.executable, str(HERE / "../planted/tdbin.py")]
 
 
-def singles(subject: str, scratch: Path, options: list[str]) -> Iterator[bool]:
+def singles(subject: str, scratch: Path, args: argparse.Namespace) -> Iterator[str]:
     program = scratch / subject
     subprocess.run([HERE / subject / "build", program], check=True)
     for fault in tomllib.loads((HERE / subject / "faults.toml").read_text())["fault"]:
-        if fault["kind"] != "tuned":
+        if fault["kind"] != "tuned" or args.round not in (None, fault["round"]):
             continue
-        diagnoses = run(subject, program, options, FAULT=fault["name"])["diagnoses"]
+        diagnoses = run(subject, program, args.option, FAULT=fault["name"])["diagnoses"]
         rules = [diagnosis["rule"] for diagnosis in diagnoses]
-        is_right = rules == [fault["rule"]]
-        verdict = "right" if is_right else "WRONG" if rules else "missed"
-        print(f"{verdict:7} {fault['name']:32} {fault['rule']:24}", *rules, flush=True)
         # A fault that no case catches has nothing to diagnose. measure.py counts those.
-        if rules:
-            yield is_right
+        if not rules:
+            continue
+        if len(rules) > 1:
+            verdict = "split"
+        elif rules[0] == fault["rule"]:
+            verdict = "right"
+        else:
+            verdict = "also" if rules[0] in fault.get("also", []) else "wrong"
+        print(f"{verdict:7} {fault['name']:32} {fault['rule']:24}", *rules, flush=True)
+        yield verdict
 
 
-def triples(count: int, scratch: Path, options: list[str]) -> Iterator[bool]:
+def triples(count: int, scratch: Path, options: list[str]) -> Iterator[str]:
     faults = subprocess.check_output([*PYTHON_CODEC, "--list"], text=True).split()
     program = scratch / "codec"
     chooser = random.Random(1)
@@ -52,7 +60,7 @@ def triples(count: int, scratch: Path, options: list[str]) -> Iterator[bool]:
         rules = [diagnosis["rule"] for diagnosis in run("tdbin", program, options)["diagnoses"]]
         print(len(rules), *command[2:], *rules, flush=True)
         count -= 1
-        yield len(rules) == 3
+        yield "right" if len(rules) == 3 else "split" if len(rules) > 3 else "joined"
 
 
 def main() -> int:
@@ -60,18 +68,19 @@ def main() -> int:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("subjects", nargs="*")
+    parser.add_argument("--round", type=int, help="only the faults of this round")
     parser.add_argument("--triples", type=int, default=0, help="how many to try")
     parser.add_argument("--option", action="append", default=[], help="a word to add to `run`")
     args = parser.parse_args()
     passed = True
     with tempfile.TemporaryDirectory() as scratch:
-        trials = {name: singles(name, Path(scratch), args.option) for name in args.subjects}
+        trials = {name: singles(name, Path(scratch), args) for name in args.subjects}
         if args.triples:
             trials["three at once"] = triples(args.triples, Path(scratch), args.option)
         for name, trial in trials.items():
-            results = list(trial)
-            print(f"{name}: {sum(results)} of {len(results)} right")
-            passed &= 10 * sum(results) >= 9 * len(results)
+            verdicts = Counter(trial)
+            print(f"{name}:", ", ".join(f"{count} {it}" for it, count in verdicts.most_common()))
+            passed &= 10 * (verdicts["right"] + verdicts["also"]) >= 9 * verdicts.total()
     return 0 if passed else 1
 
 

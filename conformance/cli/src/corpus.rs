@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use wireproof_core::Suite;
 use wireproof_runner::Selection;
-use wireproof_vectors::{Case, Class, Format, Level, load_cases};
+use wireproof_vectors::{Case, Class, Format, Level, LoadError, load_cases};
 
 use crate::exit::usage;
 use crate::suites;
@@ -31,21 +32,22 @@ pub struct CorpusArgs {
 
 /// The built-in cases of one format, or of all.
 pub fn builtin(format: Option<Format>) -> Result<Vec<Case>> {
-    let mut cases = Vec::new();
-    for suite in suites::all() {
-        if format.is_none_or(|format| format == suite.format()) {
-            cases.extend(suite.cases()?);
-        }
-    }
-    Ok(cases)
+    gather(format, |suite| suite.cases())
 }
 
-/// The built-in cases of one format, or of all, whose text holds any of `words`.
+/// Those of them whose text holds any of `words`.
 pub fn builtin_with(format: Option<Format>, words: &[&str]) -> Result<Vec<Case>> {
+    gather(format, |suite| suite.cases_with(words))
+}
+
+fn gather(
+    format: Option<Format>,
+    load: impl Fn(&dyn Suite) -> Result<Vec<Case>, LoadError>,
+) -> Result<Vec<Case>> {
     let mut cases = Vec::new();
-    for suite in suites::all() {
+    for &suite in suites::all() {
         if format.is_none_or(|format| format == suite.format()) {
-            cases.extend(suite.cases_with(words)?);
+            cases.extend(load(suite)?);
         }
     }
     Ok(cases)

@@ -178,11 +178,14 @@ pub struct CaseResult {
     pub found: Option<Found>,
 }
 
-/// The smallest failing case of one rule and cause that a search has met.
+/// The smallest failing case of one fault that a search has met.
 #[derive(Clone, Debug, Serialize)]
 pub struct Found {
     /// How many failing cases were put down to it.
     pub hits: u64,
+    /// The IDs that those cases would have alone, by their own rules and causes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub includes: Vec<String>,
     /// The file that it is saved in.
     pub vector: Option<String>,
     /// The case, under the finding's ID.
@@ -361,7 +364,7 @@ impl CaseResult {
     }
 
     /// Puts its failure down to a rule, which need not be one of its own.
-    pub(crate) fn hold_against(&mut self, rule: &str) {
+    pub fn hold_against(&mut self, rule: &str) {
         if self.main_rule() != rule
             && let Some(failure) = &mut self.verdict.failure
         {

@@ -142,8 +142,10 @@ impl Baseline {
 
     /// Whether the result is as an entry expects. If nothing went wrong, any entry for it counts.
     pub fn knows(&self, result: &CaseResult) -> bool {
+        let included = result.found.iter().flat_map(|found| &found.includes);
+        let mut ids = [&result.id].into_iter().chain(included);
         match kind_of(result) {
-            Some(kind) => self.excuses(&result.id, kind),
+            Some(kind) => ids.any(|id| self.excuses(id, kind)),
             None => self.lists(&result.id),
         }
     }
@@ -223,7 +225,8 @@ impl Baseline {
     /// Adds an entry for each result that went wrong and is not excused yet. It removes nothing.
     pub fn add_results<'a>(&mut self, results: impl IntoIterator<Item = &'a CaseResult>) {
         let entry = |result: &'a CaseResult| Some((result.id.as_str(), kind_of(result)?));
-        self.add_entries(results.into_iter().filter_map(entry));
+        let new = Vec::from_iter(results.into_iter().filter(|it| !self.knows(it)));
+        self.add_entries(new.into_iter().filter_map(entry));
     }
 
     fn add_entries<'a>(&mut self, wanted: impl Iterator<Item = (&'a str, &'a str)>) {

@@ -1,148 +1,130 @@
-//! From failing cases to findings: each is shrunk, named, and counted with its like.
+//! From kinds of failure to findings, by the diagnoses that `run` makes too.
 
 use std::collections::{BTreeMap, HashMap};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use wireproof_core::fuzz::{finding, finding_id};
-use wireproof_core::{CaseResult, Found, Judge, Outcome, Unusable, Verdict};
-use wireproof_vectors::{Body, Case};
+use wireproof_core::diagnosis::diagnose;
+use wireproof_core::fuzz::finding;
+use wireproof_core::{CaseResult, Found, Judge, Suite};
+use wireproof_vectors::Case;
 
-use crate::inputs::{Maker, Source};
-use crate::{is_past, shrink, spelled};
+use crate::spelled;
+
+/// How many passing cases are kept as evidence of what is innocent, and the longest of them.
+const MOST_PASSES: usize = 2000;
+const LONGEST_PASS: usize = 1 << 14;
+/// The time for shrinking in one diagnosis, where the search has no limit.
+const SHRINKING: Duration = Duration::from_secs(10);
 
 /// What a search has found.
 #[derive(Default)]
-pub struct Findings {
-    /// One result for each finding.
+pub(crate) struct Findings {
+    /// One result for each fault.
     pub results: Vec<CaseResult>,
-    /// The smallest failure of each kind in this round, with the number of its kind.
-    waiting: BTreeMap<String, (Failed, u64)>,
-    /// How often each kind of failure has been seen before shrinking, and how often when it was last shrunk.
-    seen: HashMap<String, (u64, u64)>,
+    passes: Vec<(Case, CaseResult)>,
+    /// For the ID of each kind, the number of its fault and that fault's rule.
+    faults: HashMap<String, (usize, String)>,
+    /// The size of each kind's case, and the number of passes, when they were diagnosed.
+    diagnosed: (Vec<usize>, usize),
 }
 
-/// A case that failed.
-pub(crate) struct Failed {
-    /// What made it, unless a model did.
-    pub entropy: Option<Vec<u8>>,
-    pub case: Case,
-    pub result: CaseResult,
-    pub size: usize,
-}
-
-impl Failed {
-    /// Accepting an input with one aimed fault breaks that fault's rule, whatever else the input holds.
-    pub fn names_its_rule(&self) -> bool {
-        self.result.verdict.outcome == Outcome::Fail
-            && matches!(&self.case.body, Body::Codec(codec) if codec.reject)
-    }
-}
-
-/// Whether a verdict keeps a search from being green.
-pub(crate) fn is_wrong(verdict: &Verdict) -> bool {
-    verdict.outcome.is_failure() || verdict.is_declined()
-}
-
-pub(crate) fn found(finding: &mut CaseResult) -> &mut Found {
-    finding.found.as_mut().expect("a finding has its case")
+fn found(kind: &CaseResult) -> &Found {
+    kind.found.as_ref().expect("a kind has its case")
 }
 
 impl Findings {
-    pub(crate) fn note(&mut self, source: Source, case: Case, result: CaseResult) {
-        let kind = finding_id(&result);
-        let failed = Failed {
-            entropy: match source {
-                Source::Entropy(entropy) => Some(entropy),
-                _ => None,
-            },
-            size: spelled(&case).len(),
-            case,
-            result,
-        };
-        let kept = match self.waiting.remove(&kind) {
-            Some((smallest, hits)) if smallest.size <= failed.size => (smallest, hits + 1),
-            Some((_, hits)) => (failed, hits + 1),
-            None => (failed, 1),
-        };
-        self.waiting.insert(kind, kept);
+    pub fn note_pass(&mut self, mut case: Case, mut result: CaseResult) {
+        if self.passes.len() < MOST_PASSES && spelled(&case).len() <= LONGEST_PASS {
+            case.id = self.passes.len().to_string();
+            result.id.clone_from(&case.id);
+            self.passes.push((case, result));
+        }
     }
 
-    /// Drops the round's new failures that do not recur when they are tried alone, and says whether there were any.
-    pub(crate) fn drop_clashes(&mut self, judge: &dyn Judge) -> bool {
-        let before = self.waiting.len();
-        self.waiting.retain(|kind, (failed, _)| {
-            let passes = || judge.judge(&failed.case).is_ok_and(|it| !is_wrong(&it));
-            self.seen.contains_key(kind) || !passes()
-        });
-        self.waiting.len() < before
-    }
-
-    /// Puts each failure of the round down to a finding, and shrinks those that may be new.
-    pub(crate) fn file(
+    /// Puts the kinds together again, after a new diagnosis if there is new evidence.
+    pub fn update(
         &mut self,
+        suite: &dyn Suite,
         judge: &dyn Judge,
-        maker: &Maker<'_>,
+        kinds: &[CaseResult],
         deadline: Option<Instant>,
-    ) -> Result<(), Unusable> {
-        // The smallest go first, as they are the likeliest to explain the others.
-        let mut failures = Vec::from_iter(std::mem::take(&mut self.waiting).into_values());
-        failures.sort_by_key(|(failed, _)| failed.size);
-        let mut alive = Ok(());
-        for (mut failed, hits) in failures {
-            let is_wanted =
-                self.is_due(&failed.result, hits) || self.explanation(&failed).is_none();
-            let shrinks = is_wanted && alive.is_ok() && !is_past(deadline);
-            if shrinks {
-                alive = shrink::shrink(judge, maker, &mut failed, deadline);
-            }
-            // Until it is fully shrunk, the first rule of a case may have nothing to do with the fault.
-            let place = match self.explanation(&failed) {
-                Some(place) if !shrinks || is_past(deadline) => place,
-                _ => self.record(failed),
+    ) {
+        let sizes = Vec::from_iter(kinds.iter().map(|it| spelled(&found(it).case).len()));
+        let evidence = (sizes, self.passes.len().next_power_of_two());
+        if self.diagnosed != evidence && !kinds.is_empty() {
+            let time = deadline.map_or(SHRINKING, |it| it.duration_since(Instant::now()));
+            self.diagnose(suite, judge, kinds, time.min(SHRINKING));
+            self.diagnosed = evidence;
+        }
+        // An entry of a baseline for a wrong answer must not excuse a crash.
+        let mut groups: BTreeMap<_, Vec<&CaseResult>> = BTreeMap::new();
+        for kind in kinds {
+            let key = (self.faults.get(&kind.id), kind.verdict.outcome);
+            groups.entry(key).or_default().push(kind);
+        }
+        let before = std::mem::take(&mut self.results);
+        for ((fault, _), kinds) in groups {
+            let mut new = joined(&kinds, fault.map(|(_, rule)| rule.as_str()));
+            let is_same = |old: &&CaseResult| {
+                old.id == new.id && spelled(&found(old).case) == spelled(&found(&new).case)
             };
-            found(&mut self.results[place]).hits += hits;
+            let saved = before.iter().find(is_same).map(found);
+            crate::kinds::found(&mut new).vector = saved.and_then(|it| it.vector.clone());
+            add(&mut self.results, new);
         }
-        alive
     }
 
-    /// The finding that a failure is probably a repeat of: one with its ID, or else one with its
-    /// cause whose rules it all involves.
-    fn explanation(&self, failed: &Failed) -> Option<usize> {
-        let result = &failed.result;
-        let id = finding_id(result);
-        let covers = |finding: &CaseResult| {
-            !failed.names_its_rule()
-                && finding.cause() == result.cause()
-                && finding.rules.iter().all(|rule| result.rules.contains(rule))
-        };
-        let same = self.results.iter().position(|finding| finding.id == id);
-        same.or_else(|| self.results.iter().position(covers))
-    }
-
-    /// A probable repeat may hide another fault, so one is shrunk each time that its kind has doubled.
-    fn is_due(&mut self, result: &CaseResult, hits: u64) -> bool {
-        let (total, when_shrunk) = self.seen.entry(finding_id(result)).or_default();
-        *total += hits;
-        let is_due = *total > 2 * *when_shrunk;
-        if is_due {
-            *when_shrunk = *total;
+    fn diagnose(
+        &mut self,
+        suite: &dyn Suite,
+        judge: &dyn Judge,
+        kinds: &[CaseResult],
+        time: Duration,
+    ) {
+        let failures = kinds.iter().map(|kind| (&*found(kind).case, kind.clone()));
+        let passes = self.passes.iter().map(|(case, it)| (case, it.clone()));
+        let (cases, mut results): (Vec<_>, Vec<_>) = failures.chain(passes).unzip();
+        let diagnoses = diagnose(suite, judge, &cases, &mut results, time);
+        self.faults.clear();
+        for (number, diagnosis) in diagnoses.into_iter().enumerate() {
+            let members = diagnosis.cases.into_iter();
+            self.faults
+                .extend(members.map(|id| (id, (number, diagnosis.rule.clone()))));
         }
-        is_due
     }
+}
 
-    /// Files a failure under its finding, which keeps the smaller case, and returns the finding's place.
-    fn record(&mut self, failed: Failed) -> usize {
-        let mut finding = finding(failed.case, failed.result);
-        let findings = &mut self.results;
-        let Some(place) = findings.iter().position(|known| known.id == finding.id) else {
-            findings.push(finding);
-            return findings.len() - 1;
-        };
-        let known = &mut findings[place];
-        if failed.size < spelled(&found(known).case).len() {
-            found(&mut finding).hits = found(known).hits;
-            *known = finding;
-        }
-        place
-    }
+/// Two faults with one rule and one cause have one ID, and so are one finding.
+fn add(findings: &mut Vec<CaseResult>, new: CaseResult) {
+    let Some(same) = findings.iter_mut().find(|it| it.id == new.id) else {
+        return findings.push(new);
+    };
+    let (same, new) = (crate::kinds::found(same), found(&new));
+    same.hits += new.hits;
+    same.includes.extend_from_slice(&new.includes);
+}
+
+/// The smallest case of the commonest cause, which is the one that every seed meets.
+fn joined(kinds: &[&CaseResult], rule: Option<&str>) -> CaseResult {
+    let hits = |cause: Option<&str>| -> u64 {
+        let alike = kinds
+            .iter()
+            .filter(|it| cause.is_none_or(|cause| it.cause() == cause));
+        alike.map(|it| found(it).hits).sum()
+    };
+    let order = |it: &&&CaseResult| {
+        let commonness = std::cmp::Reverse(hits(Some(it.cause())));
+        (commonness, spelled(&found(it).case).len())
+    };
+    let mut shown = (*kinds.iter().min_by_key(order).expect("a group has a kind")).clone();
+    rule.inspect(|rule| shown.hold_against(rule));
+    let mut joined = finding((*found(&shown).case).clone(), shown);
+    let others = kinds
+        .iter()
+        .map(|it| it.id.clone())
+        .filter(|id| *id != joined.id);
+    let includes = others.collect();
+    let all = crate::kinds::found(&mut joined);
+    (all.hits, all.includes) = (hits(None), includes);
+    joined
 }

@@ -11,6 +11,7 @@ mod findings;
 mod folder;
 mod guide;
 mod inputs;
+mod kinds;
 mod mutate;
 mod saver;
 mod shared_map;
@@ -26,10 +27,11 @@ use wireproof_report::fuzz::Search;
 use wireproof_report::{Activity, Report};
 use wireproof_vectors::Case;
 
-pub use findings::Findings;
+use findings::Findings;
 use guide::Guide;
 use inputs::Input;
 pub use inputs::Maker;
+use kinds::Kinds;
 pub use saver::Saver;
 use workers::Trial;
 pub use workers::Workers;
@@ -67,8 +69,8 @@ pub struct Fuzzer<'a> {
     pending: VecDeque<Input>,
     /// The work done so far.
     pub search: Search,
-    /// All that has been found so far.
-    pub findings: Findings,
+    kinds: Kinds,
+    findings: Findings,
 }
 
 /// The input and outcomes of a case, as bytes that can be measured and compared.
@@ -101,6 +103,7 @@ impl<'a> Fuzzer<'a> {
             },
             guide,
             pending: VecDeque::new(),
+            kinds: Kinds::default(),
             findings: Findings::default(),
         }
     }
@@ -122,6 +125,11 @@ impl<'a> Fuzzer<'a> {
         }
     }
 
+    /// All that has been found so far, one result for each fault.
+    pub fn findings(&self) -> &[CaseResult] {
+        &self.findings.results
+    }
+
     /// How many cases have been judged or skipped.
     pub fn tried(&self) -> u64 {
         self.search.executions + self.search.skipped
@@ -133,28 +141,24 @@ impl<'a> Fuzzer<'a> {
         folder::save(self.plan.corpus, entries.unwrap_or_default())
     }
 
-    /// Saves the findings that are new or have shrunk, and gives each with its file.
-    pub fn save_findings(
-        &mut self,
-        saver: &mut Saver<'_>,
-    ) -> std::io::Result<Vec<(&mut CaseResult, String)>> {
-        let mut saved = Vec::new();
+    /// Saves the findings that are new or have shrunk, and gives all of them, each with its file.
+    pub fn save_findings(&mut self, saver: &mut Saver<'_>) -> std::io::Result<&mut [CaseResult]> {
         for finding in &mut self.findings.results {
             let cause = finding.cause().to_owned();
-            let found = findings::found(finding);
+            let found = kinds::found(finding);
             if found.vector.is_none() {
                 let path = saver.save(&found.case, &cause, self.workers.judge())?;
-                let path = found.vector.insert(path.display().to_string()).clone();
-                saved.push((finding, path));
+                found.vector = Some(path.display().to_string());
             }
         }
-        Ok(saved)
+        saver.keep_only(&self.findings.results);
+        Ok(&mut self.findings.results)
     }
 
     /// Tries a round of cases, and adds what failed to the findings, even if the subject breaks down.
     pub fn round(&mut self, progress: &dyn Fn(&Self)) -> Result<(), Unusable> {
         let alive = self.look(progress);
-        if self.workers.may_clash() && self.findings.drop_clashes(self.workers.judge()) {
+        if self.workers.may_clash() && self.kinds.drop_clashes(self.workers.judge()) {
             self.workers.keep_one();
         }
         let deadline = match alive {
@@ -162,7 +166,9 @@ impl<'a> Fuzzer<'a> {
             Err(_) => Some(Instant::now()),
         };
         let judge = self.workers.judge();
-        let shrunk = self.findings.file(judge, &self.maker, deadline);
+        let shrunk = self.kinds.file(judge, &self.maker, deadline);
+        self.findings
+            .update(self.maker.suite, judge, &self.kinds.results, deadline);
         alive.and(shrunk)
     }
 
@@ -170,7 +176,7 @@ impl<'a> Fuzzer<'a> {
         let end = (self.tried() + CASES_IN_A_ROUND).min(self.plan.cases.unwrap_or(u64::MAX));
         self.workers.forget();
         let (deadline, is_short) = (self.deadline, self.plan.short_rounds);
-        let ends_round = |trial: &Trial| is_short && findings::is_wrong(&trial.verdict);
+        let ends_round = |trial: &Trial| is_short && kinds::is_wrong(&trial.verdict);
         let is_last = |trial: Option<&Trial>| is_past(deadline) || trial.is_some_and(ends_round);
         while self.tried() < end && !self.is_done() {
             let count = (BATCH * self.workers.count()).min((end - self.tried()) as usize);
@@ -202,8 +208,10 @@ impl<'a> Fuzzer<'a> {
         }
         let result = CaseResult::new(&trial.case, trial.verdict);
         self.count(&result);
-        if findings::is_wrong(&result.verdict) {
-            self.findings.note(input.source, trial.case, result);
+        if kinds::is_wrong(&result.verdict) {
+            self.kinds.note(input.source, trial.case, result);
+        } else if result.verdict.outcome == Outcome::Pass {
+            self.findings.note_pass(trial.case, result);
         }
     }
 

@@ -12,8 +12,8 @@ use wireproof_vectors::Case;
 pub struct Saver<'a> {
     suite: &'a dyn Suite,
     folder: &'a Path,
-    /// For each finding, the number of the file that this run has made for it.
-    own: HashMap<String, usize>,
+    /// For each finding, the file that this run has made for it, and its number.
+    own: HashMap<String, (PathBuf, usize)>,
 }
 
 impl<'a> Saver<'a> {
@@ -30,7 +30,7 @@ impl<'a> Saver<'a> {
         cause: &str,
         judge: &dyn Judge,
     ) -> io::Result<PathBuf> {
-        let own = self.own.get(&case.id).copied();
+        let own = self.own.get(&case.id).map(|(_, number)| *number);
         let mut number = own.unwrap_or(1);
         loop {
             // The IDs in one folder have to differ.
@@ -46,7 +46,7 @@ impl<'a> Saver<'a> {
                 None => files::write_new(&path, &text),
             };
             match written {
-                Ok(()) => drop(self.own.insert(case.id.clone(), number)),
+                Ok(()) => drop(self.own.insert(case.id.clone(), (path.clone(), number))),
                 Err(_) if path.symlink_metadata().is_ok() && own.is_none() => {
                     let old = std::fs::read_to_string(&path).unwrap_or_default();
                     if old != text && !self.still_fails(&old, cause, judge) {
@@ -63,11 +63,19 @@ impl<'a> Saver<'a> {
         }
     }
 
+    /// Removes this run's files for what has since turned out to be part of another finding.
+    pub(crate) fn keep_only(&mut self, findings: &[CaseResult]) {
+        let is_gone = |id: &String, _: &mut _| findings.iter().all(|it| it.id != *id);
+        for (_, (path, _)) in self.own.extract_if(is_gone) {
+            let _ = std::fs::remove_file(path);
+        }
+    }
+
     fn still_fails(&self, text: &str, cause: &str, judge: &dyn Judge) -> bool {
         let cases = self.suite.parse_cases("", text).unwrap_or_default();
         cases.iter().any(|case| {
             let result = judge.judge(case).map(|it| CaseResult::new(case, it));
-            result.is_ok_and(|it| crate::findings::is_wrong(&it.verdict) && it.cause() == cause)
+            result.is_ok_and(|it| crate::kinds::is_wrong(&it.verdict) && it.cause() == cause)
         })
     }
 }

@@ -7,8 +7,8 @@ use std::time::Instant;
 use wireproof_core::{CaseResult, Judge, Outcome, Unusable};
 use wireproof_vectors::Case;
 
-use crate::findings::{Failed, is_wrong};
 use crate::inputs::Maker;
+use crate::kinds::{Failed, is_wrong};
 use crate::{is_past, spelled};
 
 /// The most cases that the subject is given for one failure.

@@ -5,7 +5,7 @@ use wireproof_core::{Failure, Implementation, Judge, Library, Settings, Subject,
 use wireproof_vectors::codec::CodecCase;
 use wireproof_vectors::{Body, Bytes, Class, Draft, Format, Level};
 
-use super::findings::found;
+use super::kinds::found;
 use super::*;
 
 /// The input is up to eight non-zero bytes of the entropy. Each of three ranges of bytes is a rule.

@@ -137,12 +137,14 @@ fn search(args: &Args, baseline: &Baseline) -> Result<Report> {
     let mut is_over = false;
     while !is_over {
         fuzzer.search.error = fuzzer.round(&progress).err().map(|unusable| unusable.0);
-        for (finding, path) in fuzzer.save_findings(&mut saver)? {
-            let more = ["--vectors".into(), path];
-            finding.rerun = Some(args.subject.run_command(args.format, &more));
-        }
-        let findings = &mut fuzzer.findings.results;
+        let findings = fuzzer.save_findings(&mut saver)?;
         for finding in findings.iter_mut() {
+            let path = finding.found.as_ref().and_then(|it| it.vector.clone());
+            let rerun = |path| {
+                args.subject
+                    .run_command(args.format, &["--vectors".into(), path])
+            };
+            finding.rerun = path.map(rerun);
             finding.known = baseline.knows(finding);
         }
         let has_new = findings.iter().any(|finding| !finding.known);
@@ -174,7 +176,7 @@ fn progress(plan: &Plan<'_>, started: Instant) -> impl Fn(&Fuzzer<'_>) + use<> {
         let (tried, elapsed) = (fuzzer.tried(), started.elapsed());
         let counts = || {
             let edges = fuzzer.search.edges.map(|edges| format!("{edges} edges"));
-            let (edges, findings) = (edges.as_deref(), fuzzer.findings.results.len());
+            let (edges, findings) = (edges.as_deref(), fuzzer.findings().len());
             format!(
                 "{tried} cases, {}, {findings} findings",
                 edges.unwrap_or("blind")

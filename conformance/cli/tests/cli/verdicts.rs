@@ -62,7 +62,7 @@ fn a_capability_may_be_lacking_only_as_a_whole() {
         (r#""schema":"scalars""#, "the schema `scalars`"),
         (
             r#""op":"[a-z]*","source""#,
-            "schemas that are not published",
+            "support for unpublished schemas",
         ),
         (r#""op":"encode""#, "the op `encode`"),
     ] {

@@ -17,6 +17,7 @@ const ABOUT: &str = "about ";
 
 /// The feature of a case that only a refusal passes.
 pub(super) const INVALID: &str = "an invalid input";
+pub(super) const VALID: &str = "a valid input";
 
 /// The features of a case, each with the rule that governs it.
 #[derive(Clone, Debug, Default)]
@@ -91,16 +92,16 @@ impl Features {
         if let Some(codec) = case.body.codec() {
             let bytes = codec.input.as_ref().or(codec.value.as_ref());
             features.size = bytes.map_or(0, |bytes| bytes.to_vec().len());
-            features.add(
-                if codec.reject {
-                    INVALID
-                } else {
-                    "a valid input"
-                },
-                "",
-            );
+            features.add(if codec.reject { INVALID } else { VALID }, "");
             features.add_if(codec.input.is_none(), "a value to write", "");
         }
+        features
+    }
+
+    /// Where it strikes says little of a fault that earlier requests set up.
+    pub(super) fn of_history() -> Self {
+        let mut features = Self::default();
+        features.add("earlier requests", "");
         features
     }
 

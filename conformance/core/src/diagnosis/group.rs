@@ -7,12 +7,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::features::{Features, INVALID};
+use super::features::{Features, INVALID, VALID};
 use super::shrink::Witness;
 use crate::Outcome;
 
 /// The price of one more fault, in nats.
-const FAULT: f64 = 6.0;
+const FAULT: f64 = 7.0;
 /// The price of one fault showing in two ways.
 const OTHER_SYMPTOM: f64 = 2.0;
 /// What two groups under one rule are forgiven on joining, unless only one is of invalid inputs.
@@ -77,12 +77,7 @@ pub(super) struct Group<'a> {
     cost: f64,
 }
 
-/// Groups the failures. `tested` counts the judged cases of each rule.
-pub(super) fn groups<'a>(
-    witnesses: &'a [Witness],
-    evidence: &Evidence,
-    tested: &HashMap<String, usize>,
-) -> Vec<Group<'a>> {
+pub(super) fn groups<'a>(witnesses: &'a [Witness], evidence: &Evidence) -> Vec<Group<'a>> {
     let mut groups = Vec::from_iter(witnesses.iter().map(|it| Group::of(it, evidence)));
     // The surest joins come first, so that a failure goes to the fault that explains it best.
     for least_gain in [FAULT - 0.5, FAULT / 2.0, 0.0] {
@@ -92,7 +87,7 @@ pub(super) fn groups<'a>(
             groups.sort_by_key(|group| std::cmp::Reverse(group.members.len()));
             groups = join(groups, evidence, least_gain);
             for group in &mut groups {
-                group.rule = group.likeliest_rule(evidence, tested);
+                group.rule = group.likeliest_rule(evidence);
             }
         }
     }
@@ -126,11 +121,16 @@ fn surprise(failed: usize, passed: usize) -> f64 {
 
 impl<'a> Group<'a> {
     fn of(witness: &'a Witness, evidence: &Evidence) -> Self {
+        // What a writer's slip looks like depends on the bytes around it.
+        let symptom = match witness.symptom() {
+            (outcome, cause) if cause.starts_with("wrote ") => (outcome, "wrote"),
+            other => other,
+        };
         Self {
             members: vec![witness],
             rule: String::new(),
             common: witness.features.clone(),
-            symptoms: BTreeSet::from([witness.symptom()]),
+            symptoms: BTreeSet::from([symptom]),
             cost: surprise(1, evidence.passes(&witness.features)),
         }
     }
@@ -141,7 +141,8 @@ impl<'a> Group<'a> {
         let saved = FAULT + self.cost + other.cost - surprise(failed, evidence.passes_with(common));
         let is_akin = !self.rule.is_empty()
             && self.rule == other.rule
-            && self.common.has(INVALID) == other.common.has(INVALID);
+            && !(self.common.has(INVALID) && other.common.has(VALID))
+            && !(self.common.has(VALID) && other.common.has(INVALID));
         let differs = self.symptoms.is_disjoint(&other.symptoms);
         let differences = f64::from(differs) + f64::from(self.only_warns() != other.only_warns());
         saved + f64::from(is_akin) * SAME_RULE - differences * OTHER_SYMPTOM
@@ -160,8 +161,8 @@ impl<'a> Group<'a> {
         self.cost = surprise(self.members.len(), evidence.passes(&self.common));
     }
 
-    /// The rule whose own cases it breaks most, and whose features foretell a failure best.
-    fn likeliest_rule(&self, evidence: &Evidence, tested: &HashMap<String, usize>) -> String {
+    /// The rule that most of its cases are about, and whose features foretell a failure best.
+    fn likeliest_rule(&self, evidence: &Evidence) -> String {
         let is_innocent = |witness: &Witness, rule: &str| {
             let is_explained = witness.is_shrunk && evidence.is_conclusive(&witness.features);
             witness.cleared.contains(&rule) || is_explained && !witness.features.involves(rule)
@@ -181,7 +182,7 @@ impl<'a> Group<'a> {
             *best = best.max(share);
         }
         let mut votes = telling.clone();
-        votes.values_mut().for_each(|share| *share *= failed / 8.0);
+        votes.values_mut().for_each(|share| *share *= failed / 2.0);
         for witness in &self.members {
             for (rule, weight) in witness.suspects.iter().zip([0.4, 0.6]) {
                 let weight = if is_innocent(witness, rule) {
@@ -193,9 +194,8 @@ impl<'a> Group<'a> {
             }
         }
         let score = |(rule, votes): &(&str, f64)| {
-            let cases = (tested.get(*rule).copied().unwrap_or(0) + 4) as f64;
             let telling = telling.get(rule).copied().unwrap_or(0.0);
-            votes / cases.sqrt() * (1.0 + 3.0 * telling.sqrt())
+            votes * (1.0 + 3.0 * telling.sqrt())
         };
         let likeliest = votes
             .into_iter()

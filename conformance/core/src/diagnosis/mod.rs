@@ -80,11 +80,6 @@ pub fn diagnose(
     let evidence = group::Evidence::new(passed);
     shrink::shrink_all(suite, judge, &evidence, &mut witnesses, time);
 
-    let mut tested: HashMap<String, usize> = HashMap::new();
-    for result in results.iter().filter(|it| it.verdict.members.judged > 0) {
-        let own = result.rules.first().cloned().unwrap_or_default();
-        *tested.entry(own).or_default() += 1;
-    }
     let diagnosis = |group: Group| {
         let places = Vec::from_iter(group.members.iter().map(|witness| witness.place));
         for &place in &places {
@@ -98,7 +93,7 @@ pub fn diagnose(
             ..Diagnosis::new(&group.rule, smallest, &members)
         }
     };
-    let groups = group::groups(&witnesses, &evidence, &tested);
+    let groups = group::groups(&witnesses, &evidence);
     largest_first(groups.into_iter().map(diagnosis).collect())
 }
 

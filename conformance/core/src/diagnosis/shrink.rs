@@ -53,10 +53,8 @@ impl Witness {
         let case = failure.smallest.as_deref().unwrap_or(case).clone();
         let mut features = Features::of(suite, &case);
         features.add_topic(result.main_rule());
-        // Where it strikes says little of a fault that earlier requests set up.
         if !result.after.is_empty() {
-            features = Features::default();
-            features.add("earlier requests", "");
+            features = Features::of_history();
         }
         Some(Self {
             place,
@@ -106,13 +104,21 @@ pub(super) fn shrink_all(
     // The failures whose features no passing case has.
     let mut conclusive: Vec<Witness> = Vec::new();
     for witness in witnesses.iter_mut().filter(|it| it.result.after.is_empty()) {
+        if asker.passes_alone(witness) {
+            witness.features = Features::of_history();
+            if let Some(failure) = &mut witness.result.verdict.failure {
+                failure.message += "; it needs the members of its case that come before it";
+            }
+            continue;
+        }
         let explains = |small: &&Witness| {
             let mut needed = small.features.names();
             small.symptom() == witness.symptom() && needed.all(|name| witness.features.has(name))
         };
         if let Some(small) = conclusive.iter().find(explains) {
+            let size = witness.features.size;
             witness.shrink_to(small.features.clone());
-            witness.features.size = usize::MAX;
+            witness.features.size = size;
             continue;
         }
         asker.shrink(suite, witness);
@@ -123,6 +129,18 @@ pub(super) fn shrink_all(
 }
 
 impl Asker<'_> {
+    /// Whether the member of a sweep that went wrong passes in a fresh process.
+    fn passes_alone(&self, witness: &Witness) -> bool {
+        let is_member = witness.case.id != witness.result.id;
+        if !is_member || self.judge.is_parallel() || Instant::now() >= self.deadline {
+            return false;
+        }
+        // How the subject exits was judged in the run.
+        let _ = self.judge.finish();
+        let verdict = self.judge.judge(&witness.case);
+        verdict.is_ok_and(|it| it.outcome == Outcome::Pass)
+    }
+
     fn shrink(&mut self, suite: &dyn Suite, witness: &mut Witness) {
         let (mut attempts, mut bytes) = (0, 0);
         // Each step that keeps a hang would cost the whole time limit.

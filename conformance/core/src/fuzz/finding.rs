@@ -14,6 +14,7 @@ pub fn finding(mut case: Case, mut result: CaseResult) -> CaseResult {
     case.rules.clone_from(&result.rules);
     result.found = Some(Found {
         hits: 0,
+        includes: Vec::new(),
         vector: None,
         case: Box::new(case),
     });

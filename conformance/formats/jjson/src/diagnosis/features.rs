@@ -13,6 +13,7 @@ pub(crate) fn features(case: &CodecCase) -> Features {
     let mut features = Features::default();
     let bytes = super::document_of(case).unwrap_or_default();
     header(&bytes, &mut features);
+    wrapping_numbers(&bytes, &mut features);
     match model::document(&bytes, &mut Probe::default()) {
         Ok(document) => rows(&document, &mut features),
         Err(invalid) => breach(&bytes[invalid.byte..], &mut features),
@@ -51,6 +52,19 @@ fn header(bytes: &[u8], features: &mut Features) {
             features.add_count(number.len(), "digits in a declaration", "");
             let is_zero = !number.is_empty() && number.iter().all(|&digit| digit == b'0');
             features.add_if(is_zero, "a declared zero", "");
+        }
+    }
+}
+
+/// One parser of digits may serve sizes, counts, lengths, values and exponents alike.
+fn wrapping_numbers(bytes: &[u8], features: &mut Features) {
+    let numbers = bytes.split(|byte| !byte.is_ascii_digit());
+    let numbers = numbers.filter(|it| !it.is_empty()).take(MOST);
+    for number in numbers.filter_map(|it| str::from_utf8(it).ok()?.parse::<u128>().ok()) {
+        for bits in [32, 64] {
+            if (1 << bits..(1 << bits) + 256).contains(&number) {
+                features.add(format!("a number just past {bits} bits"), "");
+            }
         }
     }
 }

@@ -34,6 +34,15 @@ pub(crate) fn features(case: &CodecCase) -> Features {
     for structure in types.iter().filter_map(|(_, it)| it.as_struct()) {
         declaration(structure, &mut features);
     }
+    // A type that is laid out wrongly spoils a message even while its value is the default.
+    for (_, ty) in types.iter() {
+        let (name, rule, _) = describe(&ty.kind);
+        let is_enum = matches!(ty.kind, Kind::Enum(_));
+        features.add(
+            format!("{name} in the type"),
+            if is_enum { rule } else { "" },
+        );
+    }
     for message in super::messages_of(&codec, case).iter().flatten() {
         let features = &mut features;
         Walk { types, features }.value(types.root(), message, false, 0);
@@ -44,7 +53,6 @@ pub(crate) fn features(case: &CodecCase) -> Features {
 fn declaration(structure: &Struct, features: &mut Features) {
     if structure.variants.len() > 1 {
         let bits = structure.discriminant;
-        features.add("a union in the schema", "");
         features.add(format!("a {bits}-bit discriminant"), "");
     }
     for variant in &structure.variants {

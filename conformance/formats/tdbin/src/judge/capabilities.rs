@@ -39,7 +39,7 @@ fn of_type(case: &CodecCase) -> Vec<String> {
         None => {
             let digest = BuildHasherDefault::<DefaultHasher>::new().hash_one(&case.source) as u32;
             let own = format!("the unpublished schema {digest:08x}{at}");
-            vec![layout, "schemas that are not published".into(), own]
+            vec![layout, "support for unpublished schemas".into(), own]
         }
     }
 }
