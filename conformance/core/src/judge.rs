@@ -14,6 +14,11 @@ pub trait Judge: Send + Sync {
     /// Puts one case to the subject.
     fn judge(&self, case: &Case) -> Result<Verdict, Unusable>;
 
+    /// Puts it through only the op that runs the most code, for a search that is after coverage.
+    fn glance(&self, case: &Case) -> Result<Verdict, Unusable> {
+        self.judge(case)
+    }
+
     /// Lets the subject exit, and says whether it did so cleanly.
     fn finish(&self) -> Result<(), Stop> {
         Ok(())

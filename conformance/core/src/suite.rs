@@ -7,7 +7,7 @@ use wireproof_vectors::{
 };
 
 use crate::diagnosis::{Features, Simpler};
-use crate::fuzz::{Options, OwnSchema, Target};
+use crate::fuzz::{Change, Options, OwnSchema, Target};
 use crate::stress::Stress;
 use crate::{Implementation, Judge, Library, Settings, Unusable};
 
@@ -83,12 +83,7 @@ pub trait Suite: Sync {
 
     /// Valid bytes for `like` to read, spelled afresh after `change` has had each value in them.
     /// Sizes and offsets follow the changes. There are none if `input` is not valid.
-    fn rewrite(
-        &self,
-        _like: &Case,
-        _input: &[u8],
-        _change: &mut dyn FnMut(&mut Vec<u8>),
-    ) -> Option<Vec<u8>> {
+    fn rewrite(&self, _like: &Case, _input: &[u8], _change: Change<'_>) -> Option<Vec<u8>> {
         None
     }
 

@@ -32,7 +32,7 @@ pub(crate) fn case_of_any(format: Format, input: &[u8], options: &Options) -> Ca
     let bytes = match (mode, raw) {
         (0xff, [index, new @ ..]) => suite.input_of(&like).and_then(|old| {
             let mut places = 0..;
-            suite.rewrite(&like, &old, &mut |value| {
+            suite.rewrite(&like, &old, &mut |_, value| {
                 if places.next() == Some(usize::from(index % 8)) {
                     *value = new.to_vec();
                 }

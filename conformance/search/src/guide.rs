@@ -2,8 +2,7 @@
 //!
 //! A case costs a round trip to another process, so a new edge is followed up at once.
 
-use std::collections::{HashSet, VecDeque};
-use std::ops::RangeInclusive;
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use fastrand::Rng;
@@ -11,9 +10,10 @@ use libafl::corpus::CorpusId;
 use wireproof_core::Outcome;
 use wireproof_vectors::Case;
 
+use crate::climb::Climber;
 use crate::coverage::{Coverage, Novelty};
-use crate::inputs::{self, Edit, Input, LONGEST, Maker, Source, Valid};
-use crate::mutate::{Mutations, kin};
+use crate::inputs::{self, Edit, Input, LONGEST, Maker, Purpose, Source, Valid};
+use crate::mutate::Mutations;
 use crate::workers::Trial;
 
 /// The mutations that an entry gets as soon as it has found an edge, and at each later turn.
@@ -28,10 +28,9 @@ pub(crate) struct Guide {
     seeds: VecDeque<Input>,
     /// Entries with the mutations that they are owed, the most urgent last.
     turns: Vec<(CorpusId, usize)>,
-    /// The latest last.
-    sweeps: Vec<Sweep>,
-    /// The rules for which the start of a value has been swept.
-    begun: HashSet<Option<String>>,
+    climber: Climber,
+    /// Inputs that have reached new code through one op only.
+    unconfirmed: Vec<Input>,
 }
 
 /// An input that is kept.
@@ -46,15 +45,6 @@ pub(crate) struct Entry {
     pub is_saved: bool,
 }
 
-/// Each byte in turn at one place of a value. Code that has taken one byte often compares the next.
-struct Sweep {
-    parent: CorpusId,
-    valid: Arc<Valid>,
-    index: usize,
-    at: usize,
-    bytes: RangeInclusive<u8>,
-}
-
 impl Guide {
     pub fn new(seed: u64, seeds: Vec<Input>) -> Self {
         Self {
@@ -63,8 +53,8 @@ impl Guide {
             entries: Vec::new(),
             seeds: seeds.into(),
             turns: Vec::new(),
-            sweeps: Vec::new(),
-            begun: HashSet::new(),
+            climber: Climber::default(),
+            unconfirmed: Vec::new(),
         }
     }
 
@@ -78,27 +68,14 @@ impl Guide {
 
     pub fn next(&mut self, random: &mut Rng) -> Input {
         // The generator aims at faults that no edge leads to.
-        let chosen = match random.u8(..16) {
+        let chosen = match random.u8(..32) {
+            _ if !self.unconfirmed.is_empty() => self.unconfirmed.pop(),
             0..2 => None,
             _ if !self.seeds.is_empty() => self.seeds.pop_front(),
-            2..9 if !self.sweeps.is_empty() => self.swept(),
+            2..26 => self.climber.next().or_else(|| self.mutant(random)),
             _ => self.mutant(random),
         };
         chosen.unwrap_or_else(|| inputs::entropy(random))
-    }
-
-    fn swept(&mut self) -> Option<Input> {
-        let sweep = self.sweeps.last_mut()?;
-        let (index, byte) = (sweep.index, sweep.bytes.next()?);
-        let mut value = sweep.valid.values[index].clone();
-        value.resize(value.len().max(sweep.at + 1), 0);
-        value[sweep.at] = byte;
-        let input = Input {
-            source: Source::Value(sweep.valid.clone(), Edit { index, value }),
-            parent: Some(sweep.parent),
-        };
-        self.sweeps.pop_if(|sweep| sweep.bytes.is_empty());
-        Some(input)
     }
 
     fn mutant(&mut self, random: &mut Rng) -> Option<Input> {
@@ -114,10 +91,10 @@ impl Guide {
             (0..5, Some(valid), ..) => {
                 let index = random.usize(..valid.values.len());
                 let donor = random.choice(&self.entries)?.valid.as_ref();
-                let other = random.choice(&donor.unwrap_or(valid).values)?;
-                let old = &valid.values[index];
-                let value = self.mutations.value(state, random, old, other);
-                Source::Value(valid.clone(), Edit { index, value })
+                let (_, other) = random.choice(&donor.unwrap_or(valid).values)?;
+                let (_, old) = &valid.values[index];
+                let values = vec![self.mutations.value(state, random, old, other)];
+                Source::Value(valid.clone(), Edit { index, values })
             }
             (0 | 1 | 7, _, _, Some(entropy)) | (_, _, None, Some(entropy)) => {
                 Source::Entropy(self.mutations.entropy(state, random, entropy))
@@ -127,17 +104,30 @@ impl Guide {
                 Source::Bytes(entry.case.clone(), bytes)
             }
         };
+        // Only a case that is read can go through one op alone.
+        let purpose = match source {
+            Source::Entropy(_) => Purpose::Explore,
+            _ => Purpose::Mutate,
+        };
         let parent = Some(id);
-        Some(Input { source, parent })
+        Some(Input {
+            source,
+            parent,
+            purpose,
+        })
     }
 
     /// Keeps an input that did something new, or the same as its parent in fewer bytes.
-    pub fn learn(&mut self, maker: &Maker<'_>, input: &Input, trial: &Trial) {
+    pub fn learn(&mut self, maker: &Maker<'_>, input: &Input, trial: Option<&Trial>) {
+        self.climber.note_probe(input, trial);
+        let Some(trial) = trial else { return };
         self.coverage.observe(&trial.case, &trial.hits);
         // Mutations of a failure would mostly be that failure again.
-        if !matches!(trial.verdict.outcome, Outcome::Pass | Outcome::Warn) {
+        let has_passed = matches!(trial.verdict.outcome, Outcome::Pass | Outcome::Warn);
+        if !has_passed || input.purpose == Purpose::Confirm {
             return;
         }
+        self.climber.learn(maker, input, trial);
         let is_novel = self.coverage.is_novel();
         let repeats = |id: &CorpusId| self.coverage.repeats(&self.entries[id.0].novelty);
         let repeated = input.parent.filter(repeats);
@@ -181,54 +171,18 @@ impl Guide {
     }
 
     fn follow_up(&mut self, id: CorpusId, entry: &Entry, input: &Input) {
-        let has_new_edge = entry.novelty.has_new_edge;
-        if has_new_edge && self.seeds.is_empty() && entry.size <= LONGEST {
+        if entry.novelty.has_new_edge && self.seeds.is_empty() && entry.size <= LONGEST {
             self.turns.push((id, FIRST_TURN));
         }
-        // No edge leads to the first byte of a prefix, so each kind of value has that one swept.
-        if let Some(valid) = &entry.valid
-            && self.begun.insert(entry.case.rules.first().cloned())
+        if let Some(bytes) = entry
+            .bytes
+            .clone()
+            .filter(|_| input.purpose != Purpose::Explore)
         {
-            let sweep = Sweep {
-                parent: id,
-                valid: valid.clone(),
-                index: 0,
-                at: 0,
-                bytes: kin(valid.values[0].first()),
-            };
-            self.sweeps.insert(0, sweep);
-        }
-        let (Source::Value(before, Edit { index, value }), Some(valid)) =
-            (&input.source, &entry.valid)
-        else {
-            return;
-        };
-        let old = &before.values[*index];
-        // A longer value takes every loop more often, which says nothing of its bytes.
-        if valid.values.get(*index) != Some(value) || !has_new_edge && old.len() != value.len() {
-            return;
-        }
-        let changed = old
-            .iter()
-            .zip(value)
-            .take_while(|(old, new)| old == new)
-            .count();
-        let mut sweep = |at: usize| {
-            self.sweeps.push(Sweep {
-                parent: id,
-                valid: valid.clone(),
-                index: *index,
-                at,
-                bytes: kin(value.get(at)),
-            });
-        };
-        if has_new_edge && changed > 0 {
-            sweep(if old.len() == value.len() {
-                changed - 1
-            } else {
-                0
+            self.unconfirmed.push(Input {
+                purpose: Purpose::Confirm,
+                ..Source::Bytes(entry.case.clone(), bytes).into()
             });
         }
-        sweep(value.len().min(changed + 1));
     }
 }

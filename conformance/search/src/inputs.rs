@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use libafl::corpus::CorpusId;
 use wireproof_core::Suite;
-use wireproof_core::fuzz::{Options, Unstructured};
+use wireproof_core::fuzz::{Options, Unstructured, ValueKind};
 use wireproof_vectors::Case;
 
 /// Longer bytes are not mutated: they cost the time of many short ones.
@@ -16,6 +16,22 @@ pub(crate) struct Input {
     pub source: Source,
     /// The entry of the corpus that it is a mutation of.
     pub parent: Option<CorpusId>,
+    pub purpose: Purpose,
+}
+
+/// Why an input is tried.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// A stored or a generated case, which goes through every op.
+    Explore,
+    /// A mutation. Like the next two, it goes through one op.
+    Mutate,
+    /// One of all the bytes at some place of a value.
+    Sweep,
+    /// To see which edges depend on a byte of the value with this number.
+    Probe { number: usize, at: usize },
+    /// To put through every op what has reached new code through one.
+    Confirm,
 }
 
 #[derive(Clone)]
@@ -32,20 +48,24 @@ pub(crate) enum Source {
 pub(crate) struct Valid {
     pub case: Arc<Case>,
     pub bytes: Vec<u8>,
-    pub values: Vec<Vec<u8>>,
+    pub values: Vec<(ValueKind, Vec<u8>)>,
 }
 
 #[derive(Clone)]
 pub(crate) struct Edit {
     /// Which value.
     pub index: usize,
-    pub value: Vec<u8>,
+    /// What takes its place: the first of these that leaves the input valid, or for a mutation any.
+    pub values: Vec<Vec<u8>>,
 }
 
 impl From<Source> for Input {
     fn from(source: Source) -> Self {
-        let parent = None;
-        Self { source, parent }
+        Self {
+            source,
+            parent: None,
+            purpose: Purpose::Explore,
+        }
     }
 }
 
@@ -68,23 +88,34 @@ impl Maker<'_> {
             Source::Entropy(entropy) => Some(self.generate(entropy)),
             Source::Bytes(like, bytes) => self.suite.with_input(like, bytes),
             Source::Value(valid, edit) => {
-                let mut places = 0..;
-                let mut change = |value: &mut Vec<u8>| {
-                    if places.next() == Some(edit.index) {
-                        value.clone_from(&edit.value);
-                    }
-                };
-                let bytes = self.suite.rewrite(&valid.case, &valid.bytes, &mut change)?;
-                self.suite.with_input(&valid.case, &bytes)
+                let mut cases = edit
+                    .values
+                    .iter()
+                    .filter_map(|it| self.edited(valid, edit.index, it));
+                let is_climbing = matches!(input.purpose, Purpose::Sweep | Purpose::Probe { .. });
+                let is_valid = |case: &Case| case.body.codec().is_none_or(|it| !it.reject);
+                cases.find(|case| !is_climbing || is_valid(case))
             }
         }
+    }
+
+    fn edited(&self, valid: &Valid, index: usize, new: &Vec<u8>) -> Option<Case> {
+        let mut places = 0..;
+        let mut change = |_, value: &mut Vec<u8>| {
+            if places.next() == Some(index) {
+                value.clone_from(new);
+            }
+        };
+        let bytes = self.suite.rewrite(&valid.case, &valid.bytes, &mut change)?;
+        self.suite.with_input(&valid.case, &bytes)
     }
 
     /// The values of a case, if its bytes are valid and have any.
     pub(crate) fn valid(&self, case: &Arc<Case>, bytes: &[u8]) -> Option<Valid> {
         let mut values = Vec::new();
-        self.suite
-            .rewrite(case, bytes, &mut |value| values.push(value.clone()))?;
+        self.suite.rewrite(case, bytes, &mut |kind, value| {
+            values.push((kind, value.clone()))
+        })?;
         (!values.is_empty()).then(|| Valid {
             case: case.clone(),
             bytes: bytes.to_vec(),

@@ -6,6 +6,7 @@
 //! The search goes in rounds, and the failures of a round are shrunk after it. The order of the
 //! cases therefore depends on the seed and on the coverage, and not on which core is faster.
 
+mod climb;
 mod coverage;
 mod findings;
 mod folder;
@@ -189,7 +190,12 @@ impl<'a> Fuzzer<'a> {
             let batch = &self.pending.make_contiguous()[..count];
             for tried in self.workers.try_all(&self.maker, batch, &is_last) {
                 let input = self.pending.pop_front().expect("it was tried");
-                let Some(trial) = tried? else { continue };
+                let trial = tried?;
+                if let Some(guide) = &mut self.guide {
+                    guide.learn(&self.maker, &input, trial.as_ref());
+                    self.search.edges = Some(guide.edges());
+                }
+                let Some(trial) = trial else { continue };
                 let is_end = ends_round(&trial);
                 self.take_in(input, trial);
                 if is_end {
@@ -202,10 +208,6 @@ impl<'a> Fuzzer<'a> {
     }
 
     fn take_in(&mut self, input: Input, trial: Trial) {
-        if let Some(guide) = &mut self.guide {
-            guide.learn(&self.maker, &input, &trial);
-            self.search.edges = Some(guide.edges());
-        }
         let result = CaseResult::new(&trial.case, trial.verdict);
         self.count(&result);
         if kinds::is_wrong(&result.verdict) {

@@ -77,7 +77,7 @@ pub(crate) fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
 }
 
 /// The bytes that may well stand where this one does.
-pub(crate) fn kin(byte: Option<&u8>) -> std::ops::RangeInclusive<u8> {
+fn kin(byte: Option<&u8>) -> std::ops::RangeInclusive<u8> {
     match byte {
         Some(b' '..=b'~') | None => b' '..=b'~',
         Some(_) => 0..=u8::MAX,

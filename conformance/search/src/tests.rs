@@ -1,6 +1,6 @@
 use std::sync::{Arc, Mutex};
 
-use wireproof_core::fuzz::{Options, Unstructured, Watch};
+use wireproof_core::fuzz::{Change, Options, Unstructured, ValueKind, Watch};
 use wireproof_core::{Failure, Implementation, Judge, Library, Settings, Subject, Suite, Verdict};
 use wireproof_vectors::codec::CodecCase;
 use wireproof_vectors::{Body, Bytes, Class, Draft, Format, Level};
@@ -65,14 +65,9 @@ impl Suite for Bare {
         Some(generate(input))
     }
 
-    fn rewrite(
-        &self,
-        _: &Case,
-        input: &[u8],
-        change: &mut dyn FnMut(&mut Vec<u8>),
-    ) -> Option<Vec<u8>> {
+    fn rewrite(&self, _: &Case, input: &[u8], change: Change<'_>) -> Option<Vec<u8>> {
         let mut value = input.to_vec();
-        change(&mut value);
+        change(ValueKind::free(0), &mut value);
         Some(value)
     }
 

@@ -4,12 +4,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use wireproof_core::fuzz::{Hit, Watch};
-use wireproof_core::{CaseResult, Judge, Settings, Suite, Unusable, Verdict};
+use wireproof_core::{CaseResult, Judge, Outcome, Settings, Suite, Unusable, Verdict};
 use wireproof_runner::Program;
 use wireproof_runner::process::interrupt;
 use wireproof_vectors::Case;
 
-use crate::inputs::{Input, Maker};
+use crate::inputs::{Input, Maker, Purpose};
+use crate::kinds::is_wrong;
 use crate::shared_map::SharedMap;
 
 /// The running copies of a subject.
@@ -124,7 +125,7 @@ impl Workers {
             {
                 let tried = maker
                     .case(input)
-                    .map(|case| worker.try_one(case, is_guided));
+                    .map(|case| worker.try_one(case, input.purpose, is_guided));
                 let tried = tried.transpose();
                 if !tried.as_ref().is_ok_and(|trial| !is_last(trial.as_ref())) {
                     has_ended.store(true, Relaxed);
@@ -178,8 +179,22 @@ impl Worker {
         hits
     }
 
-    fn try_one(&mut self, case: Case, is_guided: bool) -> Result<Trial, Unusable> {
-        let verdict = self.judge.judge(&case)?;
+    fn try_one(
+        &mut self,
+        case: Case,
+        purpose: Purpose,
+        is_guided: bool,
+    ) -> Result<Trial, Unusable> {
+        let verdict = match purpose {
+            Purpose::Explore | Purpose::Confirm => self.judge.judge(&case)?,
+            _ => match self.judge.glance(&case)? {
+                // Shrinking and the saved case use every op, and the first to fail names the cause.
+                wrong if wrong.outcome == Outcome::Fail => Some(self.judge.judge(&case)?)
+                    .filter(is_wrong)
+                    .unwrap_or(wrong),
+                other => other,
+            },
+        };
         // The signal may have reached the subject too.
         if let Some(interrupt) = interrupt() {
             return Err(interrupt.into());

@@ -113,6 +113,34 @@ fn a_baseline_holds_for_other_seeds_and_hides_nothing_new() {
 }
 
 #[test]
+fn a_fault_that_shows_under_several_rules_is_one_finding_for_every_seed() {
+    let folder = Folder::new();
+    folder.build_selftest("jjson-c", "cc");
+    let fuzz = |options: &str| {
+        let words = format!(
+            "fuzz jjson --cases 1000 --json r.json {options} -- env FAULT=fraction-scale ./jjson-c"
+        );
+        folder.run(&Vec::from_iter(words.split(' ')))
+    };
+    for seed in 1..=3 {
+        fuzz(&format!("--seed {seed}")).expect(1, "1 new finding");
+        let found = "jjson/fuzz/fraction/read-a-wrong-value";
+        assert_eq!(ids(&folder.json("r.json")), [found]);
+    }
+    assert_eq!(
+        folder
+            .path("wireproof-findings")
+            .read_dir()
+            .unwrap()
+            .count(),
+        1
+    );
+    let included = folder.json("r.json")["findings"][0]["includes"][0].clone();
+    folder.write("known.txt", included.as_str().unwrap());
+    fuzz("--seed 3 --baseline known.txt").expect(0, "KNOWN");
+}
+
+#[test]
 fn judging_nothing_is_not_a_pass() {
     let folder = Folder::new();
     folder.write("adapter.sh", UNSUPPORTING);

@@ -30,6 +30,39 @@ def decode(data, request):
 OPS = {"decode": decode}
 "#;
 
+/// The same in JavaScript.
+const NODE: &str = r#"
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+
+const NAME = "planted", VERSION = "0", isRefusal = () => true;
+const reference = spawn(process.argv[2], ["adapter", "jjson"]);
+process.stdin.on("end", () => reference.stdin.end());
+
+function spoilt(text) {
+  if (text[0] === "q") {
+    if (text[1] === "7") {
+      if (text[2] === "!") return "";
+    }
+  }
+  return text;
+}
+
+const OPS = {
+  async decode(data, request) {
+    reference.stdin.write(JSON.stringify(request) + "\n");
+    let line = Buffer.alloc(0);
+    while (line.at(-1) !== 10) line = Buffer.concat([line, ...(await once(reference.stdout, "data"))]);
+    const { ok } = JSON.parse(line);
+    if (!ok) throw new Error("invalid");
+    for (const [name, cell] of Object.entries(ok.rows[0] ?? {})) {
+      if (typeof cell === "string") ok.rows[0][name] = spoilt(cell);
+    }
+    return ok;
+  },
+};
+"#;
+
 /// The blind search is given as many cases as the guided one needed.
 fn only_coverage_finds_it(folder: &Folder, subject: &[&str]) {
     let fuzz = |options: &[&str]| {
@@ -59,4 +92,20 @@ fn the_python_starter_guides_the_search() {
     let folder = Folder::new();
     starter_with(&folder, "python", "adapter.py", PYTHON);
     only_coverage_finds_it(&folder, &["python3", "adapter.py", WIREPROOF]);
+}
+
+#[test]
+#[ignore = "needs node"]
+fn the_node_starter_guides_the_search() {
+    let folder = Folder::new();
+    starter_with(&folder, "node", "adapter.mjs", NODE);
+    only_coverage_finds_it(&folder, &["node", "adapter.mjs", WIREPROOF]);
+}
+
+#[test]
+#[ignore = "needs afl-clang-fast"]
+fn afls_map_guides_the_search_from_behind_a_wrapper() {
+    let folder = Folder::new();
+    folder.build_selftest("jjson-c", "afl-clang-fast");
+    only_coverage_finds_it(&folder, &["env", "FAULT=encoded-word", "./jjson-c"]);
 }

@@ -39,6 +39,18 @@ impl Folder {
         serde_json::from_str(&self.read(name)).unwrap()
     }
 
+    /// Builds a subject of `conformance/selftest` under its own name, with this C compiler.
+    pub fn build_selftest(&self, name: &str, compiler: &str) {
+        let script = format!("{}/../selftest/{name}/build", env!("CARGO_MANIFEST_DIR"));
+        let mut build = Command::new(script);
+        let built = build
+            .arg(self.path(name))
+            .env("CC", compiler)
+            .output()
+            .unwrap();
+        assert!(built.status.success(), "{built:?}");
+    }
+
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(WIREPROOF);
         command

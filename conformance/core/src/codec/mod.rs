@@ -106,6 +106,7 @@ impl CodecJudge {
         &self,
         case: &Case,
         codec: &CodecCase,
+        ops: &[Op],
         turn: usize,
         implementation: &mut dyn Implementation,
     ) -> Result<Verdict, Stop> {
@@ -124,15 +125,13 @@ impl CodecJudge {
             members: Members::default(),
             ..Verdict::pass()
         };
-        let ops = Op::offered(implementation);
-        let mut absent = Op::ALL
-            .into_iter()
-            .filter(|op| !ops.contains(op) && op.suits(&codec));
-        if let Some(op) = absent.clone().find(|op| self.settings.requires(op.name())) {
+        let is_absent = |op: &Op| !implementation.offers(op.name()) && op.suits(&codec);
+        let absent = Vec::from_iter(Op::ALL.into_iter().filter(is_absent));
+        if let Some(op) = absent.iter().find(|op| self.settings.requires(op.name())) {
             return Err(Stop::required(&[capability::op(op.name())]));
         }
         let (mut lack, mut declined) = (None, None);
-        let plan = questions::plan(self.rules.as_ref(), &codec, &ops);
+        let plan = questions::plan(self.rules.as_ref(), &codec, ops);
         for ((member, mut asked), turn) in plan.zip(turn..) {
             if let Some(member) = member.as_ref().filter(|_| !self.settings.exhaustive) {
                 questions::spare(&mut asked, &codec, member, turn);
@@ -171,7 +170,7 @@ impl CodecJudge {
         match (declined, verdict.members.judged) {
             (Some(declined), _) => Err(declined),
             (None, 0) => Err(lack.unwrap_or_else(|| {
-                let wanted = absent.next().map(|op| capability::op(op.name()));
+                let wanted = absent.first().map(|op| capability::op(op.name()));
                 Stop::Lacks(Vec::from_iter(wanted))
             })),
             (None, _) => Ok(verdict),
@@ -307,15 +306,26 @@ impl Judge for CodecJudge {
         self.implementation().finish()
     }
 
+    fn glance(&self, case: &Case) -> Result<Verdict, Unusable> {
+        let glanced = case.body.codec().and_then(|codec| {
+            let implementation = &mut **self.implementation();
+            let fits = |op: &Op| implementation.offers(op.name()) && op.suits(codec);
+            let op = [Op::Recode, Op::Decode].into_iter().find(fits)?;
+            Some(self.judge_codec(case, codec, &[op], 0, implementation))
+        });
+        glanced.map_or_else(|| self.judge(case), |it| it.or_else(Stop::into_verdict))
+    }
+
     fn judge(&self, case: &Case) -> Result<Verdict, Unusable> {
         // A sweep stays with one process, since some of its members are about those before them.
         let (mut implementation, mut turn) = (self.implementation(), 0);
+        let ops = Op::offered(&**implementation);
         let mut plain = |case: &Case| {
             let Body::Codec(codec) = &case.body else {
                 return Ok(Verdict::skip("the case is for another format"));
             };
             turn += 1;
-            self.judge_codec(case, codec, turn - 1, &mut **implementation)
+            self.judge_codec(case, codec, &ops, turn - 1, &mut **implementation)
                 .or_else(Stop::into_verdict)
         };
         match Sweep::of(case) {

@@ -7,6 +7,7 @@ mod finding;
 mod probe;
 pub mod seeds;
 mod target;
+mod values;
 mod watch;
 
 use serde::{Deserialize, Serialize};
@@ -20,6 +21,7 @@ pub use choose::Choose;
 pub use finding::{finding, finding_id, names_findings};
 pub use probe::Probe;
 pub use target::Target;
+pub use values::{Change, ValueKind};
 pub use watch::{Hit, Watch};
 
 /// The environment variable that names the file in which a fuzz target keeps its [`Stats`].

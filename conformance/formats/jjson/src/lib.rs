@@ -10,7 +10,7 @@ mod sweeps;
 
 use arbitrary::Unstructured;
 use wireproof_core::diagnosis::{Features, Simpler};
-use wireproof_core::fuzz::{Options, Target};
+use wireproof_core::fuzz::{Change, Options, Target};
 use wireproof_core::sweep::Sweep;
 use wireproof_core::{Implementation, Judge, Library, Settings, Suite, Unusable, codec};
 use wireproof_vectors::codec::CodecCase;
@@ -46,12 +46,7 @@ impl Suite for JjsonSuite {
         Some(cases::with_input(input))
     }
 
-    fn rewrite(
-        &self,
-        _like: &Case,
-        input: &[u8],
-        change: &mut dyn FnMut(&mut Vec<u8>),
-    ) -> Option<Vec<u8>> {
+    fn rewrite(&self, _like: &Case, input: &[u8], change: Change<'_>) -> Option<Vec<u8>> {
         cases::rewrite(input, change)
     }
 

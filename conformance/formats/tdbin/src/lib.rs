@@ -13,7 +13,7 @@ pub mod tree;
 
 use arbitrary::Unstructured;
 use wireproof_core::diagnosis::{Features, Simpler};
-use wireproof_core::fuzz::{Options, OwnSchema, Target};
+use wireproof_core::fuzz::{Change, Options, OwnSchema, Target};
 use wireproof_core::sweep::Sweep;
 use wireproof_core::{Implementation, Judge, Library, Settings, Starter, Suite, Unusable, codec};
 use wireproof_vectors::codec::CodecCase;
@@ -54,12 +54,7 @@ impl Suite for TdbinSuite {
         cases::with_input(like, input)
     }
 
-    fn rewrite(
-        &self,
-        like: &Case,
-        input: &[u8],
-        change: &mut dyn FnMut(&mut Vec<u8>),
-    ) -> Option<Vec<u8>> {
+    fn rewrite(&self, like: &Case, input: &[u8], change: Change<'_>) -> Option<Vec<u8>> {
         cases::rewrite(like.body.codec()?, input, change)
     }
 

@@ -15,7 +15,7 @@ mod sweeps;
 
 use arbitrary::Unstructured;
 use wireproof_core::diagnosis::{Features, Simpler};
-use wireproof_core::fuzz::{Options, Target};
+use wireproof_core::fuzz::{Change, Options, Target};
 use wireproof_core::stress::Stress;
 use wireproof_core::sweep::Sweep;
 use wireproof_core::{Implementation, Judge, Library, Settings, Starter, Suite, Unusable};
@@ -79,12 +79,7 @@ impl Suite for TsvzSuite {
         modelled::with_input(like.body.own()?, input)
     }
 
-    fn rewrite(
-        &self,
-        like: &Case,
-        input: &[u8],
-        change: &mut dyn FnMut(&mut Vec<u8>),
-    ) -> Option<Vec<u8>> {
+    fn rewrite(&self, like: &Case, input: &[u8], change: Change<'_>) -> Option<Vec<u8>> {
         Some(modelled::rewrite(like.body.own()?, input, change))
     }
 

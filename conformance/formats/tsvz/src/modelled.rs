@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use wireproof_core::fuzz::{Change, ValueKind};
 use wireproof_vectors::{Body, Case, Class, Draft, Format};
 
 use crate::generators::{digests, replay};
@@ -50,11 +51,7 @@ pub(crate) fn with_input(like: &Scenario, log: &[u8]) -> Option<Case> {
 }
 
 /// A log with other keys and values. The key of a marker or a comment stays.
-pub(crate) fn rewrite(
-    like: &Scenario,
-    log: &[u8],
-    change: &mut dyn FnMut(&mut Vec<u8>),
-) -> Vec<u8> {
+pub(crate) fn rewrite(like: &Scenario, log: &[u8], change: Change<'_>) -> Vec<u8> {
     let dialect = Dialect::of(like.store(), like.draft);
     let mut out = Vec::new();
     for line in lines(log) {
@@ -63,7 +60,7 @@ pub(crate) fn rewrite(
             let old = dialect.decode(field);
             let mut new = old.clone();
             if index > 0 || !field.starts_with(b"#") {
-                change(&mut new);
+                change(ValueKind::free(u32::from(index > 0)), &mut new);
             }
             out.extend((index > 0).then_some(dialect.delimiter));
             out.extend(if new == old {
@@ -291,7 +288,7 @@ mod tests {
 
     #[test]
     fn a_changed_value_is_escaped_and_the_rest_stays() {
-        let mut change = |value: &mut Vec<u8>| value.extend((value == b"v").then_some(b'\t'));
+        let mut change = |_, value: &mut Vec<u8>| value.extend((value == b"v").then_some(b'\t'));
         let log = rewrite(&Scenario::default(), b"#v\nk<x>\tv\r\ntorn", &mut change);
         assert_eq!(log, b"#v\nk<x>\tv<sep>\r\ntorn");
     }

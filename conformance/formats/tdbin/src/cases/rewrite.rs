@@ -1,6 +1,7 @@
 //! A valid message with other strings, bytes and numbers in it.
 
 use arbitrary::Unstructured;
+use wireproof_core::fuzz::{Change, ValueKind};
 use wireproof_tdbin::Value;
 use wireproof_vectors::codec::CodecCase;
 
@@ -9,44 +10,47 @@ use super::subject::Subject;
 use super::{envelope, tree};
 use crate::model::Model;
 
-type Change<'a> = &'a mut dyn FnMut(&mut Vec<u8>);
-
 pub(crate) fn rewrite(like: &CodecCase, input: &[u8], change: Change<'_>) -> Option<Vec<u8>> {
     let subject = Subject::of(like).filter(|subject| subject.open.is_empty())?;
     let wire = like.wire.unwrap_or_default();
     let mut model = Model::with_room(ROOM);
     let mut messages = model.messages(subject.codec.types(), wire, input).ok()?;
-    messages.iter_mut().for_each(|it| each_leaf(it, change));
+    messages
+        .iter_mut()
+        .try_for_each(|it| each_leaf(it, change))?;
     let bodies = Vec::from_iter(messages.iter().map(|it| tree(&subject, it, false).write()));
     let (plainly, hashed) = (&mut Unstructured::new(&[]), !model.hash_at.is_empty());
     Some(envelope::wrap(plainly, wire, &bodies, hashed, None).bytes)
 }
 
-fn each_leaf(value: &mut Value, change: Change<'_>) {
+/// There is nothing if a string is no longer UTF-8.
+fn each_leaf(value: &mut Value, change: Change<'_>) -> Option<()> {
     match value {
-        Value::Int(number) | Value::DateTime(number) => {
-            *number = i64::from_le_bytes(fixed(number.to_le_bytes(), change));
-        }
-        Value::Float(ratio) => *ratio = f64::from_le_bytes(fixed(ratio.to_le_bytes(), change)),
-        Value::Uuid(bytes) => *bytes = fixed(*bytes, change),
-        Value::Bytes(bytes) => change(bytes),
+        Value::Int(number) => *number = i64::from_le_bytes(fixed(0, number.to_le_bytes(), change)),
+        Value::DateTime(time) => *time = i64::from_le_bytes(fixed(1, time.to_le_bytes(), change)),
+        Value::Float(ratio) => *ratio = f64::from_le_bytes(fixed(2, ratio.to_le_bytes(), change)),
+        Value::Uuid(bytes) => *bytes = fixed(3, *bytes, change),
+        Value::Bytes(bytes) => change(ValueKind::free(4), bytes),
         Value::String(text) => {
             let mut bytes = std::mem::take(text).into_bytes();
-            change(&mut bytes);
-            *text = String::from_utf8_lossy(&bytes).into_owned();
+            change(ValueKind::free(5), &mut bytes);
+            *text = String::from_utf8(bytes).ok()?;
         }
         Value::List(parts) | Value::Record(parts) | Value::Variant(_, parts) => {
-            parts.iter_mut().for_each(|part| each_leaf(part, change));
+            parts
+                .iter_mut()
+                .try_for_each(|part| each_leaf(part, change))?;
         }
-        Value::Option(Some(held)) => each_leaf(held, change),
+        Value::Option(Some(held)) => each_leaf(held, change)?,
         Value::Unit | Value::Bool(_) | Value::Decimal(_) | Value::Option(None) => {}
     }
+    Some(())
 }
 
 /// The changed bytes, cut or filled to their old length.
-fn fixed<const N: usize>(bytes: [u8; N], change: Change<'_>) -> [u8; N] {
+fn fixed<const N: usize>(kind: u32, bytes: [u8; N], change: Change<'_>) -> [u8; N] {
     let mut bytes = bytes.to_vec();
-    change(&mut bytes);
+    change(ValueKind::free(kind), &mut bytes);
     std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0))
 }
 
@@ -68,7 +72,7 @@ mod tests {
             codec.encode(&Value::Record(fields)).unwrap()
         };
         let mut change =
-            |value: &mut Vec<u8>| value.resize(if value == b"a" { 9 } else { 1 }, b'b');
+            |_, value: &mut Vec<u8>| value.resize(if value == b"a" { 9 } else { 1 }, b'b');
         assert_eq!(
             rewrite(&like, &body("a"), &mut change),
             Some(body("abbbbbbbb"))
