@@ -158,5 +158,7 @@ Error write_document(Codec *codec);
 // deep.c
 Error deep_schema(const Column *columns, size_t count);
 Error deep_value(Codec *codec, const Column *column, Span field, Span text, Cell *cell);
+void deep_list(Codec *codec, const Column *column, Cell *list);
+void deep_spelling(const Codec *codec, const Column *column, u8 *buffer, Span *text);
 
 #endif

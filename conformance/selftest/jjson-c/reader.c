@@ -133,7 +133,9 @@ Error read_document(Codec *codec, Span input) {
             if (column->type == LIST && !read_count_line(input.at, &at, frame->end, &size)) return "not a length";
             if (size > frame->end - at) return "a row is cut short";
             if (column->type == LIST) {
+                size_t list = codec->cells.count;
                 TRY(open_list(codec, column->size - 1, input.at, &at, at + size));
+                if (fault > FIRST_DEEP) deep_list(codec, column, codec->cells.at + list);
             } else {
                 TRY(read_field(codec, column, input.at + at));
                 at += size;

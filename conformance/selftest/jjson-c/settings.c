@@ -15,7 +15,7 @@ static void unknown(const char *variable, const char *name) {
 
 static Fault find_fault(const char *name) {
 #define NAME(name) [FAULT_##name] = #name,
-    static const char *const identifiers[] = {TUNED_FAULTS(NAME) DEEP_FAULTS(NAME)};
+    static const char *const identifiers[] = {TUNED_FAULTS(NAME) DEEP_FAULTS(NAME) DEEP_WRITER_FAULTS(NAME)};
     char wanted[64];
     snprintf(wanted, sizeof wanted, "%s", name);
     for (char *hyphen; (hyphen = strchr(wanted, '-'));) *hyphen = '_';

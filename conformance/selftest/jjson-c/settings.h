@@ -22,10 +22,20 @@
 #define DEEP_FAULTS(X) \
     X(encoded_word) X(emoji_selector) X(png_signature) X(der_length) X(reserved_name) X(weak_etag) \
     X(sentinel_integer) X(single_precision) X(railway_noon) X(dropped_fraction) X(old_zone) X(tail_tag) \
-    X(block_markers) X(nested_path) X(type_run) X(size_run)
+    X(block_markers) X(nested_path) X(type_run) X(size_run) X(trailing_entity) X(env_reference) \
+    X(link_local) X(epoch_millis) X(whole_yen) X(box_corners) X(shadow_column) X(spring_forward)
+
+#define DEEP_WRITER_FAULTS(X) X(url_login) X(card_number) X(repeating_sixth) X(negated_flag)
 
 #define ENUMERATE(name) FAULT_##name,
-typedef enum { NO_FAULT, TUNED_FAULTS(ENUMERATE) FIRST_DEEP, DEEP_FAULTS(ENUMERATE) } Fault;
+typedef enum {
+    NO_FAULT,
+    TUNED_FAULTS(ENUMERATE)
+    FIRST_DEEP,
+    DEEP_FAULTS(ENUMERATE)
+    FIRST_DEEP_WRITER,
+    DEEP_WRITER_FAULTS(ENUMERATE)
+} Fault;
 
 typedef struct {
     bool strict, lax, zeros, junk, plain_zero;

@@ -68,6 +68,7 @@ static Error put_field(Codec *codec, const Column *column, const Cell *cell) {
     default: text.size = format_moment(buffer, column->type, cell->moment);
     }
     if (text.size > column->size) return "a value is too long for its column";
+    if (fault > FIRST_DEEP_WRITER) deep_spelling(codec, column, buffer, &text);
     u8 *field = claim(codec, column->size);
     size_t spare = column->size - text.size;
     if (style.zeros && (column->type == 'i' || column->type == 'f')) {
