@@ -109,14 +109,21 @@ impl Climber {
             if is_new && changed == Some(index) {
                 let grafts = grafts(&valid, index, examples);
                 self.plan(grafts, Urgency::Now);
+                // The edge may stand for a length, or the next comparison look anywhere.
+                self.plan(lengths(valid.clone(), index), Urgency::Soon);
+                self.plan(everywhere(valid.clone(), index), Urgency::Later);
             }
             // No edge leads to the first byte of a comparison. One value may open that of another.
             if is_new_kind {
                 self.plan(sweep(valid.clone(), index, 0), Urgency::Soon);
-            } else if is_swept && is_new && changed != Some(index) {
+                self.plan(lengths(valid.clone(), index), Urgency::Soon);
+            } else if is_swept && !edges.is_empty() && (is_new || changed == Some(index)) {
                 self.plan(sweep(valid.clone(), index, 0), Urgency::Later);
             }
             if !edges.is_empty() && changed.is_none_or(|changed| changed == index) {
+                if changed.is_none() {
+                    self.plan(lengths(valid.clone(), index), Urgency::Later);
+                }
                 let urgency = match (changed, kind.alphabet) {
                     (Some(_), _) => Urgency::Now,
                     (None, Some(_)) => Urgency::Soon,
@@ -139,7 +146,9 @@ impl Climber {
         else {
             return;
         };
-        let probed = &mut self.probed[number];
+        let Some(probed) = self.probed.get_mut(number) else {
+            return;
+        };
         let is_unchanged = at == valid.values[*index].1.len();
         let mut has_dropped = false;
         for (edge, latest) in probed.edges.iter_mut().filter(|_| trial.is_some()) {
@@ -192,8 +201,7 @@ fn sweep(valid: Arc<Valid>, index: usize, at: usize) -> Job {
     let (ValueKind { alphabet, .. }, old) = valid.values[index].clone();
     let bytes = alphabet.map_or_else(|| Vec::from_iter(0..=u8::MAX), <[u8]>::to_vec);
     // That a byte has matched may show only if there is a next one to compare.
-    let filler = alphabet.map_or(b'a', |bytes| bytes[0]);
-    let longer = (at + 1 >= old.len()).then(|| [&old[..], &[filler; 4]].concat());
+    let longer = (at + 1 >= old.len()).then(|| [&old[..], &[filler(alphabet); 4]].concat());
     let olds = longer.into_iter().chain([old]);
     let pairs =
         olds.flat_map(move |old| bytes.clone().into_iter().map(move |it| (old.clone(), it)));
@@ -204,6 +212,24 @@ fn sweep(valid: Arc<Valid>, index: usize, at: usize) -> Job {
             None => values.extend(completed(&values[0][..=at])),
         }
         input(&valid, index, values, Purpose::Sweep)
+    }))
+}
+
+fn filler(alphabet: Option<&[u8]>) -> u8 {
+    alphabet.map_or(b'a', |bytes| bytes[0])
+}
+
+fn everywhere(valid: Arc<Valid>, index: usize) -> Job {
+    let places = 0..valid.values[index].1.len().min(MOST_BYTES / 2);
+    Box::new(places.flat_map(move |at| sweep(valid.clone(), index, at)))
+}
+
+/// The value cut or filled to each length.
+fn lengths(valid: Arc<Valid>, index: usize) -> Job {
+    Box::new((1..=MOST_BYTES).map(move |length| {
+        let (kind, mut value) = valid.values[index].clone();
+        value.resize(length, filler(kind.alphabet));
+        input(&valid, index, vec![value], Purpose::Sweep)
     }))
 }
 

@@ -59,12 +59,15 @@ impl Findings {
         // An entry of a baseline for a wrong answer must not excuse a crash.
         let mut groups: BTreeMap<_, Vec<&CaseResult>> = BTreeMap::new();
         for kind in kinds {
-            let key = (self.faults.get(&kind.id), kind.verdict.outcome);
+            let key = (
+                self.faults.get(&kind.id).ok_or(&kind.id),
+                kind.verdict.outcome,
+            );
             groups.entry(key).or_default().push(kind);
         }
         let before = std::mem::take(&mut self.results);
         for ((fault, _), kinds) in groups {
-            let mut new = joined(&kinds, fault.map(|(_, rule)| rule.as_str()));
+            let mut new = joined(&kinds, fault.ok().map(|(_, rule)| rule.as_str()));
             let is_same = |old: &&CaseResult| {
                 old.id == new.id && spelled(&found(old).case) == spelled(&found(&new).case)
             };
@@ -84,8 +87,10 @@ impl Findings {
         let failures = kinds.iter().map(|kind| (&*found(kind).case, kind.clone()));
         let passes = self.passes.iter().map(|(case, it)| (case, it.clone()));
         let (cases, mut results): (Vec<_>, Vec<_>) = failures.chain(passes).unzip();
-        let diagnoses = diagnose(suite, judge, &cases, &mut results, time);
+        let mut diagnoses = diagnose(suite, judge, &cases, &mut results, time);
         self.faults.clear();
+        // Each kind stands for many failures, so kinds that share nothing telling stay apart.
+        diagnoses.retain(|it| it.cases.len() == 1 || !it.features.is_empty());
         for (number, diagnosis) in diagnoses.into_iter().enumerate() {
             let members = diagnosis.cases.into_iter();
             self.faults

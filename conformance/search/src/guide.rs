@@ -19,6 +19,8 @@ use crate::workers::Trial;
 /// The mutations that an entry gets as soon as it has found an edge, and at each later turn.
 const FIRST_TURN: usize = 32;
 const TURN: usize = 8;
+/// It keeps a climb with little to do from starting again at once.
+const LEAST_LEAD: usize = 10_000;
 
 pub(crate) struct Guide {
     coverage: Coverage,
@@ -29,6 +31,8 @@ pub(crate) struct Guide {
     /// Entries with the mutations that they are owed, the most urgent last.
     turns: Vec<(CorpusId, usize)>,
     climber: Climber,
+    /// How many more turns climbing has had than it is due.
+    lead: usize,
     /// Inputs that have reached new code through one op only.
     unconfirmed: Vec<Input>,
 }
@@ -54,6 +58,7 @@ impl Guide {
             seeds: seeds.into(),
             turns: Vec::new(),
             climber: Climber::default(),
+            lead: LEAST_LEAD,
             unconfirmed: Vec::new(),
         }
     }
@@ -72,10 +77,30 @@ impl Guide {
             _ if !self.unconfirmed.is_empty() => self.unconfirmed.pop(),
             0..2 => None,
             _ if !self.seeds.is_empty() => self.seeds.pop_front(),
-            2..26 => self.climber.next().or_else(|| self.mutant(random)),
+            2..26 => self.climb(random),
             _ => self.mutant(random),
         };
         chosen.unwrap_or_else(|| inputs::entropy(random))
+    }
+
+    /// What a climb finds depends on the inputs that it starts from. So when one has ended, and
+    /// mutations have had half as many turns, another starts from the corpus in a new order.
+    fn climb(&mut self, random: &mut Rng) -> Option<Input> {
+        if let Some(input) = self.climber.next() {
+            self.lead += 1;
+            return Some(input);
+        }
+        self.lead = self.lead.saturating_sub(2);
+        if self.lead == 0 {
+            let base = |entry: &Entry| {
+                let valid = entry.valid.as_ref()?;
+                Some(Source::Bytes(valid.case.clone(), valid.bytes.clone()).into())
+            };
+            let mut bases = Vec::from_iter(self.entries.iter().filter_map(base));
+            random.shuffle(&mut bases);
+            (self.seeds, self.climber, self.lead) = (bases.into(), Climber::default(), LEAST_LEAD);
+        }
+        self.mutant(random)
     }
 
     fn mutant(&mut self, random: &mut Rng) -> Option<Input> {

@@ -47,12 +47,13 @@ impl Hold {
             if let Some(doubt) = hold.as_ref().ok().and_then(|hold| hold.doubt.clone()) {
                 return Err(Error::Refused(doubt));
             }
-            let (Ok(_), Some((guard, length))) = (&hold, &parts.spent_guard) else {
+            let (Ok(held), Some((guard, length))) = (&hold, &parts.spent_guard) else {
                 return hold;
             };
             // To other tools it is still the last part, and would hide the write.
             let locked = Locked::open(guard, Access::Exclusive, wait)?;
             if locked.stamp.length == *length {
+                mark::remove(&held.active()?.1.file);
                 std::fs::remove_file(guard).at(guard)?;
                 sync_folder(guard)?;
             }
@@ -124,15 +125,17 @@ impl Hold {
 
 /// Says so if the part has a guard that is not among the parts of this name.
 fn unseen_guard(parts: &Parts, part: &PartName, locked: &Locked) -> Option<String> {
-    let guard = mark::guard_of(&locked.file, locked.stamp.file.1, &part.path)?;
+    let places = mark::places(&locked.file, locked.stamp.file.1, &part.path)?;
+    let guard = places.iter().find(|place| place.exists())?;
     let file = |path| Stamp::at(path).map(|stamp| stamp.file);
     let spent = parts.spent_guard.iter().map(|(path, _)| path);
     let mut seen = parts.iter().map(|part| &part.path).chain(spent);
-    seen.all(|path| file(path) != file(&guard)).then(|| {
-        let (part, guard) = (part.path.display(), guard.display());
-        format!(
-            "a rewrite of {part} under another name is unfinished, and {guard} holds its rows; \
+    seen.all(|path| places.iter().all(|place| file(path) != file(place)))
+        .then(|| {
+            let (part, guard) = (part.path.display(), guard.display());
+            format!(
+                "a rewrite of {part} under another name is unfinished, and {guard} holds its rows; \
              scrub it under that name first"
-        )
-    })
+            )
+        })
 }

@@ -36,11 +36,9 @@ pub(super) fn remove(part: &File) {
     let _ = part.remove_xattr(NAME);
 }
 
-/// The guard that a part's note names, if it is still there or has moved along with `path`.
-pub(super) fn guard_of(part: &File, inode: u64, path: &Path) -> Option<PathBuf> {
+/// Where a part's note says that its guard is, and where that would be had it moved with `path`.
+pub(super) fn places(part: &File, inode: u64, path: &Path) -> Option<[PathBuf; 2]> {
     let note = part.get_xattr(NAME).ok()??;
     let guard = Path::new(OsStr::from_bytes(note.strip_prefix(&*prefix(inode))?));
-    [guard.to_owned(), path.with_file_name(guard.file_name()?)]
-        .into_iter()
-        .find(|guard| guard.exists())
+    Some([guard.to_owned(), path.with_file_name(guard.file_name()?)])
 }
