@@ -259,6 +259,17 @@ fn a_tool_without_a_handler_skips_the_class() {
 }
 
 #[test]
+fn a_handler_may_log_more_than_a_pipe_holds_while_its_client_waits() {
+    let script = r#"[ "$1" = serve ] && { (until [ -e "$TMPDIR/asked" ]; do sleep 0.01; done
+            head -c 300000 /dev/zero >&2; touch "$TMPDIR/logged") & }
+        [ "$1" = read ] && [ -e "$2.serve" ] && { touch "$TMPDIR/asked"
+            until [ -e "$TMPDIR/logged" ]; do sleep 0.01; done; }"#;
+    run(script, "warns", &["--timeout", "20"])
+        .0
+        .expect(0, "1 passed");
+}
+
+#[test]
 fn a_handler_that_misses_outside_writes_is_caught() {
     let script = r#"[ "$1" = serve ] && {
         touch "$2"; cp "$2" copy.tsvz; ln -s copy.tsvz.serve "$2.serve"; exec "$W" tsvz serve copy.tsvz; }"#;

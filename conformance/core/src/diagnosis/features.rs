@@ -15,10 +15,6 @@ const MOST_MODELLED: usize = 1 << 16;
 /// Marks the feature of being a case about some rule.
 const ABOUT: &str = "about ";
 
-/// The feature of a case that only a refusal passes.
-pub(super) const INVALID: &str = "an invalid input";
-pub(super) const VALID: &str = "a valid input";
-
 /// The features of a case, each with the rule that governs it.
 #[derive(Clone, Debug, Default)]
 pub struct Features {
@@ -92,7 +88,8 @@ impl Features {
         if let Some(codec) = case.body.codec() {
             let bytes = codec.input.as_ref().or(codec.value.as_ref());
             features.size = bytes.map_or(0, |bytes| bytes.to_vec().len());
-            features.add(if codec.reject { INVALID } else { VALID }, "");
+            features.add_if(codec.reject, "an invalid input", "");
+            features.add_if(!codec.reject, "a valid input", "");
             features.add_if(codec.input.is_none(), "a value to write", "");
         }
         features

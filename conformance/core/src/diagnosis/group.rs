@@ -7,7 +7,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::features::{Features, INVALID, VALID};
+use super::features::Features;
 use super::shrink::Witness;
 use crate::Outcome;
 
@@ -15,7 +15,7 @@ use crate::Outcome;
 const FAULT: f64 = 7.0;
 /// The price of one fault showing in two ways.
 const OTHER_SYMPTOM: f64 = 2.0;
-/// What two groups under one rule are forgiven on joining, unless only one is of invalid inputs.
+/// What two groups with one rule and a common symptom are forgiven on joining.
 const SAME_RULE: f64 = 12.0;
 /// With fewer passing cases, it says nothing that none of them has some feature.
 const LEAST_EVIDENCE: usize = 50;
@@ -139,12 +139,9 @@ impl<'a> Group<'a> {
         let common = self.common.names().filter(|name| other.common.has(name));
         let failed = self.members.len() + other.members.len();
         let saved = FAULT + self.cost + other.cost - surprise(failed, evidence.passes_with(common));
-        let is_akin = !self.rule.is_empty()
-            && self.rule == other.rule
-            && !(self.common.has(INVALID) && other.common.has(VALID))
-            && !(self.common.has(VALID) && other.common.has(INVALID));
         let differs = self.symptoms.is_disjoint(&other.symptoms);
         let differences = f64::from(differs) + f64::from(self.only_warns() != other.only_warns());
+        let is_akin = !self.rule.is_empty() && self.rule == other.rule && !differs;
         saved + f64::from(is_akin) * SAME_RULE - differences * OTHER_SYMPTOM
     }
 

@@ -97,7 +97,8 @@ impl Suite for TsvzSuite {
     }
 
     fn features(&self, case: &Case) -> Option<Features> {
-        case.body.own().map(diagnosis::features)
+        let trial = || case.body.own().map(diagnosis::trial_features);
+        case.body.own().map(diagnosis::features).or_else(trial)
     }
 
     fn simpler<'a>(&self, case: &'a Case) -> Option<Simpler<'a>> {

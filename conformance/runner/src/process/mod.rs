@@ -195,6 +195,13 @@ impl Process {
             .transpose()
     }
 
+    /// Takes in what it has logged, so that it is not held up while nothing waits for it.
+    pub fn relieve(&mut self) {
+        if self.check_output().is_ok() {
+            self.pipes.pump(Duration::ZERO);
+        }
+    }
+
     /// Takes the standard output that has come so far.
     pub fn take_stdout(&mut self) -> Vec<u8> {
         self.pipes.take_output()

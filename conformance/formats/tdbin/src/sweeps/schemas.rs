@@ -297,7 +297,7 @@ pub fn history(_: Reach) -> Vec<Pack> {
 pub fn large_manifests(_: Reach) -> Vec<Pack> {
     type Source = fn(usize, &dyn Fn(usize) -> &'static str) -> String;
     let forms: [(&str, &[usize], Source); 3] = [
-        ("fields", &[9, 70, 300, 5000], |count, ty| {
+        ("fields", &[9, 70, 600], |count, ty| {
             let fields = String::from_iter((0..count).map(|at| format!("f{at}: {}\n", ty(at))));
             format!("type T {{\n{fields}}}\n")
         }),

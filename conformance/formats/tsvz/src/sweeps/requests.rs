@@ -50,7 +50,8 @@ pub(super) fn sizes(reach: Reach) -> Vec<Pack> {
     }
     let tokens = ["<sep>", "<LF>", "<lt>", "€"].into_iter();
     let tokens = tokens.flat_map(|token| lanes::placed(token, reach).step_by(2));
-    lines.extend(tokens.map(|(label, text)| (label, format!("{text}\t{text}\n"))));
+    // What a key that ends in white space names is open.
+    lines.extend(tokens.map(|(label, text)| (label, format!("{text}k\t{text}\n"))));
 
     let singly = Pack::of(lines, |lines| {
         let exchange = |(_, line): &(String, String)| {

@@ -16,6 +16,7 @@ mod connection;
 pub(crate) mod decoy;
 pub(crate) mod inspect;
 pub(crate) mod race;
+mod relief;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -24,6 +25,8 @@ use std::time::{Duration, Instant};
 use wireproof_core::{Failure, Outcome, visible};
 
 pub use connection::{Connection, request_line};
+
+use relief::Relief;
 
 use super::disk::Folder;
 use super::tool::{Output, Tool};
@@ -38,7 +41,8 @@ const POINTER_HEADER: &[u8] = b"tsvz-handler\t1\n";
 
 /// A running handler. Dropping it kills it.
 pub struct Handler {
-    /// Connections keep its streams moving while they wait.
+    /// It comes first, so that it has let go of the process when that is dropped.
+    _relief: Relief,
     process: Arc<Mutex<Process>>,
     pointer: PathBuf,
     socket: PathBuf,
@@ -67,8 +71,10 @@ impl Handler {
             }
             match listening_socket(&pointer, folder) {
                 Ok(socket) => {
+                    let process = Arc::new(Mutex::new(process));
                     return Ok(Ok(Self {
-                        process: Arc::new(Mutex::new(process)),
+                        _relief: Relief::of(process.clone()),
+                        process,
                         pointer,
                         socket,
                         limits,
