@@ -51,8 +51,8 @@ def run(subject: str, program: Path, options: list[str], **switches: str) -> Jso
     return dict(json.loads(report.read_text()))
 
 
-def failures(report: Json) -> list[str]:
-    return [result["id"] for result in report["results"] if result["outcome"] in FAILURES]
+def failures(report: Json, outcomes: tuple[str, ...] = FAILURES) -> list[str]:
+    return [result["id"] for result in report["results"] if result["outcome"] in outcomes]
 
 
 def check_styles(subject: str, program: Path, styles: list[str], options: list[str]) -> bool:
@@ -67,9 +67,13 @@ def check_styles(subject: str, program: Path, styles: list[str], options: list[s
 def count_faults(subject: str, program: Path, faults: list[Json], options: list[str]) -> bool:
     caught: Counter[int] = Counter()
     for fault in faults:
-        failed = failures(run(subject, program, ["--fail-fast", *options], FAULT=fault["name"]))
-        caught[fault["round"]] += bool(failed)
-        print(f"{'caught' if failed else 'MISSED':7} {fault['name']:36}", *failed[:1], flush=True)
+        report = run(subject, program, ["--fail-fast", *options], FAULT=fault["name"])
+        failed, warned = failures(report), failures(report, ("warn",))
+        # Some faults of durability break only a SHOULD, for which a warning is the verdict.
+        is_caught = bool(failed or warned and fault["kind"] == "durability")
+        caught[fault["round"]] += is_caught
+        verdict = "caught" if failed else "warned" if warned else "MISSED"
+        print(f"{verdict:7} {fault['name']:36}", *(failed or warned)[:1], flush=True)
     for number, planted in sorted(Counter(fault["round"] for fault in faults).items()):
         print(f"{subject}, round {number}: {caught[number]} of {planted} faults caught")
     return caught.total() == len(faults)

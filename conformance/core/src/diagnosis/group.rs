@@ -136,13 +136,19 @@ impl<'a> Group<'a> {
     }
 
     fn gain(&self, other: &Self, evidence: &Evidence) -> f64 {
+        let has_its_rule = !self.rule.is_empty() && self.rule == other.rule;
+        // A missed SHOULD must not take the blame for a broken MUST.
+        if self.only_warns() != other.only_warns() && !has_its_rule {
+            return f64::NEG_INFINITY;
+        }
         let common = self.common.names().filter(|name| other.common.has(name));
         let failed = self.members.len() + other.members.len();
         let saved = FAULT + self.cost + other.cost - surprise(failed, evidence.passes_with(common));
         let differs = self.symptoms.is_disjoint(&other.symptoms);
-        let differences = f64::from(differs) + f64::from(self.only_warns() != other.only_warns());
-        let is_akin = !self.rule.is_empty() && self.rule == other.rule && !differs;
-        saved + f64::from(is_akin) * SAME_RULE - differences * OTHER_SYMPTOM
+        match differs {
+            true => saved - OTHER_SYMPTOM,
+            false => saved + f64::from(has_its_rule) * SAME_RULE,
+        }
     }
 
     fn only_warns(&self) -> bool {
