@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use rustix::process::Signal;
-use wireproof_core::Stop;
+use wireproof_core::{Failure, Outcome, Stop};
 use wireproof_runner::process::{Halt, Process};
 use wireproof_runner::watch::{Kind, Record, Steering, Watch};
 
@@ -153,6 +153,25 @@ impl Stage {
         Ok(())
     }
 
+    /// A handler may tell of a failed `stop` by ending. One that stays owes the client a status.
+    fn await_end(&self) -> Result<(), Stop> {
+        let Some(handler) = &self.handler else {
+            return Ok(());
+        };
+        match handler.connect().and_then(|mut it| it.ask(b"len\n")) {
+            Ok(response) if !response.closed => Err(Failure::new(
+                "neither answered `stop` nor ended",
+                "the connection was closed with no status, and the handler goes on",
+            )
+            .into()),
+            Err(hang @ Stop::Wrong(Outcome::Timeout, _)) => Err(hang),
+            _ => match handler.process().finish() {
+                Ok(_) | Err(Halt::Signal(_)) => Ok(()),
+                Err(halt) => Err(halt.into()),
+            },
+        }
+    }
+
     pub fn into_run(self, ended: Result<(), Stop>) -> Result<Run, Stop> {
         let mut halt = match ended {
             Err(stop @ (Stop::Skip(_) | Stop::Unusable(_))) => return Err(stop),
@@ -243,7 +262,10 @@ impl Bench<'_> {
             let (index, pending) = self.begin(stage, operation)?;
             stage.finish(index, pending)?;
             if stage.answers[index].status().is_none() {
-                break;
+                return match operation.stops() {
+                    true => stage.await_end(),
+                    false => Ok(()),
+                };
             }
             // What `stop` does with a write that is still in memory is the very thing to see.
             let next = self.operations.get(index + 1);
