@@ -97,8 +97,7 @@ impl Suite for TsvzSuite {
     }
 
     fn features(&self, case: &Case) -> Option<Features> {
-        let trial = || case.body.own().map(diagnosis::trial_features);
-        case.body.own().map(diagnosis::features).or_else(trial)
+        case.body.own().map(diagnosis::features)
     }
 
     fn simpler<'a>(&self, case: &'a Case) -> Option<Simpler<'a>> {

@@ -4,7 +4,7 @@ use wireproof_core::diagnosis::Features;
 use wireproof_vectors::Bytes;
 
 use crate::record::{Dialect, committed, is_strict, lines, marker_name};
-use crate::scenario::{Codec, File, Member, Method, Scenario, Step, Trial};
+use crate::scenario::{Codec, File, Member, Scenario, Step};
 
 pub(crate) fn features(scenario: &Scenario) -> Features {
     let mut features = Features::default();
@@ -34,30 +34,6 @@ pub(crate) fn features(scenario: &Scenario) -> Features {
     let closing = scenario.closing_read();
     for step in scenario.steps.iter().chain(&closing) {
         self::step(step, delimiter, &mut features);
-    }
-    features
-}
-
-pub(crate) fn trial_features(trial: &Trial) -> Features {
-    let mut features = Features::default();
-    let method = match trial.trial {
-        Method::FailingCalls => "a failed call",
-        Method::PowerLoss => "a power cut",
-        Method::Interleavings => "a rival",
-        Method::WholeRecords => "a watched append",
-        Method::OtherUsers => "another user",
-    };
-    features.add(method, "");
-    features.add_if(trial.served, "a handler", "");
-    features.add_if(trial.log.is_none(), "a new store", "");
-    for calls in &trial.calls {
-        features.add(format!("a failed {calls:?}").to_lowercase(), "");
-    }
-    for words in &trial.run {
-        let words = String::from_utf8_lossy(&words.to_vec()).into_owned();
-        let mut words = words.split_whitespace();
-        let operation = words.find(|word| !word.starts_with('-'));
-        features.add(format!("`{}`", operation.unwrap_or_default()), "");
     }
     features
 }

@@ -9,7 +9,7 @@ use wireproof_vectors::Body;
 
 use crate::modelled;
 use crate::scenario::{Expect, Scenario};
-pub(crate) use features::{features, trial_features};
+pub(crate) use features::features;
 
 /// The log alone, less some lines; or the first steps alone, whose expectations still hold.
 pub(crate) fn simpler(scenario: &Scenario) -> Simpler<'_> {
