@@ -15,6 +15,8 @@ const MOST_MODELLED: usize = 1 << 16;
 /// Marks the feature of being a case about some rule.
 const ABOUT: &str = "about ";
 
+pub(super) const VALID: &str = "a valid input";
+
 /// The features of a case, each with the rule that governs it.
 #[derive(Clone, Debug, Default)]
 pub struct Features {
@@ -89,7 +91,7 @@ impl Features {
             let bytes = codec.input.as_ref().or(codec.value.as_ref());
             features.size = bytes.map_or(0, |bytes| bytes.to_vec().len());
             features.add_if(codec.reject, "an invalid input", "");
-            features.add_if(!codec.reject, "a valid input", "");
+            features.add_if(!codec.reject, VALID, "");
             features.add_if(codec.input.is_none(), "a value to write", "");
         }
         features

@@ -7,7 +7,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::features::Features;
+use super::features::{Features, VALID};
 use super::shrink::Witness;
 use crate::Outcome;
 
@@ -15,7 +15,8 @@ use crate::Outcome;
 const FAULT: f64 = 7.0;
 /// The price of one fault showing in two ways.
 const OTHER_SYMPTOM: f64 = 2.0;
-/// What two groups with one rule and a common symptom are forgiven on joining.
+/// What two groups with one rule are forgiven on joining, if they have a symptom in common or are
+/// both of valid inputs.
 const SAME_RULE: f64 = 12.0;
 /// With fewer passing cases, it says nothing that none of them has some feature.
 const LEAST_EVIDENCE: usize = 50;
@@ -145,10 +146,10 @@ impl<'a> Group<'a> {
         let failed = self.members.len() + other.members.len();
         let saved = FAULT + self.cost + other.cost - surprise(failed, evidence.passes_with(common));
         let differs = self.symptoms.is_disjoint(&other.symptoms);
-        match differs {
-            true => saved - OTHER_SYMPTOM,
-            false => saved + f64::from(has_its_rule) * SAME_RULE,
-        }
+        // One routine often serves both the reading and the writing of a value.
+        let are_valid = self.common.has(VALID) && other.common.has(VALID);
+        let is_akin = has_its_rule && (!differs || are_valid);
+        saved + f64::from(is_akin) * SAME_RULE - f64::from(differs) * OTHER_SYMPTOM
     }
 
     fn only_warns(&self) -> bool {
