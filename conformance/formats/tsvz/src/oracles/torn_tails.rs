@@ -62,8 +62,11 @@ pub(super) fn check(input: &[u8], probe: &mut Probe) {
     );
     let (status, _) = on_disk.command(&[&b"set"[..], &new_row[0], &new_row[1]], b"");
     // The revised draft forbids mending a member, so a writer can only refuse where a new one would not be found.
-    let appended = if status == 1 && !is_plain && on_disk.draft == wireproof_vectors::Draft::Revised
-    {
+    let is_unmendable = !is_plain && on_disk.draft == wireproof_vectors::Draft::Revised;
+    // A torn record with a CR in it looks like lines that end in CR alone, which are not cut off.
+    let mut pairs = text[committed(&text[..least]).len()..most].windows(2);
+    let may_be_lines = pairs.any(|pair| pair[0] == b'\r' && pair[1] != b'\n');
+    let appended = if status == 1 && (is_unmendable || may_be_lines) {
         Vec::new()
     } else {
         assert_eq!(status, 0, "an append failed on {story:?}, cut to {kept}");
