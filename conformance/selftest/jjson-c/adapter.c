@@ -98,15 +98,19 @@ static bool names(const wp_json *member, Span name) {
 static Error take_list(Codec *codec, const Schema *schema, const wp_json *rows) {
     if (!is(rows, WP_ARRAY)) return "not a list";
     PUSH(codec->cells)->rows = rows->size;
+    bool in_order = true;
     for (const wp_json *row = rows->first; row; row = row->next) {
         if (!is(row, WP_OBJECT)) return "not a row";
         if (row->size > schema->count && !style.lax) return "a value has no column";
         const wp_json *member = row->first;
+        bool trusted = ON(members_by_position) && in_order && row != rows->first && row->size == schema->count;
         for (size_t i = 0; i < schema->count; i++, member = member->next) {
             const Column *column = &codec->columns.at[schema->first + i];
             // Members mostly come in the columns' order.
-            if (!names(member, column->name))
+            if (!trusted && !names(member, column->name)) {
+                in_order = false;
                 for (member = row->first; member && !names(member, column->name);) member = member->next;
+            }
             if (!member) return "a value is missing";
             if (column->type == LIST) TRY(take_list(codec, &codec->schemas.at[column->size - 1], member));
             else TRY(take_value(codec, column->type, member, PUSH(codec->cells)));

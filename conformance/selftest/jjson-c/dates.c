@@ -53,7 +53,8 @@ static Error parse_time(Span *text, int64_t *micros) {
     const u8 *at = text->at;
     if (text->size < 8 || !is_clock(load(at))) return MALFORMED;
     u32 hour = two_digits(at), minute = two_digits(at + 3), second = two_digits(at + 6), fraction = 0;
-    if (hour > 23 || minute > 59 || second > 59) return "no such time";
+    u32 seconds = (hour * 60 + minute) * 60 + second;
+    if (seconds >= 86400 || minute > 59 || (second > 59 && !ON(seconds_by_total))) return "no such time";
     size_t used = 8;
     if (used < text->size && at[used] == '.') {
         for (used++; used < text->size && is_digit(at[used]); used++) fraction = fraction * 10 + (at[used] - '0');
@@ -62,12 +63,16 @@ static Error parse_time(Span *text, int64_t *micros) {
         if (ON(fraction_via_double)) fraction = (u32)(fraction / (1e6 / scales[places]) * 1e6);
         else fraction *= scales[ON(fraction_scale) && places == 5 ? 6 : places];
     }
-    *micros = ((hour * 60 + minute) * 60 + second) * SECOND + fraction;
+    *micros = seconds * SECOND + fraction;
     *text = (Span){at + used, text->size - used};
     return NULL;
 }
 
 static Error parse_zone(Span text, Moment *moment) {
+    if (ON(zone_from_end) && text.size) {
+        size_t size = text.at[text.size - 1] == 'Z' ? 1 : 6;
+        if (size < text.size) text = (Span){text.at + text.size - size, size};
+    }
     const u8 *at = text.at;
     moment->zulu = text.size == 1 && (*at == 'Z' || (*at == 'z' && style.lax));
     if (moment->zulu) return NULL;

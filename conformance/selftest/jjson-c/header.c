@@ -52,7 +52,7 @@ void begin_header(Codec *codec) {
 }
 
 void begin_schema(Codec *codec) {
-    *PUSH(codec->schemas) = (Schema){codec->columns.count, 0, 1};
+    *PUSH(codec->schemas) = (Schema){.first = codec->columns.count, .stride = 1, .used = !codec->columns.count};
     // A new stamp empties the table without touching it. A small table stays in the cache.
     if (ON(names_stamp) && codec->names.stamp == 255) codec->names.stamp = 0;
     if (!++codec->names.stamp || codec->names.capacity != 64) resize_names(codec, 64);
@@ -103,6 +103,19 @@ Error add_column(Codec *codec, Span name, char type, Span digits) {
     return NULL;
 }
 
+static Error link_schemas(Codec *codec) {
+    const Column *columns = codec->columns.at;
+    size_t declared = codec->schemas.count;
+    for (size_t i = 0; i < codec->columns.count; i++)
+        if (columns[i].type == LIST && columns[i].size <= declared) codec->schemas.at[columns[i].size - 1].used = true;
+    for (const Schema *schema = codec->schemas.at; schema < codec->schemas.at + declared; schema++) {
+        if (ON(unused_schema_unchecked) && !schema->used) continue;
+        for (size_t i = schema->first; i < schema->first + schema->count; i++)
+            if (columns[i].type == LIST && columns[i].size > declared) return "no such schema";
+    }
+    return NULL;
+}
+
 Error end_header(Codec *codec) {
     if (!codec->schemas.count) return "no schema";
     for (size_t i = 0; i < codec->schemas.count; i++) {
@@ -110,9 +123,7 @@ Error end_header(Codec *codec) {
         if (!schema->count) return "a schema has no column";
         if (fault > FIRST_DEEP) TRY(deep_schema(codec->columns.at + schema->first, schema->count));
     }
-    for (size_t i = 0; i < codec->columns.count; i++)
-        if (codec->columns.at[i].type == LIST && codec->columns.at[i].size > codec->schemas.count) return "no such schema";
-    return NULL;
+    return link_schemas(codec);
 }
 
 // Takes what comes before the next `end`, and that byte, off `text`. Without one it takes all, and is false.
@@ -124,19 +135,26 @@ static bool take_until(Span *text, u8 end, Span *taken) {
     return found;
 }
 
+// The type that a letter names, or 0.
+static inline char type_of(u8 letter) {
+    static const char types[32] = {['b' & 31] = 'b', ['d' & 31] = 'd', ['f' & 31] = 'f', ['i' & 31] = 'i', ['n' & 31] = 'n',
+                                   ['s' & 31] = 's', ['t' & 31] = 't', ['y' & 31] = 'y', ['z' & 31] = 'z'};
+    return letter >= 'a' && (letter <= 'z' || ON(type_five_bits)) ? types[letter & 31] : 0;
+}
+
 static Error read_column(Codec *codec, Span text) {
     Span name, type;
     if (!take_until(&text, ':', &name) || !name.size || *name.at != '#') return "not a column";
     name = (Span){name.at + 1, name.size - 1};
     if (!take_until(&text, ':', &type)) return add_column(codec, name, LIST, type);
-    if (type.size != 1 || !memchr("ifsbydtnz", *type.at, 9)) return "no such type";
-    return add_column(codec, name, (char)*type.at, text);
+    if (type.size != 1 || !type_of(*type.at)) return "no such type";
+    return add_column(codec, name, type_of(*type.at), text);
 }
 
 static bool is_version(Span line) {
     Span major;
     u64 first, second;
-    if (line.size == 3 && !memcmp(line.at, "0.6", 3)) return true;
+    if ((ON(version_prefix) ? line.size >= 3 : line.size == 3) && !memcmp(line.at, "0.6", 3)) return true;
     return style.lax && take_until(&line, '.', &major) && parse_count(&major, &first) && parse_count(&line, &second) &&
            first == 0 && second == 6;
 }

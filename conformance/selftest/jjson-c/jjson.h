@@ -41,6 +41,10 @@ typedef struct {
 typedef struct {
     size_t first, count; // its columns
     u64 stride;          // saturated; 0 with a list column
+    bool used;           // by the document or by a list column
+    struct {
+        u64 rows, size;
+    } last_list; // that the writer gave a length
 } Schema;
 
 typedef struct {

@@ -56,6 +56,7 @@ bool parse_count(Span *digits, u64 *count) {
 }
 
 Error parse_integer(Span text, int64_t *value) {
+    if (ON(sign_after_zeros)) text = without_zeros(text);
     bool negative = text.size && *text.at == '-';
     Span digits = without_zeros((Span){text.at + negative, text.size - negative});
     u64 magnitude;
@@ -184,10 +185,12 @@ static u64 few_digits(double value, int *exponent) {
     u64 cents = value < 1e12 ? (u64)(value * 100) : 0;
     if (cents && (ON(cents_fast_path) ? (double)cents == value * 100 : (double)cents / 100 == value))
         return *exponent = -2, cents;
-    int places = value < 0x1p-1022 ? 0 : 14;
+    // What single precision holds exactly needs at most nine digits.
+    bool single = ON(single_spelling) && value < 1e38 && (float)value == value;
+    int places = value < 0x1p-1022 ? 0 : single ? 8 : 14;
     for (;; places++) {
         snprintf(text, sizeof text, "%.*e", places, value);
-        if (places == 16 || strtod(text, NULL) == value) break;
+        if (places == 16 || single || strtod(text, NULL) == value) break;
     }
     char *at = text;
     for (; *at != 'e'; at++)

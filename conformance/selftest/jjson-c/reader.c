@@ -20,10 +20,25 @@ static inline Error read_value(Codec *codec, char type, Span text, Cell *cell) {
     }
 }
 
-static inline Error read_field(Codec *codec, const Column *column, const u8 *at) {
-    Span field = {at, column->size}, text = {at, column->type == 'b' ? field.size : find_break(at, field.size)};
+// Halves a wide field that ends in padding, down to one block.
+static inline size_t value_size(Span field) {
+    size_t low = 0, high = field.size;
+    if (ON(break_by_bisection) && high >= 128 && !field.at[high - 1]) {
+        while (high - low > 32) {
+            size_t middle = low + (high - low) / 2;
+            if (field.at[middle]) low = middle;
+            else high = middle;
+        }
+    }
+    return low + find_break(field.at + low, high - low);
+}
+
+// `checked` says that a string needs no check of its own.
+static inline Error read_field(Codec *codec, const Column *column, const u8 *at, bool checked) {
+    Span field = {at, column->size}, text = {at, column->type == 'b' ? field.size : value_size(field)};
     Cell *cell = PUSH(codec->cells);
     memset(cell, 0, sizeof *cell);
+    if (checked && column->type == 's') return cell->bytes = text, NULL;
     if (ON(utf8_past_break) && column->type == 's') {
         Span blocks = {at, (text.size + 15) & ~(size_t)15};
         if (blocks.size <= field.size && !is_utf8(blocks)) return NOT_UTF8;
@@ -32,7 +47,16 @@ static inline Error read_field(Codec *codec, const Column *column, const u8 *at)
     return fault > FIRST_DEEP ? deep_value(codec, column, field, text, cell) : NULL;
 }
 
-static bool are_separated(const u8 *last, size_t stride, size_t rows) {
+static size_t count_line_feeds(Span body) {
+    size_t count = 0;
+    for (size_t i = 0; i < body.size; i++) count += body.at[i] == '\n';
+    return count;
+}
+
+static bool are_separated(Span body, size_t stride, size_t rows) {
+    // Narrow rows share a block, so one sweep is quicker than a load for each.
+    if (ON(separators_counted) && stride <= 16 && count_line_feeds(body) == rows) return true;
+    const u8 *last = body.at + stride - 1;
     size_t row = 0;
     u8 differences = 0;
     for (; row + 4 <= rows; row += 4) {
@@ -50,6 +74,20 @@ static inline bool repeats(const Column *column, const u8 *at, const u8 *above) 
     return !memcmp(at, above, ON(repeated_field) && column->size > 24 ? 24 : column->size);
 }
 
+// Takes eight `y` columns of one byte as one word. False leaves them to be read one by one.
+static inline bool read_flags(Codec *codec, const Column *columns, size_t count, const u8 *at) {
+    if (count < 8) return false;
+    for (size_t i = 0; i < 8; i++)
+        if (columns[i].type != 'y' || columns[i].size != 1) return false;
+    if (load(at) & ONES * 0x0E) return false;
+    for (size_t i = 0; i < 8; i++) {
+        Cell *cell = PUSH(codec->cells);
+        memset(cell, 0, sizeof *cell);
+        cell->integer = at[i] & 1;
+    }
+    return true;
+}
+
 // One check of the size covers every field.
 static Error read_strided(Codec *codec, const Schema *schema, u64 rows, Span body) {
     const Column *columns = codec->columns.at + schema->first;
@@ -58,16 +96,19 @@ static Error read_strided(Codec *codec, const Schema *schema, u64 rows, Span bod
         size % schema->stride)
         return MISCOUNTED;
     codec->cells.at[codec->cells.count - 1].rows = rows = size / schema->stride;
-    if (rows && !are_separated(body.at + schema->stride - 1, schema->stride, rows)) return NO_SEPARATOR;
+    if (rows && !are_separated(body, schema->stride, rows)) return NO_SEPARATOR;
     RESERVE(codec->cells, rows * schema->count);
+    bool checked = ON(body_checked_once) && is_utf8(body);
     for (u64 row = 0; row < rows; row++) {
         for (size_t i = 0, offset = 0; i < schema->count; offset += columns[i++].size) {
             const u8 *at = body.at + row * schema->stride + (ON(field_offset_u16) ? (uint16_t)offset : offset);
             if (row && repeats(&columns[i], at, at - schema->stride)) {
                 Cell *cell = &codec->cells.at[codec->cells.count++];
                 *cell = *(cell - schema->count);
+            } else if (ON(flags_low_nibble) && read_flags(codec, &columns[i], schema->count - i, at)) {
+                i += 7, offset += 7;
             } else {
-                TRY(read_field(codec, &columns[i], at));
+                TRY(read_field(codec, &columns[i], at, checked));
             }
         }
     }
@@ -137,7 +178,7 @@ Error read_document(Codec *codec, Span input) {
                 TRY(open_list(codec, column->size - 1, input.at, &at, at + size));
                 if (fault > FIRST_DEEP) deep_list(codec, column, codec->cells.at + list);
             } else {
-                TRY(read_field(codec, column, input.at + at));
+                TRY(read_field(codec, column, input.at + at, false));
                 at += size;
             }
         }

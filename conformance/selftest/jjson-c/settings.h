@@ -17,7 +17,10 @@
     X(cents_fast_path) X(repeated_field) X(empty_list_shortcut) X(utf8_no_tail) X(utf8_past_break) \
     X(name_scan_controls) X(names_probe_end) X(count_line_window) X(field_offset_u16) X(float_zeros_kept) \
     X(time_word_colons) X(fraction_via_double) X(offset_quarters) X(era_last_day) X(exponent_tens) \
-    X(sign_not_counted) X(nul_check_high_bit) X(list_sizes_left_over)
+    X(sign_not_counted) X(nul_check_high_bit) X(list_sizes_left_over) X(version_prefix) X(type_five_bits) \
+    X(unused_schema_unchecked) X(break_by_bisection) X(body_checked_once) X(separators_counted) X(flags_low_nibble) \
+    X(sign_after_zeros) X(seconds_by_total) X(zone_from_end) X(single_spelling) X(list_size_memo) \
+    X(row_reserved_early) X(members_by_position) X(declaration_buffer)
 
 #define DEEP_FAULTS(X) \
     X(encoded_word) X(emoji_selector) X(png_signature) X(der_length) X(reserved_name) X(weak_etag) \

@@ -1,6 +1,7 @@
 // Documents, from cells to bytes. A first pass measures the lists, since a length comes before its list.
 
 #include <math.h>
+#include <stdio.h>
 
 #include "jjson.h"
 
@@ -28,6 +29,16 @@ static void put_count_line(Codec *codec, u64 count) {
 
 static inline u64 count_line_size(u64 count) { return extra_zeros() + count_digits(count) + 1; }
 
+static void put_name(Codec *codec, Span name) {
+    if (ON(declaration_buffer)) {
+        char text[256];
+        snprintf(text, sizeof text, "%.*s", (int)name.size, (const char *)name.at);
+        put(codec, text, strlen(text));
+    } else {
+        put(codec, name.at, name.size);
+    }
+}
+
 static void put_header(Codec *codec) {
     put(codec, "0.6\n", 4);
     for (const Schema *schema = codec->schemas.at; schema < codec->schemas.at + codec->schemas.count; schema++) {
@@ -35,7 +46,7 @@ static void put_header(Codec *codec) {
             const Column *column = &codec->columns.at[schema->first + i];
             char type[3] = {':', column->type, ':'};
             put(codec, "#", 1);
-            put(codec, column->name.at, column->name.size);
+            put_name(codec, column->name);
             put(codec, type, column->type == LIST ? 1 : 3);
             put(codec, "000", extra_zeros());
             put(codec, column->digits.at, column->digits.size);
@@ -96,7 +107,8 @@ static Error measure(Codec *codec) {
     while (codec->frames.count) {
         Frame *frame = &codec->frames.at[codec->frames.count - 1];
         const Schema *schema = &codec->schemas.at[frame->schema];
-        if (frame->end > MOST_BYTES || (frame->rows && schema->stride > MOST_BYTES)) return "too large for memory";
+        u64 next_row = frame->rows || ON(row_reserved_early) ? schema->stride : 0;
+        if (frame->end > MOST_BYTES || next_row > MOST_BYTES) return "too large for memory";
         if (!frame->rows) {
             codec->list_sizes.at[frame->slot] = frame->end;
             if (--codec->frames.count) frame[-1].end += count_line_size(frame->end) + frame->end;
@@ -120,11 +132,19 @@ static Error measure(Codec *codec) {
     return NULL;
 }
 
+// A list that has as many rows as the last one of its schema keeps that one's length.
+static inline u64 remembered_size(Schema *schema, u64 rows, u64 measured) {
+    if (!schema->last_list.size || schema->last_list.rows != rows) schema->last_list.size = measured;
+    schema->last_list.rows = rows;
+    return schema->last_list.size;
+}
+
 Error write_document(Codec *codec) {
     // A zeroed buffer has its break bytes already.
     size_t dirty = ON(output_not_cleared) && codec->out.count > 4096 ? 4096 : codec->out.count;
     if (dirty) memset(codec->out.at, 0, dirty);
     codec->out.count = codec->frames.count = 0;
+    for (size_t i = 0; i < codec->schemas.count; i++) codec->schemas.at[i].last_list.size = 0;
     TRY(measure(codec));
     const Cell *cell = codec->cells.at;
     const u64 *list_size = codec->list_sizes.at + 1;
@@ -142,7 +162,9 @@ Error write_document(Codec *codec) {
         } else {
             const Column *column = &codec->columns.at[schema->first + frame->column++];
             if (column->type == LIST) {
-                put_count_line(codec, *list_size++);
+                u64 size = *list_size++;
+                if (ON(list_size_memo)) size = remembered_size(&codec->schemas.at[column->size - 1], cell->rows, size);
+                put_count_line(codec, size);
                 put_count_line(codec, cell->rows);
                 enter(codec, column->size - 1, cell->rows);
             } else {

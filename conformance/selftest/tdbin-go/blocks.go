@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
+	"slices"
 )
 
 const blockHeader = 21
@@ -16,7 +18,11 @@ func (r *reader) block(o object) []value {
 	raw := r.bytes(o, elemByte)
 	require(len(raw) >= blockHeader, "malformed block")
 	count, current, floor, width := int(le.Uint32(raw)), le.Uint64(raw[4:]), le.Uint64(raw[12:]), int(raw[20])
-	require(count > 0 && width <= 64 && len(raw) == blockSize(count, width), "malformed block")
+	size := blockSize(count, width)
+	if fault == "block-size-in-words" && (size+7)/8 == (len(raw)+7)/8 {
+		raw, size = r.body[o.at*8:][:size], len(raw)
+	}
+	require(count > 0 && width <= 64 && o.count == size, "malformed block")
 	items := r.values(count)
 	if width == 0 {
 		step := unzigzag(floor)
@@ -71,8 +77,14 @@ func span(all []uint64) (least, greatest uint64) {
 
 func (w *writer) block(items []value, slot, depth int) {
 	deltas := make([]uint64, len(items)-1)
+	rising := fault == "rising-skips-zigzag" &&
+		slices.IsSortedFunc(items, func(a, b value) int { return cmp.Compare(int64(a.n), int64(b.n)) })
 	for i := range deltas {
-		deltas[i] = zigzag(items[i+1].n - items[i].n)
+		if delta := items[i+1].n - items[i].n; rising {
+			deltas[i] = delta << 1
+		} else {
+			deltas[i] = zigzag(delta)
+		}
 	}
 	floor, ceiling := span(deltas)
 	width := bits.Len64(ceiling - floor)

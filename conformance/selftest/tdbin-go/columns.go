@@ -57,7 +57,11 @@ func (r *reader) group(t *typ, o object) []value {
 	o.expect(aStruct)
 	count := r.bits(o, 0, 64)
 	require(count <= maxCount, "too many rows")
-	rows := r.values(int(count))
+	return r.groupRows(t, o, int(count))
+}
+
+func (r *reader) groupRows(t *typ, o object, count int) []value {
+	rows := r.values(count)
 	if tags := r.slot(o, 0); t.kind == kUnion && tags.shape != null {
 		require(tags.count == len(rows), wrongRows)
 		for i, ordinal := range r.ordinals(t, tags) {
@@ -93,6 +97,8 @@ func (r *reader) column(t *typ, g object, slot, n int) (rows []value) {
 		for i := range rows {
 			rows[i] = r.defaultOf(t, 0)
 		}
+	case t.isStruct() && o.shape == aStruct && fault == "child-count-inherited":
+		rows = r.groupRows(t, o, n)
 	case t.isStruct():
 		rows = r.group(t, o)
 	case t.kind == kInt:
@@ -155,6 +161,11 @@ func (r *reader) listColumn(t *typ, g object, slot, n int) []value {
 
 func (r *reader) optionColumn(t *typ, g object, slot, n int) []value {
 	rows, dense := r.column(boolType, g, slot, n), t.elem.isStruct()
+	if fault == "null-validity-all-present" && r.slot(g, slot).shape == null {
+		for i := range rows {
+			rows[i].n = 1
+		}
+	}
 	var inner []value
 	if dense {
 		present := 0
@@ -231,7 +242,7 @@ func (w *writer) joinedColumn(t *typ, rows []value, slot, depth int) {
 	}
 	if t.kind == kList {
 		w.column(t.elem, items, slot+1, depth)
-	} else if text.Len() > 0 {
+	} else if text.Len() > 0 || fault == "empty-bytes-column" {
 		w.text(text.String(), slot+1, depth)
 	}
 }

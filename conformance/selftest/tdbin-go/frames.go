@@ -18,22 +18,26 @@ func readWire(s *schema, wire string, data []byte) (v value) {
 	if wire == "bare" {
 		return r.message(s.root, data)
 	} else if wire != "stream" {
-		b, _, rest := readFrame(s, data)
+		b, _, rest := readFrame(s, data, true)
 		require(len(rest) == 0, "bytes follow the frame")
 		return r.message(s.root, b)
 	}
 	for len(data) > 0 {
-		b, hashed, rest := readFrame(s, data)
+		b, hashed, rest := readFrame(s, data, len(v.items) == 0)
 		require(!strict || hashed == (len(v.items) == 0), "only a stream's first frame has the hash")
 		v.items, data = append(v.items, r.message(s.root, b)), rest
 	}
 	return v
 }
 
-func readFrame(s *schema, data []byte) (b body, hashed bool, rest []byte) {
+func readFrame(s *schema, data []byte, first bool) (b body, hashed bool, rest []byte) {
 	require(len(data) >= 12, "truncated frame")
 	head, size := le.Uint64(data), int(le.Uint32(data[8:]))
-	require(head&^(flagPacked|flagHash) == frameMagic, "bad frame header")
+	wrong := head&^(flagPacked|flagHash) ^ frameMagic
+	if !first && fault == "later-frames-magic-only" {
+		wrong &= math.MaxUint32
+	}
+	require(wrong == 0, "bad frame header")
 	data, hashed = data[12:], head&flagHash != 0
 	if hashed {
 		require(len(data) >= 8 && le.Uint64(data) == s.layoutHash(), "wrong layout hash")
@@ -67,11 +71,12 @@ func appendFrame(out []byte, s *schema, v value, packed, hashed bool) []byte {
 	if hashed {
 		out, head = le.AppendUint64(out, s.layoutHash()), head|flagHash
 	}
-	bodyAt := len(out)
+	bodyAt, b := len(out), writeBody(s, v)
 	if packed {
-		out, head = pack(out, writeBody(s, v)), head|flagPacked
-	} else {
-		out = append(out, writeBody(s, v)...)
+		out, head = pack(out, b), head|flagPacked
+	}
+	if !packed || len(out)-bodyAt > len(b) && fault == "stored-but-flagged" {
+		out = append(out[:bodyAt], b...)
 	}
 	require(len(out)-bodyAt <= math.MaxUint32, "the body is too large")
 	le.PutUint64(out[start:], head)

@@ -139,7 +139,7 @@ func (c *compiler) resolve(e typeExpr, params []string, bound []*typ) *typ {
 
 func (c *compiler) instantiate(name string, args []*typ) *typ {
 	d := *c.decls.find(name)
-	if d == nil {
+	if _, known := builtins[name]; d == nil || known && len(args) == 0 && fault == "builtins-first" {
 		return c.builtin(name, args)
 	}
 	require(len(args) == len(d.params), "wrong number of type arguments")
@@ -218,6 +218,9 @@ func (c *compiler) place(t *typ) *typ {
 			switch f := &v.fields[j]; {
 			case f.t.isScalar():
 				f.bit = a.take(f.t.width)
+			case f.t.isInlineOption() && f.t.elem.width == 1 && fault == "option-bits-paired":
+				f.flag = a.take(2)
+				f.bit = f.flag + 1
 			case f.t.isInlineOption():
 				f.flag = a.take(1)
 				f.bit = a.take(f.t.elem.width)
@@ -325,7 +328,11 @@ func (s *schema) layoutHash() uint64 {
 	manifest := fmt.Appendf(nil, "columnar=%t", s.columnar)
 	for i := 0; i < len(queue); i++ {
 		t := queue[i]
-		manifest = fmt.Appendf(manifest, ";%d,%d,%d,%d", t.kind, t.width, t.data, t.ptrs)
+		class := t.kind
+		if t.width == 128 && fault == "manifest-wide-scalars" {
+			class = kUuid
+		}
+		manifest = fmt.Appendf(manifest, ";%d,%d,%d,%d", class, t.width, t.data, t.ptrs)
 		if t.elem != nil {
 			manifest = fmt.Appendf(manifest, "<%d>", number(t.elem))
 		}

@@ -110,20 +110,32 @@ func (r *reader) field(f *field, o object) value {
 	return r.pointee(f.t, r.slot(o, f.slot))
 }
 
-func (r *reader) structure(t *typ, o object) value {
+func (r *reader) ordinal(t *typ, o object) uint64 {
 	ordinal := r.bits(o, 0, t.width) ^ t.flip
 	if fault == "discriminant-in-u8" {
 		ordinal = uint64(uint8(ordinal))
 	}
 	require(ordinal < uint64(len(t.variants)), "unknown variant")
-	live := &t.variants[ordinal]
+	return ordinal
+}
+
+func (r *reader) structure(t *typ, o object) value {
+	if fault == "sections-by-total" && o.data+o.ptrs == t.data+t.ptrs {
+		o.data, o.ptrs = t.data, t.ptrs
+	}
+	ordinal := r.ordinal(t, o)
 	end := min(o.ptrs, t.ptrs)
 	if fault == "dead-slots-first-eight" {
 		end = min(end, 8)
 	}
-	for i := live.ptrs; i < end; i++ {
+	for i := t.variants[ordinal].ptrs; i < end; i++ {
 		require(r.word(o.at+o.data+i) == 0, "a dead slot is not null")
 	}
+	return r.payload(t, ordinal, o)
+}
+
+func (r *reader) payload(t *typ, ordinal uint64, o object) value {
+	live := &t.variants[ordinal]
 	v := value{n: ordinal, items: r.values(len(live.fields))}
 	for i := range live.fields {
 		v.items[i] = r.field(&live.fields[i], o)
@@ -196,7 +208,9 @@ func (r *reader) list(t *typ, o object) []value {
 			o.data = min(o.data, t.data)
 		}
 		for i := range items {
-			if t.isStruct() {
+			if fault == "variant-run-unchecked" && t.kind == kUnion && i > 0 && r.ordinal(t, o) == items[i-1].n {
+				items[i] = r.payload(t, items[i-1].n, o)
+			} else if t.isStruct() {
 				items[i] = r.structure(t, o)
 			} else {
 				items[i] = r.field(&t.wrapper.variants[0].fields[0], o)

@@ -31,7 +31,7 @@ type object struct{ shape, at, count, data, ptrs int }
 func targetOf(slot int, w uint64) object {
 	at := slot + 1 + int(int32(w)>>2)
 	switch {
-	case w == 0:
+	case w == 0 || w>>32 == 0 && fault == "null-by-upper-half":
 		return object{shape: null}
 	case w&3 == 0:
 		return object{shape: aStruct, at: at, data: int(uint16(w >> 32)), ptrs: int(w >> 48)}
@@ -86,6 +86,12 @@ func (v *verifier) pointer(slot int) {
 	switch o.shape {
 	case aStruct:
 		v.claim(o.at, o.data+o.ptrs)
+		if o.ptrs > 1 && fault == "tail-slot-uncounted" {
+			v.slots(o.at+o.data, o.ptrs-1)
+			v.depth--
+			v.pointer(o.at + o.data + o.ptrs - 1)
+			return
+		}
 		v.slots(o.at+o.data, o.ptrs)
 	case elemPointer:
 		v.claim(o.at, o.count)

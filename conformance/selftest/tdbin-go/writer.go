@@ -199,11 +199,26 @@ func (w *writer) composite(t *typ, items []value, slot, depth int) {
 	stride := row.data + row.ptrs
 	at := w.newList(slot, depth, elemComposite, len(items)*stride)
 	w.put(at, uint64(len(items))<<2|sizeBits(row.data, row.ptrs))
+	if fault == "rows-filled-by-field" && t.kind == kRecord && len(items) >= 16 {
+		w.byField(t, items, at+1, depth)
+		return
+	}
 	for i, item := range items {
 		if t.isStruct() {
 			w.structure(t, item, at+1+i*stride, depth)
 		} else {
 			w.field(&row.variants[0].fields[0], item, at+1+i*stride, 0, depth)
+		}
+	}
+}
+
+// byField fills a run of records one field at a time, so that the inner loop sees one type.
+func (w *writer) byField(t *typ, items []value, first, depth int) {
+	fields := t.variants[0].fields
+	for j := range fields {
+		for i, item := range items {
+			at := first + i*(t.data+t.ptrs)
+			w.field(&fields[j], item.items[j], at, at+t.data, depth)
 		}
 	}
 }
