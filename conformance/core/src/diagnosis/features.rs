@@ -16,11 +16,14 @@ const MOST_MODELLED: usize = 1 << 16;
 const ABOUT: &str = "about ";
 
 pub(super) const VALID: &str = "a valid input";
+pub(super) const INVALID: &str = "an invalid input";
 
 /// The features of a case, each with the rule that governs it.
 #[derive(Clone, Debug, Default)]
 pub struct Features {
     rules: BTreeMap<String, &'static str>,
+    /// The rule of each spelling that it has although a shorter one means the same.
+    spellings: Vec<&'static str>,
     /// The bytes of its input.
     pub size: usize,
 }
@@ -37,6 +40,14 @@ impl Features {
     pub fn add_if(&mut self, is_used: bool, name: &str, rule: &'static str) {
         if is_used {
             self.add(name, rule);
+        }
+    }
+
+    /// Notes a needless spelling if it `is_used`. One that outlasts shrinking is what the fault needs.
+    pub fn add_spelling(&mut self, is_used: bool, name: &str, rule: &'static str) {
+        if is_used && !self.has(name) {
+            self.add(name, rule);
+            self.spellings.push(rule);
         }
     }
 
@@ -90,7 +101,7 @@ impl Features {
         if let Some(codec) = case.body.codec() {
             let bytes = codec.input.as_ref().or(codec.value.as_ref());
             features.size = bytes.map_or(0, |bytes| bytes.to_vec().len());
-            features.add_if(codec.reject, "an invalid input", "");
+            features.add_if(codec.reject, INVALID, "");
             features.add_if(!codec.reject, VALID, "");
             features.add_if(codec.input.is_none(), "a value to write", "");
         }
@@ -124,6 +135,10 @@ impl Features {
     pub(super) fn governed(&self) -> impl Iterator<Item = (&str, &'static str)> {
         let rules = self.rules.iter().filter(|(_, rule)| !rule.is_empty());
         rules.map(|(name, &rule)| (name.as_str(), rule))
+    }
+
+    pub(super) fn spellings(&self) -> &[&'static str] {
+        &self.spellings
     }
 
     pub(super) fn involves(&self, rule: &str) -> bool {

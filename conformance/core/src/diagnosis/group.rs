@@ -5,8 +5,9 @@
 //! groups become one where that is cheaper. So failures join over a feature that few passing cases
 //! have, and stay apart where all that they share is commonplace.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::evidence::Evidence;
 use super::features::{Features, VALID};
 use super::shrink::Witness;
 use crate::Outcome;
@@ -18,56 +19,6 @@ const OTHER_SYMPTOM: f64 = 2.0;
 /// What two groups with one rule are forgiven on joining, if they have a symptom in common or are
 /// both of valid inputs.
 const SAME_RULE: f64 = 12.0;
-/// With fewer passing cases, it says nothing that none of them has some feature.
-const LEAST_EVIDENCE: usize = 50;
-
-/// The features of the cases that passed.
-pub(super) struct Evidence {
-    count: usize,
-    /// For each feature, a bit for each passing case.
-    users: HashMap<String, Vec<u64>>,
-}
-
-impl Evidence {
-    pub fn new(passed: impl Iterator<Item = Features>) -> Self {
-        let mut users: HashMap<String, Vec<u64>> = HashMap::new();
-        let mut count = 0;
-        for features in passed {
-            for name in features.names() {
-                let bits = users.entry(name.to_owned()).or_default();
-                bits.resize(count / 64 + 1, 0);
-                bits[count / 64] |= 1 << (count % 64);
-            }
-            count += 1;
-        }
-        Self { count, users }
-    }
-
-    /// How many passing cases have all of these features.
-    fn passes(&self, features: &Features) -> usize {
-        self.passes_with(features.names())
-    }
-
-    /// Whether these features alone account for a failure.
-    pub fn is_conclusive(&self, features: &Features) -> bool {
-        self.count >= LEAST_EVIDENCE && self.passes(features) == 0
-    }
-
-    fn passes_with<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> usize {
-        let users = |name| self.users.get(name).map_or(&[][..], Vec::as_slice);
-        let mut names = names.into_iter();
-        let Some(mut all) = names.next().map(|name| users(name).to_vec()) else {
-            return self.count;
-        };
-        for bits in names.map(users) {
-            all.truncate(bits.len());
-            all.iter_mut()
-                .zip(bits)
-                .for_each(|(all, bits)| *all &= bits);
-        }
-        all.iter().map(|bits| bits.count_ones() as usize).sum()
-    }
-}
 
 /// Failures that are taken for one fault.
 pub(super) struct Group<'a> {
@@ -169,8 +120,12 @@ impl<'a> Group<'a> {
     fn likeliest_rule(&self, evidence: &Evidence) -> String {
         let is_innocent = |witness: &Witness, rule: &str| {
             let is_explained = witness.is_shrunk && evidence.is_conclusive(&witness.features);
-            witness.cleared.contains(&rule) || is_explained && !witness.features.involves(rule)
+            let is_absent = evidence.can_show(rule) && !witness.features.involves(rule);
+            witness.cleared.contains(&rule) || is_explained && is_absent
         };
+        if let Some(rule) = self.needed_spelling() {
+            return rule.to_owned();
+        }
         // A rule that the judge holds every one of them against needs no weighing.
         let judged = &self.members[0].suspects[1];
         let agrees = |it: &&Witness| it.suspects[1] == *judged && !is_innocent(it, judged);
@@ -205,6 +160,17 @@ impl<'a> Group<'a> {
             .into_iter()
             .max_by(|a, b| score(a).total_cmp(&score(b)));
         likeliest.map_or_else(String::new, |(rule, _)| rule.to_owned())
+    }
+
+    /// The rule of a needless spelling that shrinking left in most of its inputs.
+    fn needed_spelling(&self) -> Option<&'static str> {
+        let shrunk = self.members.iter().filter(|it| it.is_shrunk);
+        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+        for rule in shrunk.flat_map(|it| it.features.spellings()) {
+            *counts.entry(rule).or_default() += 1;
+        }
+        let (rule, count) = counts.into_iter().max_by_key(|(_, count)| *count)?;
+        (2 * count > self.members.len()).then_some(rule)
     }
 
     /// The failure to show: no mere warning, with the smallest input.

@@ -3,6 +3,7 @@
 //! Each failing case is shrunk against the subject. Failures whose remaining features few passing
 //! cases share are one fault, and all of them are then held against that fault's rule.
 
+mod evidence;
 mod features;
 mod group;
 mod shrink;
@@ -14,6 +15,7 @@ use serde::Serialize;
 use wireproof_vectors::Case;
 
 use crate::{CaseResult, Judge, Outcome, Suite};
+use evidence::Evidence;
 pub use features::Features;
 use group::Group;
 use shrink::Witness;
@@ -71,13 +73,13 @@ pub fn diagnose(
     if witnesses.is_empty() {
         return Vec::new();
     }
+    let mut evidence = Evidence::default();
     let passed = results
         .iter()
         .filter(|it| it.verdict.outcome == Outcome::Pass);
-    let passed = passed
-        .filter_map(case_of)
-        .map(|case| Features::of(suite, case));
-    let evidence = group::Evidence::new(passed);
+    for case in passed.filter_map(case_of) {
+        evidence.add(&Features::of(suite, case));
+    }
     shrink::shrink_all(suite, judge, &evidence, &mut witnesses, time);
 
     let diagnosis = |group: Group| {

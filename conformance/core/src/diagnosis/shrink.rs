@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use wireproof_vectors::{Body, Case};
 
 use super::Features;
-use super::group::Evidence;
+use super::evidence::Evidence;
 use crate::{CaseResult, Judge, Outcome, Suite, Verdict};
 
 /// The most inputs that the subject is given for one failure.

@@ -16,7 +16,13 @@ pub(crate) fn features(case: &CodecCase) -> Features {
     wrapping_numbers(&bytes, &mut features);
     match model::document(&bytes, &mut Probe::default()) {
         Ok(document) => rows(&document, &mut features),
-        Err(invalid) => breach(&bytes[invalid.byte..], &mut features),
+        Err(invalid) => {
+            let rest = &bytes[invalid.byte..];
+            breach(rest, &mut features);
+            if let Some((letter, size)) = invalid.field {
+                field(letter, &rest[..size], &mut features);
+            }
+        }
     }
     features
 }
@@ -80,7 +86,9 @@ fn rows(document: &Document<'_>, features: &mut Features) {
     let rows = count(Token::RowStart);
     features.add_if(rows > 0, "a row", "JJSON-SEPARATOR");
     features.add_count(rows, "rows", "JJSON-COUNT");
-    features.add_if(count(Token::ListStart) > 0, "a list", "JJSON-LIST");
+    let lists = count(Token::ListStart);
+    features.add_if(lists > 0, "a list", "JJSON-LIST");
+    features.add_if(lists > 0, "a list's length", "JJSON-LIST-LENGTH");
     for &(letter, bytes) in document.fields.iter().take(MOST) {
         field(letter, bytes, features);
     }
@@ -123,6 +131,22 @@ fn field(letter: char, bytes: &[u8], features: &mut Features) {
         "tnz".contains(letter) && has(b"."),
         "a fraction",
         "JJSON-FRACTION",
+    );
+    let unsigned = text.strip_prefix(b"-").unwrap_or(text);
+    features.add_spelling(
+        "if".contains(letter) && matches!(unsigned, [b'0', b'0'..=b'9', ..]),
+        "leading zeros in a number",
+        "JJSON-NUMBER-ZEROS",
+    );
+    features.add_spelling(
+        letter != 'b' && bytes[text.len()..].iter().any(|&byte| byte != 0),
+        "other bytes after a break byte",
+        "JJSON-BREAK-TAIL",
+    );
+    features.add_spelling(
+        "tnz".contains(letter) && model::is_untrimmed(text),
+        "a fraction that ends in a zero",
+        "JJSON-FRACTION-TRIM",
     );
     match letter {
         'b' => {

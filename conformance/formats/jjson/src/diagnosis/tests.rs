@@ -14,6 +14,7 @@ enum Fault {
     TakesPlus,
     TrimsStrings,
     IgnoresVersion,
+    ReadsOctal,
 }
 
 fn decode(faults: &[Fault], mut bytes: Vec<u8>) -> Result<Value, wireproof_jjson::Error> {
@@ -28,6 +29,15 @@ fn decode(faults: &[Fault], mut bytes: Vec<u8>) -> Result<Value, wireproof_jjson
     }
     if faults.contains(&Fault::IgnoresVersion) && bytes.get(3) == Some(&b'\n') {
         bytes[..3].copy_from_slice(b"0.6");
+    }
+    let has_zeros = |it: &[u8]| matches!(it, [b'0', b'0'..=b'9', ..]);
+    let is_octal = has_int
+        && bytes
+            .split(|&byte| byte == b'\n')
+            .nth(3)
+            .is_some_and(has_zeros);
+    if faults.contains(&Fault::ReadsOctal) && is_octal {
+        bytes.clear();
     }
     let text = wireproof_jjson::json::decode(&bytes)?;
     let mut value: Value = serde_json::from_str(&text).unwrap();
@@ -92,7 +102,7 @@ fn a_broken_feature_counts_against_its_own_rule_alone() {
         diagnoses[0].cases,
         Vec::from_iter(failed.iter().map(|it| &it.id[..]))
     );
-    assert_eq!(diagnoses[0].features, ["a negative integer"]);
+    assert_eq!(diagnoses[0].features, ["a negative integer", "a row"]);
     let smallest = diagnoses[0].smallest.verdict.failure.as_ref().unwrap();
     assert!(smallest.input.contains("#v:i:2"), "{}", smallest.input);
 }
@@ -115,4 +125,10 @@ fn three_faults_give_three_diagnoses_with_the_largest_first() {
         ["JJSON-INT", "JJSON-STRING", "JJSON-VERSION"]
     );
     assert!(diagnoses.is_sorted_by(|a, b| a.cases.len() >= b.cases.len()));
+}
+
+#[test]
+fn a_spelling_that_shrinking_cannot_take_out_names_the_rule() {
+    let (diagnoses, _) = diagnosed(&[Fault::ReadsOctal]);
+    assert_eq!(rules(&diagnoses), ["JJSON-NUMBER-ZEROS"]);
 }

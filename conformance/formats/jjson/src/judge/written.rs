@@ -17,7 +17,8 @@ type Judged<T> = Result<T, Box<Failure>>;
 
 /// Reads what was written with the model, so that a fault of the reference cannot hide one here.
 pub(super) fn read(written: &[u8]) -> Judged<Document<'_>> {
-    model::document(written, &mut Probe::default()).map_err(invalid)
+    let read = model::document(written, &mut Probe::default());
+    read.map_err(|first| invalid(model::wrong_length(written).unwrap_or(first)))
 }
 
 /// Checks that a writer may spell a document this way, and tells how it pads.
@@ -25,7 +26,7 @@ pub(super) fn check_spelling(document: &Document<'_>) -> Judged<Vec<Observation>
     let mut paddings = BTreeSet::new();
     for &(letter, field) in document.fields.iter().filter(|(letter, _)| *letter != 'b') {
         let text = field.split(|&byte| byte == 0).next().unwrap_or_default();
-        if "tnz".contains(letter) && is_untrimmed(text) {
+        if "tnz".contains(letter) && model::is_untrimmed(text) {
             let message = format!("the fraction of {} ends in a zero", visible::line(text));
             return Err(Box::new(Failure {
                 rule: Some("JJSON-FRACTION-TRIM".into()),
@@ -39,11 +40,6 @@ pub(super) fn check_spelling(document: &Document<'_>) -> Judged<Vec<Observation>
         seen: seen.into(),
     };
     Ok(paddings.into_iter().map(observation).collect())
-}
-
-fn is_untrimmed(time: &[u8]) -> bool {
-    let fraction = time.iter().skip_while(|&&byte| byte != b'.').skip(1);
-    fraction.take_while(|byte| byte.is_ascii_digit()).last() == Some(&b'0')
 }
 
 fn padding(letter: char, text: &[u8], rest: &[u8]) -> Option<&'static str> {
@@ -97,4 +93,24 @@ fn invalid(Invalid { rule, byte, .. }: Invalid) -> Box<Failure> {
         rule: Some(rule.into()),
         ..Failure::new("wrote an invalid document", message)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn broken(rows: &str) -> Option<String> {
+        let document = format!("0.6\n#l:2 #n:i:1\n#s:s:2\n{rows}");
+        read(document.as_bytes()).err()?.rule
+    }
+
+    #[test]
+    fn a_wrong_length_is_named_and_not_what_a_reader_would_meet() {
+        assert_eq!(broken("1\n5\n1\né\n7\n"), None);
+        for length in [0, 4, 6, 900] {
+            let rule = broken(&format!("1\n{length}\n1\né\n7\n"));
+            assert_eq!(rule.unwrap(), "JJSON-LIST-LENGTH");
+        }
+        assert_eq!(broken("1\n5\n2\né\n7\n").unwrap(), "JJSON-COUNT-MATCH");
+    }
 }

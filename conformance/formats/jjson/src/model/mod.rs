@@ -9,6 +9,7 @@ mod values;
 use wireproof_core::fuzz::Probe;
 
 pub(crate) use header::{Column, Holds, header};
+pub(crate) use values::{days_in, is_untrimmed};
 
 /// More than the widths and depths that a careless reader allows for.
 const MANY: usize = 64;
@@ -67,17 +68,8 @@ impl<'p> Notes<'p> {
 }
 
 pub(crate) fn document<'a>(bytes: &'a [u8], probe: &mut Probe) -> Result<Document<'a>, Invalid> {
-    let mut reader = Reader {
-        notes: Notes::new(probe),
-        rest: bytes,
-        tokens: Vec::new(),
-        fields: Vec::new(),
-        field: None,
-    };
-    let schemas = header(bytes, &mut reader.notes).and_then(|(schemas, body)| {
-        reader.rest = body;
-        reader.rows(&schemas).map(|()| schemas)
-    });
+    let mut reader = Reader::new(bytes, probe);
+    let schemas = reader.document();
     let invalid = || Invalid {
         rule: reader.notes.deciding,
         byte: reader.rest.as_ptr().addr() - bytes.as_ptr().addr(),
@@ -87,6 +79,21 @@ pub(crate) fn document<'a>(bytes: &'a [u8], probe: &mut Probe) -> Result<Documen
         schemas: schemas.ok_or_else(invalid)?,
         tokens: reader.tokens,
         fields: reader.fields,
+    })
+}
+
+/// The first list whose length is wrong, in a document that has no other fault. A reader meets such
+/// a length only later, as a breach of some other rule.
+pub(crate) fn wrong_length(bytes: &[u8]) -> Option<Invalid> {
+    let mut probe = Probe::default();
+    let mut reader = Reader::new(bytes, &mut probe);
+    reader.wrong_lengths = Some(Vec::new());
+    reader.document().filter(|_| reader.rest.is_empty())?;
+    let line = *reader.wrong_lengths?.first()?;
+    Some(Invalid {
+        rule: "JJSON-LIST-LENGTH",
+        byte: bytes.len() - line.len(),
+        field: None,
     })
 }
 
@@ -121,6 +128,8 @@ struct Reader<'a, 'p> {
     fields: Vec<(char, &'a [u8])>,
     /// The type letter and the size of the field that is being read.
     field: Option<(char, usize)>,
+    /// If there, lists end by their counts alone, and this gathers the lengths that say otherwise.
+    wrong_lengths: Option<Vec<&'a [u8]>>,
 }
 
 /// A list that is being read. Lists nest to any depth, so they are kept off the call stack.
@@ -132,14 +141,39 @@ struct List<'a, 's> {
     column: Option<usize>,
     /// What follows the list in the one around it.
     after: &'a [u8],
+    /// All from its length on.
+    line: &'a [u8],
 }
 
-impl<'a> Reader<'a, '_> {
+impl List<'_, '_> {
+    fn has_its_rows(&self) -> bool {
+        self.rows_seen.to_string() == self.count
+    }
+}
+
+impl<'a, 'p> Reader<'a, 'p> {
+    fn new(bytes: &'a [u8], probe: &'p mut Probe) -> Self {
+        Self {
+            notes: Notes::new(probe),
+            rest: bytes,
+            tokens: Vec::new(),
+            fields: Vec::new(),
+            field: None,
+            wrong_lengths: None,
+        }
+    }
+
+    fn document(&mut self) -> Option<Vec<Vec<Column>>> {
+        let schemas;
+        (schemas, self.rest) = header(self.rest, &mut self.notes)?;
+        self.rows(&schemas).map(|()| schemas)
+    }
+
     fn rows(&mut self, schemas: &[Vec<Column>]) -> Option<()> {
-        let mut lists = vec![self.open(&schemas[0], &[])?];
+        let mut lists = vec![self.open(&schemas[0], &[], &[])?];
         while let Some(list) = lists.last_mut() {
             match list.column {
-                None if self.rest.is_empty() => {
+                None if self.is_at_end(list) => {
                     self.close(list)?;
                     lists.pop();
                     self.tokens.extend(lists.last().map(|_| Token::ListEnd));
@@ -168,18 +202,31 @@ impl<'a> Reader<'a, '_> {
 
     fn enter<'s>(&mut self, columns: &'s [Column], depth: usize) -> Option<List<'a, 's>> {
         self.notes.rule("JJSON-LIST-LENGTH");
-        let (length, rest) = number_line(self.rest, &mut self.notes)?;
+        let line = self.rest;
+        let (length, rest) = number_line(line, &mut self.notes)?;
         let after;
-        (self.rest, after) = rest.split_at_checked(length.parse().ok()?)?;
+        (self.rest, after) = match rest.split_at_checked(length.parse().ok()?) {
+            split if self.wrong_lengths.is_some() => (rest, split.map_or(line, |it| it.1)),
+            split => split?,
+        };
         self.notes.aside("JJSON-LIST");
         if depth > MANY {
             self.notes.aside("JJSON-DEPTH");
         }
         self.tokens.push(Token::ListStart);
-        self.open(columns, after)
+        self.open(columns, line, after)
     }
 
-    fn open<'s>(&mut self, columns: &'s [Column], after: &'a [u8]) -> Option<List<'a, 's>> {
+    fn is_at_end(&self, list: &List<'a, '_>) -> bool {
+        self.rest.is_empty() || self.wrong_lengths.is_some() && list.has_its_rows()
+    }
+
+    fn open<'s>(
+        &mut self,
+        columns: &'s [Column],
+        line: &'a [u8],
+        after: &'a [u8],
+    ) -> Option<List<'a, 's>> {
         self.notes.rule("JJSON-COUNT");
         let count;
         (count, self.rest) = number_line(self.rest, &mut self.notes)?;
@@ -189,6 +236,7 @@ impl<'a> Reader<'a, '_> {
             rows_seen: 0,
             column: None,
             after,
+            line,
         })
     }
 
@@ -197,7 +245,10 @@ impl<'a> Reader<'a, '_> {
             self.notes.aside("JJSON-NO-LIMITS");
         }
         self.notes.rule("JJSON-COUNT-MATCH");
-        (list.rows_seen.to_string() == list.count).then(|| self.rest = list.after)
+        list.has_its_rows().then(|| match &mut self.wrong_lengths {
+            Some(wrong) => wrong.extend((self.rest.len() != list.after.len()).then_some(list.line)),
+            None => self.rest = list.after,
+        })
     }
 
     fn end_row(&mut self, list: &mut List<'a, '_>) -> Option<()> {

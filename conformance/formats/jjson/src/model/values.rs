@@ -92,23 +92,20 @@ fn numbers<const N: usize>(text: &str, pattern: &str) -> Option<[u32; N]> {
 fn date(text: &str, notes: &mut Notes) -> Option<String> {
     notes.rule("JJSON-DATE");
     let [year, month, day] = numbers(text, "9999-99-99")?;
-    let leap = year % if year % 100 == 0 { 400 } else { 4 } == 0;
-    let days = [
-        0,
-        31,
-        28 + u32::from(leap),
-        31,
-        30,
-        31,
-        30,
-        31,
-        31,
-        30,
-        31,
-        30,
-        31,
-    ];
-    (day >= 1 && day <= *days.get(month as usize)?).then(|| text.to_owned())
+    (1..=days_in(year, month))
+        .contains(&day)
+        .then(|| text.to_owned())
+}
+
+/// A month that does not exist has none.
+pub(crate) fn days_in(year: u32, month: u32) -> u32 {
+    let is_leap = year.is_multiple_of(if year.is_multiple_of(100) { 400 } else { 4 });
+    match month {
+        1 | 3 | 5 | 7 | 8 | 10 | 12 => 31,
+        4 | 6 | 9 | 11 => 30,
+        2 => 28 + u32::from(is_leap),
+        _ => 0,
+    }
 }
 
 fn time(text: &str, notes: &mut Notes) -> Option<String> {
@@ -144,4 +141,10 @@ fn zoned(text: &str, notes: &mut Notes) -> Option<String> {
         return None;
     }
     date_time(local, notes).map(|local| local + zone)
+}
+
+/// Whether the fraction of a time ends in a zero.
+pub(crate) fn is_untrimmed(time: &[u8]) -> bool {
+    let fraction = time.iter().skip_while(|&&byte| byte != b'.').skip(1);
+    fraction.take_while(|byte| byte.is_ascii_digit()).last() == Some(&b'0')
 }

@@ -4,6 +4,7 @@ use wireproof_core::sweep::{Pack, Reach};
 
 use super::numbers::{NEAR_DIGITS, spoiled};
 use super::table::{Table, field, full, side_by_side, stacked};
+use crate::model::days_in;
 
 /// A value of each type with all its parts, and the rule that gives its form.
 const SAMPLES: [(char, &str, &str); 4] = [
@@ -12,24 +13,6 @@ const SAMPLES: [(char, &str, &str); 4] = [
     ('n', "2011-11-11T11:11:11.111111", "JJSON-NAIVE"),
     ('z', "2011-11-11T11:11:11.111111+11:11", "JJSON-ZONED"),
 ];
-
-fn days_in(year: u32, month: u32) -> u32 {
-    let is_leap = year.is_multiple_of(if year.is_multiple_of(100) { 400 } else { 4 });
-    [
-        31,
-        28 + u32::from(is_leap),
-        31,
-        30,
-        31,
-        30,
-        31,
-        31,
-        30,
-        31,
-        30,
-        31,
-    ][month as usize - 1]
-}
 
 fn date(year: u32, month: u32, day: u32) -> String {
     format!("{year:04}-{month:02}-{day:02}")
