@@ -7,8 +7,8 @@ use wireproof_core::fuzz::{Change, ValueKind};
 use wireproof_vectors::{Body, Case, Class, Draft, Format};
 
 use crate::generators::{digests, replay};
-use crate::record::{BYTE_ORDER_MARK, Dialect, committed, is_strict, lines, marker_name};
-use crate::scenario::{Expect, File, Scenario, Status, Text};
+use crate::record::{BYTE_ORDER_MARK, Dialect, VARIANTS, committed, is_strict, lines, marker_name};
+use crate::scenario::{Codec, Expect, File, Scenario, Status, Text};
 
 /// The text of a case's log, if that is all of a strict store.
 pub(crate) fn input_of(scenario: &Scenario) -> Option<Vec<u8>> {
@@ -33,7 +33,7 @@ pub(crate) fn with_input(like: &Scenario, log: &[u8]) -> Option<Case> {
         },
     };
     let scenario = Scenario {
-        store: like.store.clone(),
+        store: Some(plain_name(like.store(), dialect)),
         draft: like.draft,
         families: Some(Vec::new()),
         log: Some(log.into()),
@@ -48,6 +48,16 @@ pub(crate) fn with_input(like: &Scenario, log: &[u8]) -> Option<Case> {
         Some(point) => case.left_open(point),
         None => case,
     })
+}
+
+/// The plainest name with the same variant and codec. An odd one may need `--`, or be open to doubt.
+fn plain_name(store: &str, dialect: Dialect) -> String {
+    let variants = VARIANTS.iter().filter(|it| it.1 == dialect.delimiter);
+    let codec = Codec::SUFFIXES
+        .iter()
+        .find(|it| Some(it.1) == Codec::of(store));
+    let suffixes = variants.map(|it| it.0).chain(codec.map(|it| it.0));
+    suffixes.fold("s".into(), |name, suffix| format!("{name}.{suffix}"))
 }
 
 /// A log with other keys and values. The key of a marker or a comment stays.
@@ -283,6 +293,18 @@ mod tests {
         ] {
             assert!(open_point(None, log).is_some(), "{log:?}");
             assert_eq!(open_point(Some(Draft::Revised), log), None, "{log:?}");
+        }
+    }
+
+    #[test]
+    fn a_log_does_not_take_over_the_odd_name_of_its_case() {
+        for (odd, plain) in [("-s.tsvz", "s.tsvz"), ("d.1/a b.csvz.lzma", "s.csvz.xz")] {
+            let like = Scenario {
+                store: Some(odd.into()),
+                ..Scenario::default()
+            };
+            let case = with_input(&like, b"k\n").unwrap();
+            assert_eq!(case.body.own::<Scenario>().unwrap().store(), plain);
         }
     }
 
