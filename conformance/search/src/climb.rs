@@ -42,6 +42,16 @@ enum Urgency {
     Later,
 }
 
+/// What an input has reached.
+struct News {
+    edges: Vec<Hit>,
+    /// Whether any of them is new to every kind of input, and not to a sweep alone.
+    is_new: bool,
+    is_swept: bool,
+    /// The value in which it differs from its parent.
+    changed: Option<usize>,
+}
+
 /// A value that is being probed.
 struct Probed {
     /// The new edges, each with its count in the latest probe.
@@ -100,42 +110,54 @@ impl Climber {
             }),
             _ => None,
         };
-        for (index, (kind, value)) in valid.values.iter().enumerate() {
-            let examples = self.examples.entry(*kind).or_default();
-            let is_new_kind = examples.is_empty();
-            if value.len() <= MOST_BYTES {
-                examples.entry(value.len()).or_insert_with(|| value.clone());
+        let news = News {
+            edges,
+            is_new,
+            is_swept,
+            changed,
+        };
+        for index in 0..valid.values.len() {
+            self.plan_for_value(&valid, index, &news);
+        }
+    }
+
+    fn plan_for_value(&mut self, valid: &Arc<Valid>, index: usize, news: &News) {
+        let (kind, value) = &valid.values[index];
+        let (has_edges, is_changed) = (!news.edges.is_empty(), news.changed == Some(index));
+        let examples = self.examples.entry(*kind).or_default();
+        let is_new_kind = examples.is_empty();
+        if value.len() <= MOST_BYTES {
+            examples.entry(value.len()).or_insert_with(|| value.clone());
+        }
+        if news.is_new && is_changed {
+            let grafts = grafts(valid, index, examples);
+            self.plan(grafts, Urgency::Now);
+            // The edge may stand for a length, or the next comparison look anywhere.
+            self.plan(lengths(valid.clone(), index), Urgency::Soon);
+            self.plan(everywhere(valid.clone(), index), Urgency::Later);
+        }
+        // No edge leads to the first byte of a comparison. One value may open that of another.
+        if is_new_kind {
+            self.plan(sweep(valid.clone(), index, 0), Urgency::Soon);
+            self.plan(lengths(valid.clone(), index), Urgency::Soon);
+        } else if news.is_swept && has_edges && (news.is_new || is_changed) {
+            self.plan(sweep(valid.clone(), index, 0), Urgency::Later);
+        }
+        if has_edges && (is_changed || news.changed.is_none()) {
+            if !is_changed {
+                self.plan(lengths(valid.clone(), index), Urgency::Later);
             }
-            if is_new && changed == Some(index) {
-                let grafts = grafts(&valid, index, examples);
-                self.plan(grafts, Urgency::Now);
-                // The edge may stand for a length, or the next comparison look anywhere.
-                self.plan(lengths(valid.clone(), index), Urgency::Soon);
-                self.plan(everywhere(valid.clone(), index), Urgency::Later);
-            }
-            // No edge leads to the first byte of a comparison. One value may open that of another.
-            if is_new_kind {
-                self.plan(sweep(valid.clone(), index, 0), Urgency::Soon);
-                self.plan(lengths(valid.clone(), index), Urgency::Soon);
-            } else if is_swept && !edges.is_empty() && (is_new || changed == Some(index)) {
-                self.plan(sweep(valid.clone(), index, 0), Urgency::Later);
-            }
-            if !edges.is_empty() && changed.is_none_or(|changed| changed == index) {
-                if changed.is_none() {
-                    self.plan(lengths(valid.clone(), index), Urgency::Later);
-                }
-                let urgency = match (changed, kind.alphabet) {
-                    (Some(_), _) => Urgency::Now,
-                    (None, Some(_)) => Urgency::Soon,
-                    (None, None) => Urgency::Later,
-                };
-                self.plan(probes(valid.clone(), index, self.probed.len()), urgency);
-                self.probed.push(Probed {
-                    edges: edges.clone(),
-                    urgency,
-                    swept: usize::MAX,
-                });
-            }
+            let urgency = match (is_changed, kind.alphabet) {
+                (true, _) => Urgency::Now,
+                (false, Some(_)) => Urgency::Soon,
+                (false, None) => Urgency::Later,
+            };
+            self.plan(probes(valid.clone(), index, self.probed.len()), urgency);
+            self.probed.push(Probed {
+                edges: news.edges.clone(),
+                urgency,
+                swept: usize::MAX,
+            });
         }
     }
 

@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
 use wireproof_core::diagnosis::diagnose;
-use wireproof_core::fuzz::finding;
-use wireproof_core::{CaseResult, Found, Judge, Suite};
+use wireproof_core::fuzz::{finding, finding_id};
+use wireproof_core::{CaseResult, Judge, Suite};
 use wireproof_vectors::Case;
 
+use crate::kinds::{found, found_mut};
 use crate::spelled;
+use crate::stored::Stored;
 
 /// How many passing cases are kept as evidence of what is innocent, and the longest of them.
 const MOST_PASSES: usize = 2000;
@@ -22,14 +24,18 @@ pub(crate) struct Findings {
     /// One result for each fault.
     pub results: Vec<CaseResult>,
     passes: Vec<(Case, CaseResult)>,
-    /// For the ID of each kind, the number of its fault and that fault's rule.
-    faults: HashMap<String, (usize, String)>,
-    /// The size of each kind's case, and the number of passes, when they were diagnosed.
+    stored: Stored,
+    /// For the ID of each kind, its place in `faults`.
+    fault_of: HashMap<String, usize>,
+    faults: Vec<Fault>,
+    /// The size of each kind's case, and the number of other results, when they were diagnosed.
     diagnosed: (Vec<usize>, usize),
 }
 
-fn found(kind: &CaseResult) -> &Found {
-    kind.found.as_ref().expect("a kind has its case")
+struct Fault {
+    rule: String,
+    /// How it shows in the stored cases, if it does.
+    stored: Option<CaseResult>,
 }
 
 impl Findings {
@@ -49,30 +55,39 @@ impl Findings {
         kinds: &[CaseResult],
         deadline: Option<Instant>,
     ) {
+        if kinds.is_empty() {
+            return;
+        }
+        let time = || {
+            deadline.map_or(SHRINKING, |it| {
+                SHRINKING.min(it.duration_since(Instant::now()))
+            })
+        };
+        self.stored.go_on(suite, judge, time());
         let sizes = Vec::from_iter(kinds.iter().map(|it| spelled(&found(it).case).len()));
-        let evidence = (sizes, self.passes.len().next_power_of_two());
-        if self.diagnosed != evidence && !kinds.is_empty() {
-            let time = deadline.map_or(SHRINKING, |it| it.duration_since(Instant::now()));
-            self.diagnose(suite, judge, kinds, time.min(SHRINKING));
+        let others = self.passes.len().next_power_of_two() + self.stored.results().len();
+        let evidence = (sizes, others);
+        if self.diagnosed != evidence {
+            self.diagnose(suite, judge, kinds, time());
             self.diagnosed = evidence;
         }
         // An entry of a baseline for a wrong answer must not excuse a crash.
         let mut groups: BTreeMap<_, Vec<&CaseResult>> = BTreeMap::new();
         for kind in kinds {
             let key = (
-                self.faults.get(&kind.id).ok_or(&kind.id),
+                self.fault_of.get(&kind.id).ok_or(&kind.id),
                 kind.verdict.outcome,
             );
             groups.entry(key).or_default().push(kind);
         }
         let before = std::mem::take(&mut self.results);
         for ((fault, _), kinds) in groups {
-            let mut new = joined(&kinds, fault.ok().map(|(_, rule)| rule.as_str()));
+            let mut new = joined(&kinds, fault.ok().map(|&place| &self.faults[place]));
             let is_same = |old: &&CaseResult| {
                 old.id == new.id && spelled(&found(old).case) == spelled(&found(&new).case)
             };
             let saved = before.iter().find(is_same).map(found);
-            crate::kinds::found(&mut new).vector = saved.and_then(|it| it.vector.clone());
+            found_mut(&mut new).vector = saved.and_then(|it| it.vector.clone());
             add(&mut self.results, new);
         }
     }
@@ -85,16 +100,21 @@ impl Findings {
         time: Duration,
     ) {
         let failures = kinds.iter().map(|kind| (&*found(kind).case, kind.clone()));
-        let passes = self.passes.iter().map(|(case, it)| (case, it.clone()));
-        let (cases, mut results): (Vec<_>, Vec<_>) = failures.chain(passes).unzip();
+        let others = self.passes.iter().chain(self.stored.results());
+        let others = others.map(|(case, it)| (case, it.clone()));
+        let (cases, mut results): (Vec<_>, Vec<_>) = failures.chain(others).unzip();
         let mut diagnoses = diagnose(suite, judge, &cases, &mut results, time);
-        self.faults.clear();
+        (self.fault_of, self.faults) = Default::default();
         // Each kind stands for many failures, so kinds that share nothing telling stay apart.
         diagnoses.retain(|it| it.cases.len() == 1 || !it.features.is_empty());
-        for (number, diagnosis) in diagnoses.into_iter().enumerate() {
-            let members = diagnosis.cases.into_iter();
-            self.faults
-                .extend(members.map(|id| (id, (number, diagnosis.rule.clone()))));
+        for (place, diagnosis) in diagnoses.into_iter().enumerate() {
+            let stored = self.stored.fault_of(&diagnosis.cases).cloned();
+            let rule = stored
+                .as_ref()
+                .map_or(diagnosis.rule, |it| it.main_rule().to_owned());
+            self.faults.push(Fault { rule, stored });
+            self.fault_of
+                .extend(diagnosis.cases.into_iter().map(|id| (id, place)));
         }
     }
 }
@@ -104,13 +124,15 @@ fn add(findings: &mut Vec<CaseResult>, new: CaseResult) {
     let Some(same) = findings.iter_mut().find(|it| it.id == new.id) else {
         return findings.push(new);
     };
-    let (same, new) = (crate::kinds::found(same), found(&new));
+    let (same, new) = (found_mut(same), found(&new));
     same.hits += new.hits;
     same.includes.extend_from_slice(&new.includes);
 }
 
-/// The smallest case of the commonest cause, which is the one that every seed meets.
-fn joined(kinds: &[&CaseResult], rule: Option<&str>) -> CaseResult {
+/// The smallest case with the cause that the stored cases show, or else with the commonest.
+fn joined(kinds: &[&CaseResult], fault: Option<&Fault>) -> CaseResult {
+    let stored = fault.and_then(|it| it.stored.as_ref());
+    let stored = stored.filter(|it| it.verdict.outcome == kinds[0].verdict.outcome);
     let hits = |cause: Option<&str>| -> u64 {
         let alike = kinds
             .iter()
@@ -119,17 +141,22 @@ fn joined(kinds: &[&CaseResult], rule: Option<&str>) -> CaseResult {
     };
     let order = |it: &&&CaseResult| {
         let commonness = std::cmp::Reverse(hits(Some(it.cause())));
-        (commonness, spelled(&found(it).case).len())
+        let differs = stored.is_some_and(|stored| stored.cause() != it.cause());
+        (differs, commonness, spelled(&found(it).case).len())
     };
     let mut shown = (*kinds.iter().min_by_key(order).expect("a group has a kind")).clone();
-    rule.inspect(|rule| shown.hold_against(rule));
+    fault.inspect(|fault| shown.hold_against(&fault.rule));
     let mut joined = finding((*found(&shown).case).clone(), shown);
+    if let Some(stored) = stored {
+        joined.id = finding_id(stored);
+        found_mut(&mut joined).case.id = finding_id(stored);
+    }
     let others = kinds
         .iter()
         .map(|it| it.id.clone())
         .filter(|id| *id != joined.id);
     let includes = others.collect();
-    let all = crate::kinds::found(&mut joined);
+    let all = found_mut(&mut joined);
     (all.hits, all.includes) = (hits(None), includes);
     joined
 }

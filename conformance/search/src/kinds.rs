@@ -43,7 +43,11 @@ pub(crate) fn is_wrong(verdict: &Verdict) -> bool {
     verdict.outcome.is_failure() || verdict.is_declined()
 }
 
-pub(crate) fn found(finding: &mut CaseResult) -> &mut Found {
+pub(crate) fn found(finding: &CaseResult) -> &Found {
+    finding.found.as_ref().expect("a finding has its case")
+}
+
+pub(crate) fn found_mut(finding: &mut CaseResult) -> &mut Found {
     finding.found.as_mut().expect("a finding has its case")
 }
 
@@ -100,7 +104,7 @@ impl Kinds {
                 Some(place) if !shrinks || is_past(deadline) => place,
                 _ => self.record(failed),
             };
-            found(&mut self.results[place]).hits += hits;
+            found_mut(&mut self.results[place]).hits += hits;
         }
         alive
     }
@@ -140,7 +144,7 @@ impl Kinds {
         };
         let known = &mut findings[place];
         if failed.size < spelled(&found(known).case).len() {
-            found(&mut finding).hits = found(known).hits;
+            found_mut(&mut finding).hits = found(known).hits;
             *known = finding;
         }
         place

@@ -17,6 +17,7 @@ mod mutate;
 mod saver;
 mod shared_map;
 mod shrink;
+mod stored;
 mod workers;
 
 use std::collections::VecDeque;
@@ -146,7 +147,7 @@ impl<'a> Fuzzer<'a> {
     pub fn save_findings(&mut self, saver: &mut Saver<'_>) -> std::io::Result<&mut [CaseResult]> {
         for finding in &mut self.findings.results {
             let cause = finding.cause().to_owned();
-            let found = kinds::found(finding);
+            let found = kinds::found_mut(finding);
             if found.vector.is_none() {
                 let path = saver.save(&found.case, &cause, self.workers.judge())?;
                 found.vector = Some(path.display().to_string());

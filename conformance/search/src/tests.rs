@@ -41,8 +41,8 @@ fn generate(entropy: &[u8]) -> Case {
     }
 }
 
-/// A format whose input is one value.
-struct Bare;
+/// A format whose input is one value, with its stored cases.
+struct Bare(Vec<Case>);
 
 impl Suite for Bare {
     fn format(&self) -> Format {
@@ -73,6 +73,10 @@ impl Suite for Bare {
 
     fn reference(&self, _: Option<Draft>) -> Library {
         Library::new("none", "")
+    }
+
+    fn cases(&self) -> Result<Vec<Case>, wireproof_vectors::LoadError> {
+        Ok(self.0.clone())
     }
 
     fn case_files(&self) -> Vec<wireproof_vectors::CaseFile> {
@@ -121,8 +125,17 @@ fn plan(seed: u64, cases: u64) -> Plan<'static> {
 }
 
 fn fuzz_by(plan: Plan<'_>, watch: Option<Watch>, judge: impl Verdicts) -> (Report, bool) {
+    fuzz_with(&Bare(Vec::new()), plan, watch, judge)
+}
+
+fn fuzz_with(
+    suite: &Bare,
+    plan: Plan<'_>,
+    watch: Option<Watch>,
+    judge: impl Verdicts,
+) -> (Report, bool) {
     let maker = Maker {
-        suite: &Bare,
+        suite,
         options: Options::default(),
     };
     let mut fuzzer = Fuzzer::new(Workers::of(Arc::new(Mock(judge)), watch), maker, plan);
@@ -157,13 +170,13 @@ fn ids(report: &Report) -> Vec<&str> {
 
 #[test]
 fn one_fault_is_one_finding_with_nothing_else_left_in_it() {
-    let (mut report, _) = fuzz(1, |input: &[u8]| {
+    let (report, _) = fuzz(1, |input: &[u8]| {
         fails_if(input.iter().any(|byte| (200..250).contains(byte)))
     });
     assert_eq!(ids(&report), ["jjson/fuzz/int/went-wrong"]);
-    assert_eq!(input_of(&found(&mut report.results[0]).case).len(), 1);
+    assert_eq!(input_of(&found(&report.results[0]).case).len(), 1);
     assert_eq!(search(&report).executions, 1500);
-    assert!(found(&mut report.results[0]).hits > 1000 && !report.succeeded());
+    assert!(found(&report.results[0]).hits > 1000 && !report.succeeded());
 }
 
 #[test]
@@ -179,6 +192,26 @@ fn a_common_fault_does_not_hide_a_rare_one_with_the_same_cause() {
         ids(&report),
         ["jjson/fuzz/bool/went-wrong", "jjson/fuzz/int/went-wrong"]
     );
+}
+
+#[test]
+fn a_fault_that_a_stored_case_shows_has_that_name_under_every_seed() {
+    let stored = Bare(vec![Case {
+        id: "jjson/stored".into(),
+        rules: vec!["JJSON-INT-RANGE".into()],
+        ..generate(&[200])
+    }]);
+    for seed in 1..=3 {
+        let (report, _) = fuzz_with(&stored, plan(seed, 1500), None, |input: &[u8]| {
+            let failure = match input.iter().find(|byte| (200..250).contains(*byte)) {
+                Some(200) => Failure::new("went wrong", ""),
+                Some(_) => Failure::new("went astray", ""),
+                None => return fails_if(false),
+            };
+            Ok(Verdict::wrong(Outcome::Fail, failure))
+        });
+        assert_eq!(ids(&report), ["jjson/fuzz/int-range/went-wrong"]);
+    }
 }
 
 #[test]
@@ -255,8 +288,8 @@ fn coverage_leads_through_a_prefix_and_the_next_run_goes_on_from_there() {
         )
         .0
     };
-    let mut report = run(10_000);
-    assert_eq!(input_of(&found(&mut report.results[0]).case), b"deep!");
+    let report = run(10_000);
+    assert_eq!(input_of(&found(&report.results[0]).case), b"deep!");
     assert_eq!(search(&report).edges, Some(6));
     assert_eq!(search(&run(30)).edges, Some(5));
 }
