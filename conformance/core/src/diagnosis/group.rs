@@ -8,7 +8,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::evidence::Evidence;
-use super::features::{Features, VALID};
+use super::features::{Features, INVALID, VALID};
 use super::shrink::Witness;
 use crate::Outcome;
 
@@ -16,8 +16,8 @@ use crate::Outcome;
 const FAULT: f64 = 7.0;
 /// The price of one fault showing in two ways.
 const OTHER_SYMPTOM: f64 = 2.0;
-/// What two groups with one rule are forgiven on joining, if they have a symptom in common or are
-/// both of valid inputs.
+/// What two groups with one rule are forgiven on joining, if they have a symptom in common or their
+/// inputs are all valid or all invalid.
 const SAME_RULE: f64 = 12.0;
 
 /// Failures that are taken for one fault.
@@ -98,8 +98,8 @@ impl<'a> Group<'a> {
         let saved = FAULT + self.cost + other.cost - surprise(failed, evidence.passes_with(common));
         let differs = self.symptoms.is_disjoint(&other.symptoms);
         // One routine often serves both the reading and the writing of a value.
-        let are_valid = self.common.has(VALID) && other.common.has(VALID);
-        let is_akin = has_its_rule && (!differs || are_valid);
+        let both_have = |name| self.common.has(name) && other.common.has(name);
+        let is_akin = has_its_rule && (!differs || both_have(VALID) || both_have(INVALID));
         saved + f64::from(is_akin) * SAME_RULE - f64::from(differs) * OTHER_SYMPTOM
     }
 

@@ -88,6 +88,22 @@ pub fn blocks(reach: Reach) -> Vec<Pack> {
             stepping(i64::MAX - 1, [step; 9]),
         );
     }
+    // Sorted values whose step does not fit, and so wraps to the other sign.
+    for rising in [
+        [i64::MIN, 0, 1],
+        [-2, -1, i64::MAX],
+        [i64::MIN, i64::MAX, i64::MAX],
+    ] {
+        let texts = rising.map(|it| it.to_string());
+        put(
+            format!("the rising values {rising:?}"),
+            items(texts.clone()),
+        );
+        put(
+            format!("the same {rising:?}, falling"),
+            items(texts.into_iter().rev()),
+        );
+    }
     for count in reach.pick(vec![129, 257, 1025], around_powers(1 << 17)) {
         put(
             format!("{count} entries of 11 bits"),
@@ -514,6 +530,25 @@ pub fn bad_groups(reach: Reach) -> Vec<Pack> {
         let claim = |group: &mut Object| group.structs_mut()[0].data.set(0, 64, count.into());
         let body = bools.changed(&items(vec![json!({"flag": true}); 2]), Role::Group, claim);
         packs.push(bools.refused(format!("a count of {count} over 2 rows"), RULE, body));
+    }
+    // A child group's columns have the rows that its parent gives it, and its own count says otherwise.
+    for (schema, root, row) in [
+        (
+            "column_nesting",
+            "MarkRows",
+            json!({"mark": mark(1), "flag": true}),
+        ),
+        ("column_nesting", "MarksRows", json!({"marks": [mark(1)]})),
+        ("column_options", "MarkRows", json!({"mark": mark(1)})),
+        ("column_unions", "Shapes", json!({"Dot": [mark(1)]})),
+    ] {
+        let ty = published(schema, root);
+        for count in [0, 1, 3, (1 << 32) + 2] {
+            let claim = |group: &mut Object| group.structs_mut()[0].data.set(0, 64, count);
+            let body = ty.changed(&items(vec![row.clone(); 2]), Role::Group, claim);
+            let label = format!("a child group of {root} that counts {count} of its 2 rows");
+            packs.push(ty.refused(label, RULE, body));
+        }
     }
     packs
 }

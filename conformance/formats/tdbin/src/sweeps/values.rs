@@ -234,6 +234,19 @@ pub fn list_counts(reach: Reach) -> Vec<Pack> {
         };
         packs.extend(Pack::each(counts(reach, most).into_iter().rev(), counted));
     }
+    // With two children to each element, their order shows.
+    let outline = published("tree", "Outline");
+    let part = |title: String, parts: Vec<Value>| json!({"title": title, "parts": parts});
+    let outlined = move |&count: &usize| {
+        let parts = (0..count).map(|at| part(at.to_string(), vec![part("x".into(), vec![])]));
+        outline
+            .valid(
+                format!("{count} parts of an Outline"),
+                &part(String::new(), parts.collect()),
+            )
+            .rule("TDBIN-ENC-ORDER")
+    };
+    packs.extend(Pack::each([2, 9, 17, 65, 257], outlined));
     let bools = published("lists", "Bools");
     let counts = LANES.skip(1).chain(
         around_powers(reach.pick(1 << 9, 1 << 17))
@@ -287,13 +300,19 @@ pub fn unknown_ordinals(reach: Reach) -> Vec<Pack> {
     }
     for at in (0..=9).chain([15, 16, 31, 32, 63, 64, 65]) {
         let count = at + 1 + at % 2 * 8;
-        for (ordinal, rule) in [(3, RULE), (0, "TDBIN-SAFE-ZEROSLOT")] {
-            let value = items((0..count).map(|_| json!({"Named": ["x"]})));
+        let (named, blank) = (json!({"Named": ["x"]}), json!("Blank"));
+        const DEAD: &str = "TDBIN-SAFE-ZEROSLOT";
+        for (ordinal, rule, others) in [(3, RULE, &named), (0, DEAD, &named), (0, DEAD, &blank)] {
+            let value = items(
+                (0..count)
+                    .map(|it| if it == at { &named } else { others })
+                    .cloned(),
+            );
             let body = shapes.changed(&value, Role::Union, |list| {
                 list.structs_mut()[at].data.bytes[0] = ordinal
             });
             packs.push(shapes.refused(
-                format!("variant {ordinal} with a slot, at place {at} of {count}"),
+                format!("variant {ordinal} with a slot, at place {at} of {count} among {others}"),
                 rule,
                 body,
             ));
