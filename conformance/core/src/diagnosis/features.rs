@@ -22,8 +22,8 @@ pub(super) const INVALID: &str = "an invalid input";
 #[derive(Clone, Debug, Default)]
 pub struct Features {
     rules: BTreeMap<String, &'static str>,
-    /// The rule of each spelling that it has although a shorter one means the same.
-    spellings: Vec<&'static str>,
+    /// Those that shrinking tries to take out.
+    removable: Vec<String>,
     /// The bytes of its input.
     pub size: usize,
 }
@@ -43,12 +43,17 @@ impl Features {
         }
     }
 
-    /// Notes a needless spelling if it `is_used`. One that outlasts shrinking is what the fault needs.
-    pub fn add_spelling(&mut self, is_used: bool, name: &str, rule: &'static str) {
+    /// Notes, if it `is_used`, a feature that shrinking tries to take out. One that stays is what the fault needs.
+    pub fn add_removable(&mut self, is_used: bool, name: &str, rule: &'static str) {
         if is_used && !self.has(name) {
             self.add(name, rule);
-            self.spellings.push(rule);
+            self.removable.push(name.to_owned());
         }
+    }
+
+    /// Says that shrinking cannot take any of them out of this input.
+    pub fn keep_all(&mut self) {
+        self.removable.clear();
     }
 
     /// Notes each of the usual sizes that a count of `things` reaches.
@@ -137,8 +142,9 @@ impl Features {
         rules.map(|(name, &rule)| (name.as_str(), rule))
     }
 
-    pub(super) fn spellings(&self) -> &[&'static str] {
-        &self.spellings
+    pub(super) fn removable(&self) -> impl Iterator<Item = (&str, &'static str)> {
+        self.governed()
+            .filter(|(name, _)| self.removable.iter().any(|it| it == name))
     }
 
     pub(super) fn involves(&self, rule: &str) -> bool {

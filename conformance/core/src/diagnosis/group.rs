@@ -123,9 +123,6 @@ impl<'a> Group<'a> {
             let is_absent = evidence.can_show(rule) && !witness.features.involves(rule);
             witness.cleared.contains(&rule) || is_explained && is_absent
         };
-        if let Some(rule) = self.needed_spelling() {
-            return rule.to_owned();
-        }
         // A rule that the judge holds every one of them against needs no weighing.
         let judged = &self.members[0].suspects[1];
         let agrees = |it: &&Witness| it.suspects[1] == *judged && !is_innocent(it, judged);
@@ -143,13 +140,19 @@ impl<'a> Group<'a> {
         let mut votes = telling.clone();
         votes.values_mut().for_each(|share| *share *= failed / 2.0);
         for witness in &self.members {
+            // A sweep's rule is only its topic.
+            let trust = if witness.is_member() && !witness.is_shrunk {
+                0.5
+            } else {
+                1.0
+            };
             for (rule, weight) in witness.suspects.iter().zip([0.4, 0.6]) {
-                let weight = if is_innocent(witness, rule) {
-                    0.001
+                let trust = if is_innocent(witness, rule) {
+                    0.002
                 } else {
-                    weight
+                    trust
                 };
-                *votes.entry(rule).or_default() += weight;
+                *votes.entry(rule).or_default() += trust * weight;
             }
         }
         let score = |(rule, votes): &(&str, f64)| {
@@ -160,17 +163,6 @@ impl<'a> Group<'a> {
             .into_iter()
             .max_by(|a, b| score(a).total_cmp(&score(b)));
         likeliest.map_or_else(String::new, |(rule, _)| rule.to_owned())
-    }
-
-    /// The rule of a needless spelling that shrinking left in most of its inputs.
-    fn needed_spelling(&self) -> Option<&'static str> {
-        let shrunk = self.members.iter().filter(|it| it.is_shrunk);
-        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-        for rule in shrunk.flat_map(|it| it.features.spellings()) {
-            *counts.entry(rule).or_default() += 1;
-        }
-        let (rule, count) = counts.into_iter().max_by_key(|(_, count)| *count)?;
-        (2 * count > self.members.len()).then_some(rule)
     }
 
     /// The failure to show: no mere warning, with the smallest input.

@@ -67,10 +67,22 @@ impl Witness {
         })
     }
 
-    fn shrink_to(&mut self, features: Features) {
+    fn shrink_to(&mut self, features: Features, evidence: &Evidence) {
+        // A sweep's rule is only its topic, and what could not be taken out says more.
+        let rarest = features
+            .removable()
+            .min_by_key(|(name, _)| evidence.passes_with([*name]));
+        if let Some((_, rule)) = rarest.filter(|_| self.is_member()) {
+            self.suspects = [rule, rule].map(str::to_owned);
+        }
         let rules = self.features.governed().map(|(_, rule)| rule);
         self.cleared = rules.filter(|rule| !features.involves(rule)).collect();
         (self.features, self.is_shrunk) = (features, true);
+    }
+
+    /// Whether it is from a sweep.
+    pub fn is_member(&self) -> bool {
+        self.case.id != self.result.id
     }
 
     pub fn symptom(&self) -> (Outcome, &str) {
@@ -117,11 +129,11 @@ pub(super) fn shrink_all(
         };
         if let Some(small) = conclusive.iter().find(explains) {
             let size = witness.features.size;
-            witness.shrink_to(small.features.clone());
+            witness.shrink_to(small.features.clone(), evidence);
             witness.features.size = size;
             continue;
         }
-        asker.shrink(suite, witness);
+        asker.shrink(suite, evidence, witness);
         if witness.is_shrunk && evidence.is_conclusive(&witness.features) {
             conclusive.push(witness.clone());
         }
@@ -131,8 +143,7 @@ pub(super) fn shrink_all(
 impl Asker<'_> {
     /// Whether the member of a sweep that went wrong passes in a fresh process.
     fn passes_alone(&self, witness: &Witness) -> bool {
-        let is_member = witness.case.id != witness.result.id;
-        if !is_member || self.judge.is_parallel() || Instant::now() >= self.deadline {
+        if !witness.is_member() || self.judge.is_parallel() || Instant::now() >= self.deadline {
             return false;
         }
         // How the subject exits was judged in the run.
@@ -141,7 +152,7 @@ impl Asker<'_> {
         verdict.is_ok_and(|it| it.outcome == Outcome::Pass)
     }
 
-    fn shrink(&mut self, suite: &dyn Suite, witness: &mut Witness) {
+    fn shrink(&mut self, suite: &dyn Suite, evidence: &Evidence, witness: &mut Witness) {
         let (mut attempts, mut bytes) = (0, 0);
         // Each step that keeps a hang would cost the whole time limit.
         let mut is_spent = witness.result.verdict.outcome == Outcome::Timeout;
@@ -176,7 +187,7 @@ impl Asker<'_> {
         }
         if witness.is_shrunk {
             witness.case.rules.clear();
-            witness.shrink_to(Features::of(suite, &witness.case));
+            witness.shrink_to(Features::of(suite, &witness.case), evidence);
             witness.result.why =
                 "The case's input was shrunk to this one, which fails alike.".into();
         }

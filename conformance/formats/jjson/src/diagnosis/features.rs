@@ -133,17 +133,17 @@ fn field(letter: char, bytes: &[u8], features: &mut Features) {
         "JJSON-FRACTION",
     );
     let unsigned = text.strip_prefix(b"-").unwrap_or(text);
-    features.add_spelling(
+    features.add_removable(
         "if".contains(letter) && matches!(unsigned, [b'0', b'0'..=b'9', ..]),
         "leading zeros in a number",
         "JJSON-NUMBER-ZEROS",
     );
-    features.add_spelling(
+    features.add_removable(
         letter != 'b' && bytes[text.len()..].iter().any(|&byte| byte != 0),
         "other bytes after a break byte",
         "JJSON-BREAK-TAIL",
     );
-    features.add_spelling(
+    features.add_removable(
         "tnz".contains(letter) && model::is_untrimmed(text),
         "a fraction that ends in a zero",
         "JJSON-FRACTION-TRIM",

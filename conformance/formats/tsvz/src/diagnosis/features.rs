@@ -22,7 +22,7 @@ pub(crate) fn features(scenario: &Scenario) -> Features {
         .chain(written.map(|(name, file)| (&name[..], file)))
     {
         if let Some(codec) = Codec::of(name) {
-            features.add("compression", "§16.1");
+            features.add_removable(true, "compression", "§16.1");
             features.add(codec.feature().name(), "§16.2");
         }
         features.add_if(name.contains(".rotated"), "a rotated part", "§17.2");
@@ -34,6 +34,9 @@ pub(crate) fn features(scenario: &Scenario) -> Features {
     let closing = scenario.closing_read();
     for step in scenario.steps.iter().chain(&closing) {
         self::step(step, delimiter, &mut features);
+    }
+    if !scenario.steps.is_empty() || !scenario.files.is_empty() {
+        features.keep_all();
     }
     features
 }
@@ -66,22 +69,22 @@ fn text_of(file: &File, features: &mut Features) -> Vec<u8> {
 }
 
 fn log_text(text: &[u8], delimiter: u8, features: &mut Features) {
-    features.add_if(committed(text).len() < text.len(), "a torn tail", "§4.3");
+    features.add_removable(committed(text).len() < text.len(), "a torn tail", "§4.3");
     features.add_count(text.len() / 16, "times 16 bytes of log", "");
     let mut keys = std::collections::HashSet::new();
     // The rest of a long log adds time, and hardly a feature.
     for line in lines(text).take(300) {
-        features.add_if(line.ends_with(b"\r"), "CRLF", "§4.2");
+        features.add_removable(line.ends_with(b"\r"), "CRLF", "§4.2");
         let line = line.strip_suffix(b"\r").unwrap_or(line);
         let fields = Vec::from_iter(line.split(|&byte| byte == delimiter));
         if line.starts_with(b"#") && marker_name(fields[0]).is_none() {
-            features.add("a comment", "§11.1");
+            features.add_removable(true, "a comment", "§11.1");
         } else if !line.is_empty() {
-            features.add_if(!keys.insert(fields[0]), "a key twice", "§3.3");
+            features.add_removable(!keys.insert(fields[0]), "a key twice", "§3.3");
             record(&fields, features);
         }
     }
-    features.add_count(keys.len(), "keys", "§8.1");
+    features.add_count(keys.len(), "keys", "");
 }
 
 /// A line of a log, or the arguments that become one.
@@ -89,21 +92,22 @@ fn record(fields: &[&[u8]], features: &mut Features) {
     if let Some(name) = marker_name(fields[0]) {
         return marker(name, features);
     }
-    features.add_if(fields.len() == 1, "a key alone", "§9.2");
+    features.add_removable(fields.len() == 1, "a key alone", "§9.2");
     features.add_if(fields[0].is_empty(), "an empty key", "§8.4");
     features.add_if(
         fields[0].starts_with(b"#"),
         "a key that begins with #",
         "§8.3",
     );
-    features.add_count(fields.len() - 1, "values in a row", "§3.2");
+    features.add_count(fields.len() - 1, "values in a row", "");
     for field in fields.iter().take(64) {
         features.add_if(field.is_empty(), "an empty field", "§14.2");
+        features.add_removable(!field.is_ascii(), "non-ASCII text in a field", "§4.1");
         features.add_characters(field, "a field", "");
         features.add_count(field.len(), "bytes in a field", "");
         let ends_white = String::from_utf8_lossy(field).ends_with(char::is_whitespace);
-        features.add_if(ends_white, "trailing white space", "§10.1");
-        features.add_if(field.contains(&b'<'), "a less-than sign", "§13.4");
+        features.add_removable(ends_white, "trailing white space", "§10.1");
+        features.add_removable(field.contains(&b'<'), "a less-than sign", "§13.4");
         features.add_if(
             field.iter().any(|byte| b"\t\n".contains(byte)),
             "a tab or a line feed to escape",
@@ -111,14 +115,14 @@ fn record(fields: &[&[u8]], features: &mut Features) {
         );
         for token in ["<sep>", "<LF>", "<lt>", "<#>", "<CR>", "<NUL>"] {
             let has_token = memchr::memmem::find(field, token.as_bytes()).is_some();
-            features.add_if(has_token, token, "§13.2");
+            features.add_removable(has_token, token, "§13.2");
         }
     }
 }
 
 fn marker(name: &[u8], features: &mut Features) {
     features.add("a marker", "§12.1");
-    features.add_if(
+    features.add_removable(
         name.iter().any(u8::is_ascii_uppercase),
         "capitals in a marker",
         "§12.2.1",
@@ -137,7 +141,7 @@ fn marker(name: &[u8], features: &mut Features) {
         }
         _ => return features.add("an unknown marker", "§12.3.1"),
     };
-    features.add(format!("#_{name}_#"), rule);
+    features.add_removable(true, &format!("#_{name}_#"), rule);
 }
 
 fn step(step: &Step, delimiter: u8, features: &mut Features) {

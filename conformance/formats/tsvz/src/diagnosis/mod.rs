@@ -1,33 +1,49 @@
 //! What tells one fault of a TSVZ tool from another.
 
 mod features;
+mod logs;
 
 use std::sync::Arc;
 
-use wireproof_core::diagnosis::{Simpler, without_stretches};
+use wireproof_core::diagnosis::Simpler;
 use wireproof_vectors::Body;
 
 use crate::modelled;
-use crate::scenario::{Expect, Scenario};
+use crate::record::stem;
+use crate::scenario::{Codec, Expect, Scenario};
 pub(crate) use features::features;
 
-/// The log alone, less some lines; or the first steps alone, whose expectations still hold.
+/// The log alone, made plainer or smaller; or the first steps alone, whose expectations still hold.
 pub(crate) fn simpler(scenario: &Scenario) -> Simpler<'_> {
     let log = modelled::input_of(scenario).filter(|_| scenario.files.is_empty());
-    let logs = log.into_iter().flat_map(|log| {
-        let lines = Vec::from_iter(
-            log.split_inclusive(|&byte| byte == b'\n')
-                .map(<[u8]>::to_vec),
-        );
-        let whole = (!scenario.steps.is_empty()).then_some(log);
+    let read = |like: &Scenario, log: Vec<u8>| {
+        let case = modelled::with_input(like, &log);
+        case.filter(|case| case.open.is_none())
+            .map(|case| case.body)
+    };
+    let reads: Simpler<'_> = match log {
+        Some(log) if scenario.steps.is_empty() => {
+            let store = scenario.store();
+            let plain = Scenario {
+                store: Some(stem(store).to_owned()),
+                draft: scenario.draft,
+                ..Scenario::default()
+            };
+            let uncompressed = Codec::of(store).and_then(|_| read(&plain, log.clone()));
+            let others = logs::plainer(&log).into_iter().chain(logs::smaller(log));
+            let others = others.filter_map(move |log| read(scenario, log));
+            Box::new(uncompressed.into_iter().chain(others))
+        }
         // If the whole log reads well, so that a step is to blame, no part of it is worth a try.
-        let fewer = without_stretches(lines, if whole.is_some() { 0 } else { 8 });
-        whole.into_iter().chain(fewer.map(|lines| lines.concat()))
-    });
-    let reads = logs.filter_map(|log| modelled::with_input(scenario, &log));
-    let reads = reads
-        .filter(|case| case.open.is_none())
-        .map(|case| case.body);
+        log => {
+            let batch = || Some(scenario.steps.first()?.stdin.as_ref()?.to_vec());
+            Box::new(
+                log.or_else(batch)
+                    .and_then(|log| read(scenario, log))
+                    .into_iter(),
+            )
+        }
+    };
 
     let steps = scenario.steps.len() + usize::from(scenario.closing_read().is_some());
     let prefixes = (1..steps).filter(|&kept| scenario.steps[kept - 1].acts());
@@ -39,4 +55,34 @@ pub(crate) fn simpler(scenario: &Scenario) -> Simpler<'_> {
         ..scenario.clone()
     });
     Box::new(reads.chain(prefixes.map(|it| Body::Own(Arc::new(it)))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_oddity_of_a_log_is_taken_out_in_turn() {
+        let scenario = Scenario {
+            store: Some("s.tsvz.gz".into()),
+            log: Some("#_Defaults_#\tx\né<lt>\t1\n".into()),
+            ..Scenario::default()
+        };
+        let shown = |body: Body| {
+            let scenario: &Scenario = body.own().unwrap();
+            let log = modelled::input_of(scenario).unwrap();
+            format!("{} {}", scenario.store(), String::from_utf8(log).unwrap())
+        };
+        let expected = [
+            "s.tsvz #_Defaults_#\tx\né<lt>\t1\n",
+            "s.tsvz.gz é<lt>\t1\n",
+            "s.tsvz.gz #_defaults_#\tx\né<lt>\t1\n",
+            "s.tsvz.gz #_Defaults_#\tx\naa<lt>\t1\n",
+            "s.tsvz.gz #_Defaults_#\tx\néalt>\t1\n",
+        ];
+        assert_eq!(
+            Vec::from_iter(simpler(&scenario).take(5).map(shown)),
+            expected
+        );
+    }
 }

@@ -1,12 +1,12 @@
 //! From a case to a verdict: which members run, and what their results add up to.
 
 use std::collections::BTreeSet;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use crate::scenario::{Feature, Scenario, Step, Trial};
 use wireproof_core::sweep::{self, Sweep};
 use wireproof_core::{Failure, Observation, Outcome, Subject, Verdict};
-use wireproof_vectors::{Case, Class, Draft, Format, Level};
+use wireproof_vectors::{Body, Case, Class, Draft, Format, Level};
 
 use super::durability;
 use super::family::{self, Form};
@@ -197,7 +197,7 @@ impl TsvzJudge {
                 true => play_sparingly(&self.reach, &self.settings, &member),
                 false => self.play(&member),
             };
-            let played = played.map_err(|stop| self.blame(stop, scenario, form, is_first));
+            let played = played.map_err(|stop| self.blame(stop, case, scenario, form, is_first));
             let Some(played) = count(played, verdict)? else {
                 direct.push(None);
                 continue;
@@ -239,7 +239,7 @@ impl TsvzJudge {
                 continue;
             }
             if place.is_none() {
-                let blame = |stop| self.blame(stop, scenario, form, false);
+                let blame = |stop| self.blame(stop, case, scenario, form, false);
                 if count(self.play(&member).map_err(blame), verdict)?.is_none() {
                     continue;
                 }
@@ -349,7 +349,14 @@ impl TsvzJudge {
     }
 
     /// Names the member that failed, after looking for a simpler one that fails too.
-    fn blame(&self, stop: Stop, scenario: &Scenario, form: &Form, is_first: bool) -> Stop {
+    fn blame(
+        &self,
+        stop: Stop,
+        case: &Case,
+        scenario: &Scenario,
+        form: &Form,
+        is_first: bool,
+    ) -> Stop {
         let mut simpler = form.departures();
         simpler.retain(|other| {
             other != form
@@ -368,6 +375,11 @@ impl TsvzJudge {
             .unwrap_or((stop, form.clone()));
         stop.with(|failure| {
             failure.member = label(form.describe());
+            let alone = Scenario {
+                families: Some(Vec::new()),
+                ..form.apply(scenario)
+            };
+            failure.smallest = Some(case.with_body(Body::Own(Arc::new(alone))).into());
             if let Some(rule) = form.rule().filter(|_| !is_first) {
                 failure.rule.get_or_insert(rule.into());
             }
