@@ -76,6 +76,11 @@ pub trait Suite: Sync {
         None
     }
 
+    /// A plainer case that a subject has to get right before it can pass this one.
+    fn groundwork(&self, _case: &Case) -> Option<Body> {
+        None
+    }
+
     /// What a failing case may be shrunk to. Shrinking has to come to an end.
     fn simpler<'a>(&self, _case: &'a Case) -> Option<Simpler<'a>> {
         None

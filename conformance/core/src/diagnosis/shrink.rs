@@ -76,8 +76,16 @@ impl Witness {
             self.suspects = [rule, rule].map(str::to_owned);
         }
         let rules = self.features.governed().map(|(_, rule)| rule);
-        self.cleared = rules.filter(|rule| !features.involves(rule)).collect();
+        self.cleared
+            .extend(rules.filter(|rule| !features.involves(rule)));
         (self.features, self.is_shrunk) = (features, true);
+    }
+
+    /// Takes note that its case is now a simpler one.
+    fn settle(&mut self, suite: &dyn Suite, evidence: &Evidence) {
+        self.case.rules.clear();
+        self.shrink_to(Features::of(suite, &self.case), evidence);
+        self.result.why = "The case's input was shrunk to this one, which fails too.".into();
     }
 
     /// Whether it is from a sweep.
@@ -86,7 +94,15 @@ impl Witness {
     }
 
     pub fn symptom(&self) -> (Outcome, &str) {
-        (self.result.verdict.outcome, self.result.cause())
+        (self.result.verdict.outcome, kind_of(self.result.cause()))
+    }
+}
+
+/// Whether wrong rows are too few or others depends on the rows around them.
+fn kind_of(cause: &str) -> &str {
+    match cause.starts_with("printed ") && cause.contains(" rows") {
+        true => "printed rows",
+        false => cause,
     }
 }
 
@@ -123,6 +139,7 @@ pub(super) fn shrink_all(
             }
             continue;
         }
+        asker.try_groundwork(suite, evidence, witness);
         let explains = |small: &&Witness| {
             let mut needed = small.features.names();
             small.symptom() == witness.symptom() && needed.all(|name| witness.features.has(name))
@@ -152,8 +169,28 @@ impl Asker<'_> {
         verdict.is_ok_and(|it| it.outcome == Outcome::Pass)
     }
 
+    /// A case whose groundwork fails could not have passed, whatever its own symptom.
+    fn try_groundwork(&mut self, suite: &dyn Suite, evidence: &Evidence, witness: &mut Witness) {
+        let is_wrong = witness.result.verdict.outcome == Outcome::Fail;
+        let Some(body) = suite.groundwork(&witness.case).filter(|_| is_wrong) else {
+            return;
+        };
+        let key = self
+            .hasher
+            .hash_one(serde_json::to_vec(&body).unwrap_or_default());
+        let case = witness.case.with_body(body);
+        if let Some(verdict) = self
+            .verdict(key, &case)
+            .filter(|it| it.outcome == Outcome::Fail)
+        {
+            witness.result.verdict.failure = verdict.failure.clone();
+            witness.case = case;
+            witness.settle(suite, evidence);
+        }
+    }
+
     fn shrink(&mut self, suite: &dyn Suite, evidence: &Evidence, witness: &mut Witness) {
-        let (mut attempts, mut bytes) = (0, 0);
+        let (mut attempts, mut bytes, mut is_smaller) = (0, 0, false);
         // Each step that keeps a hang would cost the whole time limit.
         let mut is_spent = witness.result.verdict.outcome == Outcome::Timeout;
         while !is_spent {
@@ -169,8 +206,8 @@ impl Asker<'_> {
                     || bytes >= MOST_BYTES
                     || verdict.is_none_or(|it| it.outcome == Outcome::Timeout);
                 let fails_alike = |it: &&Verdict| {
-                    let cause = it.failure.as_ref().map(|failure| &*failure.cause);
-                    cause == Some(witness.result.cause())
+                    let cause = it.failure.as_ref().map(|failure| kind_of(&failure.cause));
+                    cause == Some(witness.symptom().1)
                 };
                 smaller = verdict
                     .filter(fails_alike)
@@ -183,13 +220,10 @@ impl Asker<'_> {
                 break;
             };
             (witness.case, witness.result.verdict.failure) = (case, failure);
-            witness.is_shrunk = true;
+            is_smaller = true;
         }
-        if witness.is_shrunk {
-            witness.case.rules.clear();
-            witness.shrink_to(Features::of(suite, &witness.case), evidence);
-            witness.result.why =
-                "The case's input was shrunk to this one, which fails alike.".into();
+        if is_smaller {
+            witness.settle(suite, evidence);
         }
     }
 

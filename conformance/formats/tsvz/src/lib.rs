@@ -100,6 +100,10 @@ impl Suite for TsvzSuite {
         case.body.own().map(diagnosis::features)
     }
 
+    fn groundwork(&self, case: &Case) -> Option<Body> {
+        diagnosis::groundwork(case.body.own()?)
+    }
+
     fn simpler<'a>(&self, case: &'a Case) -> Option<Simpler<'a>> {
         case.body.own().map(diagnosis::simpler)
     }

@@ -180,14 +180,13 @@ fn step(step: &Step, delimiter: u8, features: &mut Features) {
     let is_operation = |word: &Vec<u8>| word.iter().all(u8::is_ascii_lowercase) && word.len() < 16;
     if let Some(at) = words.iter().position(is_operation) {
         let name = String::from_utf8_lossy(&words[at]);
-        features.add(
-            format!("`{name}`"),
-            if name == "scrub" {
-                "§19.4"
-            } else {
-                "§20.2.1"
-            },
-        );
+        let rule = match &name[..] {
+            "scrub" => "§19.4",
+            // Nearly every scenario ends in one.
+            "read" => "",
+            _ => "§20.2.1",
+        };
+        features.add(format!("`{name}`"), rule);
         let arguments = Vec::from_iter(words[at + 1..].iter().map(Vec::as_slice));
         if !arguments.is_empty() && step.args.is_none() {
             record(&arguments, features);

@@ -13,37 +13,37 @@ use crate::record::stem;
 use crate::scenario::{Codec, Expect, Scenario};
 pub(crate) use features::features;
 
-/// The log alone, made plainer or smaller; or the first steps alone, whose expectations still hold.
+/// A `read` of the log that a scenario starts from, or of the batch that it first writes.
+pub(crate) fn groundwork(scenario: &Scenario) -> Option<Body> {
+    let first = scenario
+        .steps
+        .first()
+        .filter(|_| scenario.files.is_empty())?;
+    let batch = || Some(first.stdin.as_ref()?.to_vec());
+    read(scenario, &modelled::input_of(scenario).or_else(batch)?)
+}
+
+fn read(like: &Scenario, log: &[u8]) -> Option<Body> {
+    let case = modelled::with_input(like, log)?;
+    case.open.is_none().then_some(case.body)
+}
+
+/// A log that is only read, made plainer or smaller; or the first steps alone, whose expectations still hold.
 pub(crate) fn simpler(scenario: &Scenario) -> Simpler<'_> {
-    let log = modelled::input_of(scenario).filter(|_| scenario.files.is_empty());
-    let read = |like: &Scenario, log: Vec<u8>| {
-        let case = modelled::with_input(like, &log);
-        case.filter(|case| case.open.is_none())
-            .map(|case| case.body)
-    };
-    let reads: Simpler<'_> = match log {
-        Some(log) if scenario.steps.is_empty() => {
-            let store = scenario.store();
-            let plain = Scenario {
-                store: Some(stem(store).to_owned()),
-                draft: scenario.draft,
-                ..Scenario::default()
-            };
-            let uncompressed = Codec::of(store).and_then(|_| read(&plain, log.clone()));
-            let others = logs::plainer(&log).into_iter().chain(logs::smaller(log));
-            let others = others.filter_map(move |log| read(scenario, log));
-            Box::new(uncompressed.into_iter().chain(others))
-        }
-        // If the whole log reads well, so that a step is to blame, no part of it is worth a try.
-        log => {
-            let batch = || Some(scenario.steps.first()?.stdin.as_ref()?.to_vec());
-            Box::new(
-                log.or_else(batch)
-                    .and_then(|log| read(scenario, log))
-                    .into_iter(),
-            )
-        }
-    };
+    let is_only_read = scenario.files.is_empty() && scenario.steps.is_empty();
+    let log = modelled::input_of(scenario).filter(|_| is_only_read);
+    let reads = log.into_iter().flat_map(|log| {
+        let plain = Scenario {
+            store: Some(stem(scenario.store()).to_owned()),
+            draft: scenario.draft,
+            ..Scenario::default()
+        };
+        let uncompressed = Codec::of(scenario.store()).and_then(|_| read(&plain, &log));
+        let others = logs::plainer(&log).into_iter().chain(logs::smaller(log));
+        uncompressed
+            .into_iter()
+            .chain(others.filter_map(|log| read(scenario, &log)))
+    });
 
     let steps = scenario.steps.len() + usize::from(scenario.closing_read().is_some());
     let prefixes = (1..steps).filter(|&kept| scenario.steps[kept - 1].acts());
