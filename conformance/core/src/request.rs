@@ -57,8 +57,15 @@ pub struct Hex<T>(pub T);
 
 impl<T: AsRef<[u8]>> Serialize for Hex<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&hex::encode(&self.0))
+        serializer.serialize_str(&hex_of(self.0.as_ref()))
     }
+}
+
+/// Several times quicker than `hex::encode`, which goes by characters.
+pub(crate) fn hex_of(bytes: &[u8]) -> String {
+    let mut digits = vec![0; 2 * bytes.len()];
+    hex::encode_to_slice(bytes, &mut digits).expect("there are two digits for each byte");
+    String::from_utf8(digits).expect("digits are text")
 }
 
 /// The fields of a request, each left as text until it is asked for.

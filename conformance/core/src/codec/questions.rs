@@ -5,6 +5,7 @@ use wireproof_vectors::Bytes;
 use wireproof_vectors::codec::{CodecCase, Member};
 
 use super::CodecRules;
+use crate::request::hex_of;
 use crate::{Implementation, visible};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +57,7 @@ impl Question<'_> {
     pub(super) fn fields(&self, rules: &dyn CodecRules, case: &CodecCase) -> Map<String, Value> {
         let mut fields = rules.request_fields(case);
         match self.input {
-            Some(input) => fields.insert("hex".into(), hex::encode(input).into()),
+            Some(input) => fields.insert("hex".into(), hex_of(input).into()),
             None => fields.insert("value".into(), case.json().into()),
         };
         fields

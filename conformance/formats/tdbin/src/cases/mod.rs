@@ -122,7 +122,7 @@ pub(crate) fn case(u: &mut Unstructured<'_>, options: &Options) -> Case {
         rules.extend(wrapped.rules);
         let body = CodecCase {
             wire: (wire != Wire::Bare).then_some(wire),
-            input: Some(Bytes::hex(&wrapped.bytes)),
+            input: Some(Bytes::Computed(wrapped.bytes)),
             value: fault
                 .is_none()
                 .then(|| subject.json(wire, &messages).into()),

@@ -45,7 +45,7 @@ pub(crate) fn with_input(like: &Case, input: &[u8]) -> Option<Case> {
     let mut model = Model::with_room(ROOM + input.len());
     let read = model.messages(types, wire, input);
     let mut body = CodecCase {
-        input: Some(Bytes::hex(input)),
+        input: Some(Bytes::Computed(input.to_vec())),
         hash_at: model.hash_at,
         ..like.of_the_same_type()
     };

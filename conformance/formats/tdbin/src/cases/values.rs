@@ -141,7 +141,7 @@ pub(super) fn deep(u: &mut Unstructured<'_>, is_faulty: bool) -> (Subject, Draft
     };
     let message = (1..depth).fold(innermost, |inner, _| wrap(inner));
     let body = CodecCase {
-        input: Some(Bytes::hex(&tree(&subject, &message, false).write())),
+        input: Some(Bytes::Computed(tree(&subject, &message, false).write())),
         unprintable: true,
         ..subject.fields.clone()
     };
