@@ -192,3 +192,12 @@ fn only_a_users_own_types_are_fuzzed() {
     assert!(latest.all(|request| request.contains(r#""root":"Order""#)));
     fuzz(&["--root", "Basket"]).expect(2, "Basket");
 }
+
+#[test]
+fn the_tsvz_reference_gets_no_finding_under_any_draft() {
+    for draft in ["", "--draft original", "--draft revised"] {
+        let words = format!("fuzz tsvz --seed 1 --cases 200 --timeout 60 {draft}");
+        let words = Vec::from_iter(words.split_whitespace());
+        Folder::new().run(&words).expect(0, "No findings");
+    }
+}

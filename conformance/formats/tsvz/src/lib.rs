@@ -119,7 +119,8 @@ impl Suite for TsvzSuite {
     fn reference_tool(&self, draft: Option<Draft>) -> Option<&'static [&'static str]> {
         Some(match draft {
             Some(Draft::Revised) => &["tsvz", "--x-draft", "revised"],
-            _ => &["tsvz"],
+            Some(Draft::Original) => &["tsvz", "--x-draft", "original"],
+            None => &["tsvz"],
         })
     }
 

@@ -127,8 +127,11 @@ fn part(
         && may_tear
         && let Some(last) = members.last_mut()
     {
+        // A CR inside the tail may end a line of somebody's data, which a writer need not cut off.
+        let mut key = state.key(u).bytes;
+        key.retain(|&byte| byte != b'\r' || !is_active);
         let whole = [
-            &state.dialect.encode(&state.key(u).bytes),
+            &state.dialect.encode(&key),
             &[state.dialect.delimiter][..],
             "torn<lt>é\r".as_bytes(),
         ]
