@@ -20,11 +20,14 @@ pub(crate) struct Stored {
     faults: Option<HashMap<String, CaseResult>>,
 }
 
-/// Whether a case is one request or a few, which no subject takes long over.
+/// Whether a case is one short, valid input. An invalid one may be a bomb, and names its own rule anyway.
 fn is_quick(suite: &dyn Suite, case: &Case) -> bool {
     let is_modelled =
         |input: Vec<u8>| input.len() <= LONGEST && suite.with_input(case, &input).is_some();
-    let is_plain = case.body.codec().is_some_and(|it| it.family.is_none());
+    let is_plain = case
+        .body
+        .codec()
+        .is_some_and(|it| it.family.is_none() && it.either.is_empty() && !it.reject);
     is_plain && suite.input_of(case).is_some_and(is_modelled)
 }
 

@@ -19,12 +19,12 @@ const PYTHON_ADAPTER: &str = concat!(
     "/../../examples/jjson-python/adapter.py"
 );
 
-/// The reference, with 5 ms more for each request.
+/// The reference, with 1 ms more for each request.
 const SLOWER: &str = "
 import subprocess, sys, time
 reference = subprocess.Popen([sys.argv[1], 'adapter', 'jjson'], stdin=subprocess.PIPE, bufsize=0)
 for line in sys.stdin.buffer:
-    time.sleep(0.005)
+    time.sleep(0.001)
     reference.stdin.write(line)
 ";
 
@@ -58,7 +58,7 @@ pub fn run(wireproof: &Program) -> Result<()> {
     let slow = python.with(["-c", SLOWER]).with(&wireproof.words);
     let with_jobs = |jobs| judge.with(["--jobs", jobs, "--"]).with(&slow.words);
     let (one, two) = best_of(
-        2,
+        1,
         || wall_time(|| with_jobs("1").run()),
         || wall_time(|| with_jobs("2").run()),
     )?;
