@@ -92,6 +92,9 @@ func (c *client) receive(print func([]string)) (status int, message string, err 
 	var lines splitter
 	for {
 		line, err := c.in.ReadString('\n')
+		if faultResponseLimit && len(line) > bufio.MaxScanTokenSize {
+			err = bufio.ErrTooLong
+		}
 		if err != nil {
 			return 0, "", fmt.Errorf("the handler does not answer: %w", err)
 		}

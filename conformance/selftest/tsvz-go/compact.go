@@ -40,7 +40,7 @@ func (s *store) snapshot() []byte {
 	var row []string
 	s.each(func(e *entry) {
 		row = e.appendRow(row[:0])
-		for len(row) <= len(s.defaults) {
+		for len(row) <= len(s.defaults) && !faultNarrowRow {
 			row = append(row, "")
 		}
 		// Cells that the defaults supply are left out, but a key alone would be a tombstone.

@@ -66,6 +66,9 @@ type digests struct {
 func (d *digests) take(raw, marker string, values []string, path string, line int) {
 	name, isChecksum := strings.CutPrefix(strings.TrimSuffix(marker, "_#"), "#_checksum_")
 	isNew := isChecksum && algorithms[name] != nil
+	if faultUnknownUnfed && isChecksum && !isNew {
+		return
+	}
 	for _, a := range d.armed {
 		own := a.name == name || faultAlgorithmPrefix && strings.HasPrefix(name, a.name)
 		if !isChecksum || !own {
@@ -78,6 +81,9 @@ func (d *digests) take(raw, marker string, values []string, path string, line in
 			continue
 		}
 		if computed := a.finish(); len(values) > 0 && values[0] != "" && lowerASCII(values[0]) != computed {
+			if faultMismatchLimit && len(d.mismatches) == 100 {
+				continue
+			}
 			d.mismatches = append(d.mismatches, []string{path, decimal(line), name, lowerASCII(values[0]), computed})
 		}
 	}

@@ -54,6 +54,9 @@ func inflate(data []byte) inflation {
 		}
 		start := out.Len()
 		used, err := member(data)
+		if faultEmptyMember && err == nil && out.Len() == start {
+			break
+		}
 		if err != nil {
 			result.clean = false
 			used = len(data)

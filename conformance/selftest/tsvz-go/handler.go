@@ -148,7 +148,8 @@ func (c *connection) readRequest() (r *request, misuse, err error) {
 	for _, raw := range c.lines.split(wellFormed(line), '\t') {
 		switch field := unescaped(raw, '\t'); {
 		case named:
-			r.args, r.isMarker = append(r.args, field), append(r.isMarker, isMarkerKey(raw))
+			marker := isMarkerKey(raw) || faultWireMarker && isMarkerKey(field)
+			r.args, r.isMarker = append(r.args, field), append(r.isMarker, marker)
 		case field == "--sync":
 			r.durable = true
 		case strings.HasPrefix(field, "--"):

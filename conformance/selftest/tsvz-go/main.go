@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"text/tabwriter"
@@ -42,6 +43,9 @@ func parseCommandLine(args []string) (line commandLine, err error) {
 		arg := args[i]
 		if arg == "--" {
 			line.words = append(line.words, args[i+1:]...)
+			if faultDashesDropped {
+				line.words = slices.DeleteFunc(line.words, func(word string) bool { return word == "--" })
+			}
 			break
 		}
 		if len(arg) < 2 || arg[0] != '-' || arg[1] == '.' || arg[1]-'0' < 10 {

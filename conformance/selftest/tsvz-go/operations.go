@@ -73,9 +73,27 @@ func (r *request) addLine(line string, delimiter byte, lines *splitter) {
 	r.body = append(r.body, record{fields, marker})
 }
 
+// coalesced leaves out the rows and tombstones that a later one of the batch supersedes.
+func coalesced(batch []record) []record {
+	last := make(map[string]int, len(batch))
+	for i, r := range batch {
+		last[r.fields[0]] = i
+	}
+	var kept []record
+	for i, r := range batch {
+		if r.marker || last[r.fields[0]] == i {
+			kept = append(kept, r)
+		}
+	}
+	return kept
+}
+
 // records is what set, append or delete writes.
 func (r *request) records() []record {
 	if r.isBulk() {
+		if faultCoalesced && len(r.body) >= 256 {
+			return coalesced(r.body)
+		}
 		return r.body
 	}
 	if r.operation != "delete" {
@@ -129,6 +147,9 @@ func (s *store) perform(r *request, out *output, write func([]record) error) (in
 		out.line([]string{s.counted}, '\t')
 	case "get":
 		for _, key := range r.args {
+			if faultLastStatus {
+				status = 0
+			}
 			status = max(status, s.get(key, out))
 		}
 	case "has":

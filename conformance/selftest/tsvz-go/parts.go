@@ -125,6 +125,9 @@ func (s *store) list() ([]part, error) {
 		for _, entry := range entries {
 			rest, ours := strings.CutPrefix(entry.Name(), prefix)
 			ordinal, suffix := cutCodec(rest)
+			if faultRotatedCodec && suffix != "" {
+				ordinal = strings.TrimSuffix(ordinal, ".rotated")
+			}
 			if ours && ordinal != "" && strings.Trim(ordinal, "0123456789abcdefABCDEF") == "" {
 				parts = append(parts, part{s.stem + "." + rest, ordinal, suffix})
 			}

@@ -66,7 +66,7 @@ func (s *store) advance(p part, seen *progress, mayGrow, locked bool) error {
 	}
 	seen.stamp = now
 	end := now.size
-	if p.suffix == "" {
+	if p.suffix == "" && !(faultPastTail && s.serving) {
 		if end, err = committedSize(file, end); err != nil {
 			return err
 		}

@@ -40,6 +40,7 @@ type replay struct {
 	path      string // of the part in hand
 	line      int    // within it
 	carry     []byte // a line that began in an earlier chunk
+	bareLF    bool   // no CR is looked for in the part in hand
 
 	generations [][]string // see bind
 }
@@ -53,8 +54,11 @@ var chunk [64 << 10]byte
 // scan takes the committed lines of in.
 func (r *replay) scan(in io.Reader) error {
 	r.carry = r.carry[:0]
-	for {
+	for atStart := r.line == 0; ; atStart = false {
 		size, err := in.Read(chunk[:])
+		if faultCRLFSniffed && atStart {
+			r.bareLF = size >= 4096 && bytes.IndexByte(chunk[:4096], '\r') < 0
+		}
 		r.scanChunk(chunk[:size])
 		if err == io.EOF {
 			return nil
@@ -91,7 +95,7 @@ func (r *replay) take(raw string, keepCR bool) {
 	first := !r.started
 	r.started = true
 	line := raw[:len(raw)-1]
-	if !keepCR {
+	if !keepCR && !r.bareLF {
 		line = strings.TrimSuffix(line, "\r")
 	}
 	if !styleRawBytes {
@@ -105,6 +109,9 @@ func (r *replay) take(raw string, keepCR bool) {
 			marker = marker[:24] + fields[0][24:]
 		}
 		for i := 1; i < len(fields); i++ {
+			if faultMarkerStripped && r.strip {
+				fields[i] = stripped(fields[i])
+			}
 			fields[i] = unescaped(fields[i], r.delimiter)
 		}
 	}

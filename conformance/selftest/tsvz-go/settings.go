@@ -67,6 +67,22 @@ var (
 	faultPlainKeySign    = planted("plain-key-sign")
 	faultBulkPieces      = planted("bulk-line-pieces")
 	faultMarkersKept     = planted("markers-outlive-replay")
+	faultMarkerStripped  = planted("marker-values-stripped")
+	faultRotatedCodec    = planted("rotated-behind-codec")
+	faultUnknownUnfed    = planted("unknown-checksum-unfed")
+	faultNarrowRow       = planted("scrub-narrow-row")
+	faultRestripped      = planted("tombstone-restripped")
+	faultDashesDropped   = planted("later-dashes-dropped")
+	faultLastStatus      = planted("get-status-of-last")
+	faultWireMarker      = planted("wire-marker-decoded")
+	faultSameCells       = planted("same-cells-skipped")
+	faultCRLFSniffed     = planted("crlf-sniffed")
+	faultEscapeRoom      = planted("escape-room")
+	faultEmptyMember     = planted("empty-member-ends")
+	faultMismatchLimit   = planted("mismatch-limit")
+	faultCoalesced       = planted("batch-coalesced")
+	faultResponseLimit   = planted("response-line-limit")
+	faultPastTail        = planted("follow-past-tail")
 
 	faultNoSyncOnAck      = planted("no-fsync-on-ack")
 	faultNoSyncOnStop     = planted("no-fsync-on-stop")
@@ -86,11 +102,15 @@ var (
 )
 
 var (
-	chosenStyles = strings.FieldsFunc(os.Getenv("STYLE"), func(r rune) bool { return r == ',' })
-	chosenFault  = os.Getenv("FAULT")
+	chosenStyles = namesIn("STYLE")
+	chosenFaults = namesIn("FAULT")
 	knownStyles  []string
 	knownFaults  []string
 )
+
+func namesIn(variable string) []string {
+	return strings.FieldsFunc(os.Getenv(variable), func(r rune) bool { return r == ',' })
+}
 
 func styled(name string) bool {
 	knownStyles = append(knownStyles, name)
@@ -99,12 +119,14 @@ func styled(name string) bool {
 
 func planted(name string) bool {
 	knownFaults = append(knownFaults, name)
-	return chosenFault == name
+	return slices.Contains(chosenFaults, name)
 }
 
 func checkSettings() error {
-	if chosenFault != "" && !slices.Contains(knownFaults, chosenFault) {
-		return fmt.Errorf("unknown FAULT: %s", chosenFault)
+	for _, name := range chosenFaults {
+		if !slices.Contains(knownFaults, name) {
+			return fmt.Errorf("unknown FAULT: %s", name)
+		}
 	}
 	for _, name := range chosenStyles {
 		if !slices.Contains(knownStyles, name) {

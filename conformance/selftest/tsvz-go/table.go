@@ -1,6 +1,9 @@
 package main
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 type entry struct {
 	key      string
@@ -105,6 +108,9 @@ func (t *table) set(key string, cells, defaults []string) {
 		t.recent = t.place(key)
 	}
 	e := &t.entries[t.recent-1]
+	if faultSameCells && slices.Equal(e.cells, cells) {
+		return
+	}
 	if e.cells == nil {
 		t.live++
 	}

@@ -172,6 +172,7 @@ func appendEscaped(out []byte, field string, delimiter byte) []byte {
 	if delimiter == wide {
 		field = strings.ReplaceAll(field, wideDelimiter, "\xff")
 	}
+	room := len(out) + 4*len(field) + 16
 	plain := plainPrefix(field, delimiter)
 	out = append(out, field[:plain]...)
 	for i := plain; i < len(field); i++ {
@@ -185,6 +186,9 @@ func appendEscaped(out []byte, field string, delimiter byte) []byte {
 		default:
 			out = append(out, field[i])
 		}
+	}
+	if faultEscapeRoom {
+		return out[:min(len(out), room)]
 	}
 	return out
 }

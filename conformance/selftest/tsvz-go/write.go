@@ -175,7 +175,7 @@ func (s *store) tombstones(keys []string) []record {
 		records = append(records, record{fields: []string{key}})
 		exact = exact || s.asStored(key) != key
 	}
-	if exact {
+	if exact && !faultRestripped {
 		return append(append([]record{toggle(markStrip, false)}, records...), toggle(markStrip, true))
 	}
 	return records
