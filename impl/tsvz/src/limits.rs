@@ -1,4 +1,4 @@
-//! Every bound on size and waiting time.
+//! The bounds on size and waiting time that a user can meet.
 
 use std::io::{self, BufRead, Read};
 use std::time::Duration;

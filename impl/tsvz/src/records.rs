@@ -228,8 +228,19 @@ impl Records {
                     outcome.say(Level::Warning, warning); // §20.3.1
                     return Ok(records);
                 }
-                let pushed = records.push_input(unframe(line), dialect);
-                pushed.map_err(|why| refuse(number, why))?;
+                let line = unframe(line);
+                let is_hint = number == 1 && dialect.is_separator_hint(line);
+                if number == 1 && dialect.loose && line.contains(&b'\r') {
+                    return Err(refuse(number, crate::replay::CR_ALONE));
+                } else if let Some(why) = lost_row(line, dialect) {
+                    outcome.say(
+                        Level::Warning,
+                        format!("standard input, line {number}: ignored, since {why}"),
+                    );
+                } else if !is_hint {
+                    let pushed = records.push_input(line, dialect);
+                    pushed.map_err(|why| refuse(number, why))?;
+                }
                 number += 1;
             }
             if !has_more {
@@ -253,6 +264,20 @@ impl Records {
                 other != read_as.delimiter && key.contains(other) && is_telling(other)
             })
         })
+    }
+}
+
+/// Why a line of a loose file gives no record, if it looks like a row.
+fn lost_row(line: &[u8], dialect: Dialect) -> Option<&'static str> {
+    let line = str::from_utf8(line)
+        .ok()
+        .filter(|it| dialect.loose && is_skipped(it, dialect))?;
+    let (key, values) = line.split_once(dialect.delimiter)?;
+    match key.starts_with('#') {
+        true => (!key.starts_with("# ")).then_some("a line that begins with # is a comment"),
+        false => values
+            .contains(|it| it != dialect.delimiter)
+            .then_some("its key is empty"),
     }
 }
 

@@ -18,7 +18,7 @@ mod signals;
 mod table;
 
 use std::ffi::OsString;
-use std::io::{self, BufRead, BufWriter, IsTerminal, Write};
+use std::io::{self, BufRead, BufWriter, IsTerminal, Read, Write};
 use std::path::Path;
 
 use crate::error::At;
@@ -139,6 +139,7 @@ impl Tool<'_> {
             .options
             .delimiter
             .is_some_and(|asked| asked != store.dialect().delimiter)
+            && !matches!(settings.input, Some((_, false)))
         {
             self.say(
                 Level::Warning,
@@ -191,12 +192,28 @@ impl Tool<'_> {
     ) -> Result<Records, Error> {
         let dialect = match settings.input {
             Some((variant, true)) => Dialect::strict(variant, store.draft),
-            Some((variant, false)) => Dialect::loose(variant, None, store.draft),
+            Some((variant, false)) => {
+                // With a loose store, -d is about that.
+                let delimiter = settings.options.delimiter.filter(|_| !store.loose);
+                Dialect::loose(variant, delimiter, store.draft).usable()?
+            }
             None => store,
         };
-        let records = Records::read(self.streams.stdin, dialect, notes)?;
-        let is_in_doubt = name != "delete" && settings.input.is_none();
-        if let Some(other) = records.likely_variant(dialect).filter(|_| is_in_doubt) {
+        // A loose file needs no last newline.
+        let is_loose_file = matches!(settings.input, Some((_, false)));
+        let end: &[u8] = if is_loose_file { b"\n" } else { b"" };
+        let records = Records::read(&mut (&mut self.streams.stdin).chain(end), dialect, notes)?;
+        if is_loose_file
+            && name != "delete"
+            && records.are_bare_keys()
+            && records.keys().next().is_some()
+        {
+            return Err(Error::Refused(format!(
+                "standard input: no line has a {:?}, so each would delete a key",
+                dialect.delimiter
+            )));
+        }
+        if let Some(other) = records.likely_variant(dialect).filter(|_| name != "delete") {
             let (delimiter, other) = (dialect.delimiter, other.extension());
             notes.say(
                 Level::Warning,

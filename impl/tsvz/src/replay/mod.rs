@@ -22,6 +22,7 @@ pub use digests::Mismatch;
 pub use finding::{Finding, Problem};
 pub(crate) use keep::{Extent, Keep};
 pub(crate) use rows::Row;
+pub(crate) use tail::CR_ALONE;
 pub(crate) use tail::Tail;
 
 use crate::{Codec, Dialect, Draft, Markers};

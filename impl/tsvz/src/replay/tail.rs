@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek};
 use crate::Codec;
 use crate::codec::{Members, Source};
 
-pub(super) const CR_ALONE: &str = "its lines end in CR alone, and have to end in LF or CRLF";
+pub(crate) const CR_ALONE: &str = "its lines end in CR alone, and have to end in LF or CRLF";
 
 /// How much of a tail has to look like a record.
 const SAMPLE: u64 = 1 << 20;

@@ -1,4 +1,4 @@
-//! The steps by which files change, each of them durable when it returns.
+//! The steps by which files change, and the syncs that make them durable.
 
 use std::fs::{self, File, OpenOptions, Permissions};
 use std::io::{self, Read, Write};

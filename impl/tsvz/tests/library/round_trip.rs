@@ -324,3 +324,19 @@ fn bulk_input_is_read_the_same_across_blocks() {
         .run_with_input(&["set", "-"], &input)
         .says(1, "line 20001: not UTF-8");
 }
+
+#[test]
+fn a_converted_file_gives_the_rows_that_reading_it_would() {
+    let scratch = Scratch::new("s.tsvz");
+    let convert =
+        |input: &[u8]| scratch.run_with_input(&["set", "-", "--x-from=csv", "-d;"], input);
+    assert_eq!(
+        convert(b"\xef\xbb\xbfsep=;\r\n# a; note\r\na;1\r\nb;2").stderr,
+        ""
+    );
+    scratch.run(&["read"]).prints("a\t1\nb\t2\n");
+    convert(b"#100;Ann\n").says(0, "line 1: ignored, since a line that begins with #");
+    convert(b"a;1\n;x\n").says(0, "line 2: ignored, since its key is empty");
+    convert(b"a;2\rb;3\r").says(1, "CR alone");
+    convert(b"a,1\n").says(1, "no line has a ';'");
+}
