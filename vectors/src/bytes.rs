@@ -66,7 +66,9 @@ impl Bytes {
     pub fn to_vec(&self) -> Vec<u8> {
         match self {
             Self::Text(text) => text.clone().into_bytes(),
-            Self::Hex { hex } => decode_commented(hex).expect("hex is checked when it is loaded"),
+            Self::Hex { hex } => {
+                Bytes::decode_commented(hex).expect("hex is checked when it is loaded")
+            }
             Self::Repeat { repeat, times } => repeat.to_vec().repeat(*times),
             Self::Numbered { numbered, times } => (0..*times)
                 .flat_map(|number| numbered.replace('@', &number.to_string()).into_bytes())
@@ -170,13 +172,13 @@ fn nested(core: &[u8], before: &[u8], after: &[u8], times: usize) -> Vec<u8> {
     bytes
 }
 
-fn decode_commented(text: &str) -> Result<Vec<u8>, hex::FromHexError> {
-    let digits: Vec<u8> = text
-        .lines()
-        .flat_map(|line| line.bytes().take_while(|&byte| byte != b'#'))
-        .filter(|byte| !byte.is_ascii_whitespace())
-        .collect();
-    hex::decode(digits)
+impl Bytes {
+    /// Reads hex digits with white space and `#` comments.
+    pub fn decode_commented(text: &str) -> Result<Vec<u8>, hex::FromHexError> {
+        let lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']);
+        let code = lines.flat_map(|line| line.split('#').next());
+        hex::decode(String::from_iter(code.flat_map(str::split_whitespace)))
+    }
 }
 
 // A derived untagged reader would answer every mistake with "matches no variant".
@@ -226,10 +228,12 @@ impl<'de> Visitor<'de> for BytesVisitor {
         let piece = Piece::deserialize(MapAccessDeserializer::new(fields))?;
         let nest = (piece.nest, piece.before, piece.after);
         match (piece.hex, piece.repeat, piece.numbered, nest, piece.times) {
-            (Some(hex), None, None, (None, None, None), None) => match decode_commented(&hex) {
-                Ok(_) => Ok(Bytes::Hex { hex }),
-                Err(error) => Err(A::Error::custom(format!("bad hex: {error}"))),
-            },
+            (Some(hex), None, None, (None, None, None), None) => {
+                match Bytes::decode_commented(&hex) {
+                    Ok(_) => Ok(Bytes::Hex { hex }),
+                    Err(error) => Err(A::Error::custom(format!("bad hex: {error}"))),
+                }
+            }
             (None, None, Some(numbered), (None, None, None), Some(times)) => {
                 Ok(Bytes::Numbered { numbered, times })
             }

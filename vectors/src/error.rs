@@ -29,7 +29,8 @@ impl LoadError {
         }
     }
 
-    pub(crate) fn syntax(path: &str, text: &str, error: &toml::de::Error) -> Self {
+    /// The fault that a TOML parser found in `text`.
+    pub fn syntax(path: &str, text: &str, error: &toml::de::Error) -> Self {
         let split = error
             .span()
             .and_then(|span| text.split_at_checked(span.start));

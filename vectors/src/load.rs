@@ -95,7 +95,11 @@ pub fn load_cases(root: &Path, read: ReadBody) -> Result<Vec<Case>, LoadError> {
     let mut cases = Vec::new();
     for entry in WalkDir::new(root).follow_links(true).sort_by_file_name() {
         let entry = entry.map_err(|error| {
-            LoadError::new("unreadable", &root.display().to_string(), None, error)
+            let path = error.path().unwrap_or(root).display().to_string();
+            let cause = error
+                .io_error()
+                .map_or(error.to_string(), ToString::to_string);
+            LoadError::new("unreadable", &path, None, cause)
         })?;
         let is_toml = entry
             .path()

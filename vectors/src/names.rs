@@ -1,11 +1,10 @@
 //! The small vocabularies that case files, reports and the command line share.
 
-/// An enum whose values have the same word in files, on the command line and in text. Words after
-/// a `|` are accepted where people type one.
+/// An enum whose values have the same word in files, on the command line and in text.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! vocabulary {
-    ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident = $word:literal $(| $alias:literal)*,)+ }) => {
+    ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident = $word:literal,)+ }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
         pub enum $name {
@@ -35,7 +34,7 @@ macro_rules! vocabulary {
 
             fn from_str(word: &str) -> Result<Self, String> {
                 match word.to_ascii_lowercase().as_str() {
-                    $($word $(| $alias)* => Ok(Self::$variant),)+
+                    $($word => Ok(Self::$variant),)+
                     _ => Err(format!("expected one of {}", [$($word),+].join(", "))),
                 }
             }

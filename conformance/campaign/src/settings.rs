@@ -128,21 +128,12 @@ impl Settings {
     }
 }
 
-/// What the targets are built with.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sanitizer {
-    /// AddressSanitizer, which needs a nightly compiler.
-    Address,
-    /// No sanitizer.
-    None,
-}
-
-impl Sanitizer {
-    /// Its name for cargo-fuzz, and in the report.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Address => "address",
-            Self::None => "none",
-        }
+wireproof_vectors::vocabulary! {
+    /// What the targets are built with, by its name for cargo-fuzz.
+    Sanitizer {
+        /// AddressSanitizer, which needs a nightly compiler.
+        Address = "address",
+        /// No sanitizer.
+        None = "none",
     }
 }

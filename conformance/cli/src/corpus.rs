@@ -17,7 +17,7 @@ pub struct CorpusArgs {
     #[arg(long, value_name = "DIR")]
     pub vectors: Option<PathBuf>,
     /// Only the cases whose ID matches, such as 'tsvz/framing/*' (repeatable)
-    #[arg(long = "case", alias = "id", value_name = "GLOB")]
+    #[arg(long = "case", value_name = "GLOB")]
     ids: Vec<String>,
     /// Only the cases that test a rule, such as 4.3, 12 or 'TDBIN-COL-*' (repeatable)
     #[arg(long = "rule", value_name = "GLOB", value_delimiter = ',')]

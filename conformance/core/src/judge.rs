@@ -135,7 +135,7 @@ impl Stop {
             "the subject lacks {}, which --require asks for",
             lacks.join(" and ")
         );
-        Failure::new("lacks a required feature", message).into()
+        Failure::unconditional("lacks a required feature", message).into()
     }
 
     /// The verdict that this stands for.

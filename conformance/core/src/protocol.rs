@@ -26,7 +26,7 @@ pub fn read_reply(line: &[u8], id: u64) -> Result<Reply, Stop> {
 
 /// A failure to keep to the protocol.
 pub fn bad_reply(message: impl Into<String>) -> Failure {
-    Failure::new("broke the protocol", message)
+    Failure::unconditional("broke the protocol", message)
 }
 
 fn parse_reply(line: &[u8], id: u64) -> Result<Reply, String> {

@@ -119,13 +119,22 @@ pub struct Failure {
     /// The rule that was broken, where it is not the first rule of the case.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rule: Option<String>,
+    /// The rule that its looks suggest, for a diagnosis that has nothing better.
+    #[serde(skip)]
+    pub lead: Option<&'static str>,
+    /// Whether it fails even a case that is only about a SHOULD, as a malformed reply does.
+    #[serde(skip)]
+    pub is_unconditional: bool,
+    /// Whether a search met it, and a fresh process then passed the same case.
+    #[serde(skip)]
+    pub is_unsteady: bool,
     /// The class that is to blame, where it is not the class of the case.
     #[serde(skip)]
     pub class: Option<Class>,
     /// The member of the family that failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub member: Option<String>,
-    /// For a sweep: the fewest members that go wrong, as a plain case.
+    /// The fewest members of a sweep or a family that go wrong, as a plain case.
     #[serde(skip)]
     pub smallest: Option<Box<Case>>,
     /// The input, with invisible bytes made visible.
@@ -269,6 +278,16 @@ impl Verdict {
         self.incomplete == Some(Incomplete::Unsupported)
     }
 
+    /// Whether it keeps a search from being green.
+    pub fn is_finding(&self) -> bool {
+        self.outcome.is_failure() || self.is_declined()
+    }
+
+    /// Whether the subject was asked.
+    pub fn was_put(&self) -> bool {
+        self.outcome != Outcome::Skip || self.is_declined()
+    }
+
     /// Whether it is a failure, a warning or such an `unsupported`.
     pub fn went_wrong(&self) -> bool {
         self.failure.is_some() || self.is_declined()
@@ -298,12 +317,32 @@ impl Failure {
             ..Self::default()
         }
     }
+
+    /// One that breaks this rule, whatever the case is about.
+    pub fn under(rule: &str, cause: impl Into<String>, message: impl Into<String>) -> Self {
+        Self {
+            rule: Some(rule.into()),
+            ..Self::new(cause, message)
+        }
+    }
+
+    /// One that fails a case of any level.
+    pub fn unconditional(cause: impl Into<String>, message: impl Into<String>) -> Self {
+        Self {
+            is_unconditional: true,
+            ..Self::new(cause, message)
+        }
+    }
 }
 
 impl CaseResult {
     /// Joins a case and its verdict. A wrong answer to a SHOULD case becomes a warning.
     pub fn new(case: &Case, mut verdict: Verdict) -> Self {
-        if verdict.outcome == Outcome::Fail && case.level != Level::Must {
+        let is_unconditional = verdict
+            .failure
+            .as_ref()
+            .is_some_and(|it| it.is_unconditional);
+        if verdict.outcome == Outcome::Fail && case.level != Level::Must && !is_unconditional {
             verdict.outcome = Outcome::Warn;
         }
         Self {

@@ -94,7 +94,9 @@ impl Secrets {
                     .all(|it| it.is_ascii_alphanumeric() || it == b'_');
                 (is_variable && name != "_" && value.as_encoded_bytes() == secret).then_some(name)
             };
-            let name = std::env::vars_os().find_map(holds).unwrap_or_else(|| {
+            // Any variable may happen to hold a short value.
+            let mut variables = std::env::vars_os().filter(|_| secret.len() >= SHORTEST_ECHO);
+            let name = variables.find_map(holds).unwrap_or_else(|| {
                 unnamed += 1;
                 format!("SECRET_{unnamed}")
             });

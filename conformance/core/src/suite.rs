@@ -76,9 +76,19 @@ pub trait Suite: Sync {
         None
     }
 
-    /// A plainer case that a subject has to get right before it can pass this one.
-    fn groundwork(&self, _case: &Case) -> Option<Body> {
+    /// Plain reads of the data that a case handles. If one fails, it explains the case's failure.
+    fn groundwork<'a>(&self, _case: &'a Case) -> Option<Simpler<'a>> {
         None
+    }
+
+    /// What stays of the cause of a failure while its input changes.
+    fn symptom<'a>(&self, cause: &'a str) -> &'a str {
+        // What a writer's slip looks like depends on the bytes around it.
+        if cause.starts_with("wrote ") {
+            "wrote"
+        } else {
+            cause
+        }
     }
 
     /// What a failing case may be shrunk to. Shrinking has to come to an end.

@@ -43,11 +43,6 @@ impl Harness {
         self.stats.count(self.probe.was_useful(), &self.probe);
     }
 
-    /// What the oracle has noted.
-    pub fn probe(&self) -> &Probe {
-        &self.probe
-    }
-
     /// The figures so far.
     pub fn stats(&self) -> &Stats {
         &self.stats.stats

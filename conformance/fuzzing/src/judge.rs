@@ -45,10 +45,13 @@ pub fn judge_with<I: Implementation + 'static>(
     settings: &Settings,
     entropy: &[u8],
 ) {
+    type Key = (Format, TypeId, Option<usize>);
     thread_local! {
-        static SESSIONS: RefCell<HashMap<(Format, TypeId), Session>> = RefCell::default();
+        static SESSIONS: RefCell<HashMap<Key, Session>> = RefCell::default();
     }
-    let key = (format, make.type_id());
+    // All function pointers to one kind of library share a type.
+    let pointer = (&make as &dyn Any).downcast_ref::<fn() -> I>();
+    let key = (format, make.type_id(), pointer.map(|it| *it as usize));
     let judged = SESSIONS.with_borrow_mut(|sessions| {
         let session = match sessions.remove(&key) {
             Some(session) => session,
@@ -89,7 +92,7 @@ impl Session {
         let is_judged = result.verdict.outcome != Outcome::Skip;
         self.probe.rules(case.rules.iter().filter(|_| is_judged));
         self.stats.count(is_judged, &self.probe);
-        Ok(result.verdict.outcome.is_failure().then(|| {
+        Ok(result.verdict.is_finding().then(|| {
             let result = finding(case, result);
             let file = result.found.as_ref().map(|found| found.case.to_toml());
             let (heading, detail) = (text::heading(&result), text::detail(&result));

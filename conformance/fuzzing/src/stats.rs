@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use wireproof_core::fuzz::{Probe, STATS_VARIABLE, Stats};
 
-/// A fuzzer may end at any moment, so the file is never older than this.
+/// A fuzzer may end at any moment, so the file is saved after any input once it is this old.
 const SAVE_EVERY: Duration = Duration::from_millis(250);
 
 /// The figures of this process, and the file in which a campaign has asked for them.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use globset::{Glob, GlobSet};
 use wireproof_core::fuzz::names_findings;
 
-use crate::{CaseResult, Outcome, Report};
+use crate::{CaseResult, Report};
 
 const HEADER: &str = "# wireproof baseline ";
 const FORMAT_VERSION: &str = "1";
@@ -178,10 +178,7 @@ impl Baseline {
     /// An entry that matches none of `existing` may be for the cases of another folder. It is
     /// commented out only if it lies in a group that has just run.
     pub fn update(&mut self, results: &[CaseResult], existing: &[&str]) {
-        let was_put = |result: &&CaseResult| {
-            result.verdict.outcome != Outcome::Skip || result.verdict.is_declined()
-        };
-        let now = results.iter().filter(was_put);
+        let now = results.iter().filter(|it| it.verdict.was_put());
         let now = BTreeMap::from_iter(now.map(|result| (result.id.as_str(), kind_of(result))));
         let group = |id: &str| id.rsplit_once('/').map(|(group, _)| group.to_owned());
         let groups = BTreeSet::from_iter(now.keys().map(|id| group(id)));

@@ -10,7 +10,7 @@ use crate::{Report, visible};
 
 const MOST_IN_FULL: usize = 25;
 
-/// The work of one search. What it found is in the report's results, one for each rule and cause.
+/// The work of one search. What it found is in the report's results, one for each fault.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Search {
     /// The seed that gives these cases again.

@@ -9,7 +9,7 @@ use wireproof_core::stress::Work;
 
 use crate::campaign::CampaignReport;
 use crate::fuzz::Search;
-use crate::{CaseResult, FORMAT_VERSION, Outcome, Subject};
+use crate::{CaseResult, FORMAT_VERSION, Subject};
 
 /// Everything that one `run`, `fuzz`, `stress` or `campaign` found.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -67,9 +67,7 @@ impl Report {
 
     /// Whether any input was put to a subject.
     pub fn judged_anything(&self) -> bool {
-        let is_judged = |result: &CaseResult| {
-            result.verdict.outcome != Outcome::Skip || result.verdict.is_declined()
-        };
+        let is_judged = |result: &CaseResult| result.verdict.was_put();
         match &self.activity {
             Activity::Search(search) => search.unjudged().is_none(),
             Activity::Campaign(campaign) => campaign.judged_anything(),

@@ -46,11 +46,6 @@ impl RuleTally {
         tally
     }
 
-    /// Whether any case showed something about the rule.
-    pub fn is_judged(&self) -> bool {
-        self.passed + self.failed + self.warned > 0
-    }
-
     /// The outcome with its share of the judged cases: `fail 2/7`.
     pub fn words(&self) -> String {
         let judged = self.passed + self.failed + self.warned;

@@ -148,10 +148,11 @@ impl Adapter {
         identity.name = self
             .secrets
             .mask(&hello.name.unwrap_or_else(|| identity.command.join(" ")));
-        identity.version = match hello.version {
+        let version = match hello.version {
             Some(Value::String(version)) => version,
             other => other.map(|version| version.to_string()).unwrap_or_default(),
         };
+        identity.version = self.secrets.mask(&version);
         Ok(process)
     }
 

@@ -12,7 +12,7 @@ pub mod watch;
 use wireproof_core::{Implementation, Judge, Launcher, Settings, Suite, Unusable};
 
 pub use adapter::Adapter;
-pub use run::{Ran, run, run_until};
+pub use run::Ran;
 pub use select::{SelectError, Selection, Shard};
 pub use session::{Concluded, Pace, Session};
 

@@ -20,18 +20,8 @@ pub struct Ran {
 
 /// Judges `cases` on up to `jobs` threads. `progress` hears of each result as it comes; the returned
 /// ones are in the order of `cases`.
-pub fn run(
-    judge: &dyn Judge,
-    cases: &[&Case],
-    jobs: usize,
-    progress: &(dyn Fn(&CaseResult) + Sync),
-) -> Result<Vec<CaseResult>, Unusable> {
-    let ran = run_until(judge, cases, jobs, progress, &AtomicBool::new(false));
-    ran.cut_short.map_or(Ok(ran.results), Err)
-}
-
-/// Like [`run`], but it begins no case once `stop` is set, and keeps its results however it ends.
-pub fn run_until(
+/// It begins no case once `stop` is set, and keeps its results however it ends.
+pub(crate) fn run_until(
     judge: &dyn Judge,
     cases: &[&Case],
     jobs: usize,

@@ -162,7 +162,8 @@ impl<'a> Session<'a> {
         let replay = |indices: &[usize]| {
             let judge = self.program.judge(self.suite, self.settings).ok()?;
             let cases = Vec::from_iter(indices.iter().map(|&index| cases[index]));
-            crate::run(judge.as_ref(), &cases, 1, &|_| {}).ok()
+            let ran = run_until(judge.as_ref(), &cases, 1, &|_| {}, &AtomicBool::new(false));
+            ran.cut_short.is_none().then_some(ran.results)
         };
         let replay = &replay;
         let unrepeatable = History {

@@ -8,7 +8,7 @@ use wireproof_core::fuzz::{finding, finding_id};
 use wireproof_core::{CaseResult, Judge, Suite};
 use wireproof_vectors::Case;
 
-use crate::kinds::{found, found_mut};
+use crate::kinds::{found, found_mut, is_steady};
 use crate::spelled;
 use crate::stored::Stored;
 
@@ -99,7 +99,8 @@ impl Findings {
         kinds: &[CaseResult],
         time: Duration,
     ) {
-        let failures = kinds.iter().map(|kind| (&*found(kind).case, kind.clone()));
+        let steady = kinds.iter().filter(|kind| is_steady(kind));
+        let failures = steady.map(|kind| (&*found(kind).case, kind.clone()));
         let others = self.passes.iter().chain(self.stored.results());
         let others = others.map(|(case, it)| (case, it.clone()));
         let (cases, mut results): (Vec<_>, Vec<_>) = failures.chain(others).unzip();

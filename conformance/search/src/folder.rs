@@ -1,4 +1,4 @@
-//! The folder in which a guided search keeps what it has learnt.
+//! The folders in which searches keep what they have learnt and found.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io;
@@ -36,6 +36,7 @@ pub(crate) fn load(folder: &Path, maker: &Maker<'_>) -> (Vec<Case>, Vec<Input>) 
             _ => {}
         }
     }
+    cases.retain(|case| case.format == maker.suite.format());
     entropy.retain(|bytes| bytes.len() <= LONGEST);
     let entropy = entropy.into_iter().map(|it| Source::Entropy(it).into());
     (cases, entropy.collect())

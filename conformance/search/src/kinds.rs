@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::time::Instant;
 
 use wireproof_core::fuzz::{finding, finding_id};
-use wireproof_core::{CaseResult, Found, Judge, Outcome, Unusable, Verdict};
+use wireproof_core::{CaseResult, Found, Judge, Outcome, Unusable};
 use wireproof_vectors::{Body, Case};
 
 use crate::inputs::{Maker, Source};
@@ -19,6 +19,8 @@ pub(crate) struct Kinds {
     waiting: BTreeMap<String, (Failed, u64)>,
     /// How often each kind of failure has been seen before shrinking, and how often when it was last shrunk.
     seen: HashMap<String, (u64, u64)>,
+    /// How the subject first exited badly, when it was started afresh.
+    pub bad_exit: Option<CaseResult>,
 }
 
 /// A case that failed.
@@ -38,9 +40,12 @@ impl Failed {
     }
 }
 
-/// Whether a verdict keeps a search from being green.
-pub(crate) fn is_wrong(verdict: &Verdict) -> bool {
-    verdict.outcome.is_failure() || verdict.is_declined()
+pub(crate) fn is_steady(finding: &CaseResult) -> bool {
+    finding
+        .verdict
+        .failure
+        .as_ref()
+        .is_none_or(|it| !it.is_unsteady)
 }
 
 pub(crate) fn found(finding: &CaseResult) -> &Found {
@@ -52,11 +57,11 @@ pub(crate) fn found_mut(finding: &mut CaseResult) -> &mut Found {
 }
 
 impl Kinds {
-    pub(crate) fn note(&mut self, source: Source, case: Case, result: CaseResult) {
+    pub(crate) fn note(&mut self, source: Option<Source>, case: Case, result: CaseResult) {
         let kind = finding_id(&result);
         let failed = Failed {
             entropy: match source {
-                Source::Entropy(entropy) => Some(entropy),
+                Some(Source::Entropy(entropy)) => Some(entropy),
                 _ => None,
             },
             size: spelled(&case).len(),
@@ -75,7 +80,7 @@ impl Kinds {
     pub(crate) fn drop_clashes(&mut self, judge: &dyn Judge) -> bool {
         let before = self.waiting.len();
         self.waiting.retain(|kind, (failed, _)| {
-            let passes = || judge.judge(&failed.case).is_ok_and(|it| !is_wrong(&it));
+            let passes = || judge.judge(&failed.case).is_ok_and(|it| !it.is_finding());
             self.seen.contains_key(kind) || !passes()
         });
         self.waiting.len() < before
@@ -95,6 +100,11 @@ impl Kinds {
         for (mut failed, hits) in failures {
             let is_wanted =
                 self.is_due(&failed.result, hits) || self.explanation(&failed).is_none();
+            if is_wanted && alive.is_ok() && self.is_unsteady(judge, &mut failed) {
+                let place = self.record(failed);
+                found_mut(&mut self.results[place]).hits += hits;
+                continue;
+            }
             let shrinks = is_wanted && alive.is_ok() && !is_past(deadline);
             if shrinks {
                 alive = shrink::shrink(judge, maker, &mut failed, deadline);
@@ -109,6 +119,28 @@ impl Kinds {
         alive
     }
 
+    /// Marks a failure that a fresh process does not show. Its input says nothing of the fault.
+    fn is_unsteady(&mut self, judge: &dyn Judge, failed: &mut Failed) -> bool {
+        let verdict = &mut failed.result.verdict;
+        // Another hang would cost the whole time limit.
+        let Some(failure) = verdict
+            .failure
+            .as_mut()
+            .filter(|_| verdict.outcome != Outcome::Timeout)
+        else {
+            return false;
+        };
+        self.bad_exit = self.bad_exit.take().or(CaseResult::of_exit(judge));
+        failure.is_unsteady = judge
+            .judge(&failed.case)
+            .is_ok_and(|it| it.outcome == Outcome::Pass);
+        if failure.is_unsteady {
+            failure.message +=
+                "; a fresh process passes this case, so the fault needs earlier requests or luck";
+        }
+        failure.is_unsteady
+    }
+
     /// The kind that a failure is probably a repeat of: one with its ID, or else one with its
     /// cause whose rules it all involves.
     fn explanation(&self, failed: &Failed) -> Option<usize> {
@@ -116,6 +148,7 @@ impl Kinds {
         let id = finding_id(result);
         let covers = |finding: &CaseResult| {
             !failed.names_its_rule()
+                && is_steady(finding)
                 && finding.cause() == result.cause()
                 && finding.rules.iter().all(|rule| result.rules.contains(rule))
         };

@@ -57,6 +57,8 @@ pub struct Plan<'a> {
     pub short_rounds: bool,
     /// Where a guided search keeps its inputs from one run to the next.
     pub corpus: &'a Path,
+    /// Where earlier runs have saved their findings.
+    pub findings: &'a Path,
 }
 
 /// A fuzzing run in progress.
@@ -69,6 +71,8 @@ pub struct Fuzzer<'a> {
     guide: Option<Guide>,
     /// Inputs that have been thought of and not yet tried.
     pending: VecDeque<Input>,
+    /// Cases for one copy of the subject to try before any others. They are not counted.
+    due: Vec<Case>,
     /// The work done so far.
     pub search: Search,
     kinds: Kinds,
@@ -93,6 +97,7 @@ impl<'a> Fuzzer<'a> {
             Guide::new(plan.seed, [maker.seeds(cases), entropy].concat())
         });
         Self {
+            due: folder::load(plan.findings, &maker).0,
             workers,
             maker,
             plan,
@@ -120,7 +125,7 @@ impl<'a> Fuzzer<'a> {
     pub fn into_report(self) -> Report {
         let subjects = vec![self.workers.judge().subject()];
         Report {
-            bad_exits: Vec::from_iter(self.workers.finish()),
+            bad_exits: Vec::from_iter(self.workers.finish().or(self.kinds.bad_exit)),
             cut_short: self.search.error.clone(),
             activity: Activity::Search(self.search),
             ..Report::new(subjects, self.findings.results)
@@ -130,6 +135,11 @@ impl<'a> Fuzzer<'a> {
     /// All that has been found so far, one result for each fault.
     pub fn findings(&self) -> &[CaseResult] {
         &self.findings.results
+    }
+
+    /// The same, for the caller to mark those that it knows.
+    pub fn findings_mut(&mut self) -> &mut [CaseResult] {
+        &mut self.findings.results
     }
 
     /// How many cases have been judged or skipped.
@@ -143,8 +153,8 @@ impl<'a> Fuzzer<'a> {
         folder::save(self.plan.corpus, entries.unwrap_or_default())
     }
 
-    /// Saves the findings that are new or have shrunk, and gives all of them, each with its file.
-    pub fn save_findings(&mut self, saver: &mut Saver<'_>) -> std::io::Result<&mut [CaseResult]> {
+    /// Saves the findings that are new or have shrunk, and notes the file of each.
+    pub fn save_findings(&mut self, saver: &mut Saver<'_>) -> std::io::Result<()> {
         for finding in &mut self.findings.results {
             let cause = finding.cause().to_owned();
             let found = kinds::found_mut(finding);
@@ -154,15 +164,18 @@ impl<'a> Fuzzer<'a> {
             }
         }
         saver.keep_only(&self.findings.results);
-        Ok(&mut self.findings.results)
+        Ok(())
     }
 
     /// Tries a round of cases, and adds what failed to the findings, even if the subject breaks down.
     pub fn round(&mut self, progress: &dyn Fn(&Self)) -> Result<(), Unusable> {
-        let alive = self.look(progress);
+        let mut alive = self.try_due().and_then(|()| self.look(progress));
         if self.workers.may_clash() && self.kinds.drop_clashes(self.workers.judge()) {
+            // It may also be a fault that needs earlier requests, which one copy alone will show.
             self.workers.keep_one();
+            alive = alive.and_then(|()| self.try_due());
         }
+        self.due.clear();
         let deadline = match alive {
             Ok(()) => self.deadline.map(|it| it.max(Instant::now()) + GRACE),
             Err(_) => Some(Instant::now()),
@@ -174,11 +187,21 @@ impl<'a> Fuzzer<'a> {
         alive.and(shrunk)
     }
 
+    fn try_due(&mut self) -> Result<(), Unusable> {
+        for case in std::mem::take(&mut self.due) {
+            let result = CaseResult::new(&case, self.workers.judge().judge(&case)?);
+            if result.verdict.is_finding() {
+                self.kinds.note(None, case, result);
+            }
+        }
+        Ok(())
+    }
+
     fn look(&mut self, progress: &dyn Fn(&Self)) -> Result<(), Unusable> {
         let end = (self.tried() + CASES_IN_A_ROUND).min(self.plan.cases.unwrap_or(u64::MAX));
         self.workers.forget();
         let (deadline, is_short) = (self.deadline, self.plan.short_rounds);
-        let ends_round = |trial: &Trial| is_short && kinds::is_wrong(&trial.verdict);
+        let ends_round = |trial: &Trial| is_short && trial.verdict.is_finding();
         let is_last = |trial: Option<&Trial>| is_past(deadline) || trial.is_some_and(ends_round);
         while self.tried() < end && !self.is_done() {
             let count = (BATCH * self.workers.count()).min((end - self.tried()) as usize);
@@ -211,8 +234,11 @@ impl<'a> Fuzzer<'a> {
     fn take_in(&mut self, input: Input, trial: Trial) {
         let result = CaseResult::new(&trial.case, trial.verdict);
         self.count(&result);
-        if kinds::is_wrong(&result.verdict) {
-            self.kinds.note(input.source, trial.case, result);
+        if self.workers.may_clash() {
+            self.due.push(trial.case.clone());
+        }
+        if result.verdict.is_finding() {
+            self.kinds.note(Some(input.source), trial.case, result);
         } else if result.verdict.outcome == Outcome::Pass {
             self.findings.note_pass(trial.case, result);
         }

@@ -75,7 +75,7 @@ impl<'a> Saver<'a> {
         let cases = self.suite.parse_cases("", text).unwrap_or_default();
         cases.iter().any(|case| {
             let result = judge.judge(case).map(|it| CaseResult::new(case, it));
-            result.is_ok_and(|it| crate::kinds::is_wrong(&it.verdict) && it.cause() == cause)
+            result.is_ok_and(|it| it.verdict.is_finding() && it.cause() == cause)
         })
     }
 }

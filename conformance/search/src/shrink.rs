@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::time::Instant;
 
-use wireproof_core::{CaseResult, Judge, Outcome, Unusable};
+use wireproof_core::{CaseResult, Judge, Outcome, Suite, Unusable};
 use wireproof_vectors::Case;
 
 use crate::inputs::Maker;
-use crate::kinds::{Failed, is_wrong};
+use crate::kinds::Failed;
 use crate::{is_past, spelled};
 
 /// The most cases that the subject is given for one failure.
@@ -59,6 +59,10 @@ pub(super) fn shrink(
         hangs: 0,
         deadline,
     };
+    // Only less entropy can make a generated schema smaller.
+    if !is_generated {
+        shrinker.simplify(maker.suite)?;
+    }
     loop {
         let before = shrinker.best_spelled.clone();
         shrinker.cut_tail()?;
@@ -66,7 +70,7 @@ pub(super) fn shrink(
         shrinker.lower_bytes()?;
         shrinker.each_block(|_| Vec::new())?;
         if shrinker.best_spelled == before || shrinker.is_spent() {
-            return Ok(());
+            return shrinker.simplify(maker.suite);
         }
     }
 }
@@ -77,6 +81,27 @@ impl Shrinker<'_> {
             || self.generated >= MOST_GENERATED
             || self.hangs >= MOST_HANGS
             || is_past(self.deadline)
+    }
+
+    /// Takes the suite's simpler inputs, whose sizes and offsets stay right, while one fails alike.
+    fn simplify(&mut self, suite: &dyn Suite) -> Result<(), Unusable> {
+        'simpler: loop {
+            let like = self.best.case.clone();
+            for body in suite.simpler(&like).into_iter().flatten() {
+                let input = suite.input_of(&like.with_body(body));
+                let Some(input) = input.filter(|_| !self.is_spent()) else {
+                    break;
+                };
+                self.generated += 1;
+                if let Some(case) = suite.with_input(&like, &input)
+                    && self.offer(case)?
+                {
+                    self.bytes = input;
+                    continue 'simpler;
+                }
+            }
+            return Ok(());
+        }
     }
 
     fn cut_tail(&mut self) -> Result<(), Unusable> {
@@ -132,11 +157,16 @@ impl Shrinker<'_> {
         let Some(case) = (self.make)(&entropy) else {
             return Ok(false);
         };
-        let spelled = spelled(&case);
-        if spelled == self.best_spelled {
+        let stays = spelled(&case) == self.best_spelled || self.offer(case)?;
+        if stays {
             self.bytes = entropy;
-            return Ok(true);
         }
+        Ok(stays)
+    }
+
+    /// Keeps a case if it is smaller and fails alike.
+    fn offer(&mut self, case: Case) -> Result<bool, Unusable> {
+        let spelled = spelled(&case);
         let is_smaller =
             spelled.len() <= self.best.size || case.rules.len() < self.best.case.rules.len();
         if !is_smaller
@@ -149,9 +179,8 @@ impl Shrinker<'_> {
         self.hangs += usize::from(result.verdict.outcome == Outcome::Timeout);
         let fails_alike = result.verdict.outcome == self.best.result.verdict.outcome
             && result.cause() == self.best.result.cause()
-            && is_wrong(&result.verdict);
+            && result.verdict.is_finding();
         if fails_alike {
-            self.bytes = entropy;
             *self.best = Failed {
                 entropy: None,
                 case,

@@ -121,6 +121,7 @@ fn plan(seed: u64, cases: u64) -> Plan<'static> {
         cases: Some(cases),
         short_rounds: false,
         corpus: Path::new("no corpus"),
+        findings: Path::new("no findings"),
     }
 }
 

@@ -10,7 +10,6 @@ use wireproof_runner::process::interrupt;
 use wireproof_vectors::Case;
 
 use crate::inputs::{Input, Maker, Purpose};
-use crate::kinds::is_wrong;
 use crate::shared_map::SharedMap;
 
 /// The running copies of a subject.
@@ -190,7 +189,7 @@ impl Worker {
             _ => match self.judge.glance(&case)? {
                 // Shrinking and the saved case use every op, and the first to fail names the cause.
                 wrong if wrong.outcome == Outcome::Fail => Some(self.judge.judge(&case)?)
-                    .filter(is_wrong)
+                    .filter(Verdict::is_finding)
                     .unwrap_or(wrong),
                 other => other,
             },

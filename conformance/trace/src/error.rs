@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use wireproof_vectors::LoadError;
+
 /// An input that cannot be used.
 #[derive(Debug, thiserror::Error)]
 #[error("{path}: {message}")]
@@ -24,6 +26,17 @@ impl Error {
     }
 }
 
+impl From<LoadError> for Error {
+    fn from(error: LoadError) -> Self {
+        let line = error.line.map(|line| format!(":{line}"));
+        Self::new(
+            "invalid",
+            error.path + &line.unwrap_or_default(),
+            error.message,
+        )
+    }
+}
+
 pub(crate) fn read(path: &Path) -> Result<String, Error> {
     let bytes = std::fs::read(path).map_err(|error| Error::new("unreadable", path, error))?;
     match encoding_rs::UTF_8.decode(&bytes) {
@@ -40,18 +53,6 @@ pub(crate) fn parse_toml<T: serde::de::DeserializeOwned>(
     path: &Path,
     text: &str,
 ) -> Result<T, Error> {
-    toml::from_str(text).map_err(|error| {
-        let before = error.span().map_or(0, |span| span.start);
-        let line = text
-            .bytes()
-            .take(before)
-            .filter(|&byte| byte == b'\n')
-            .count()
-            + 1;
-        Error::new(
-            "invalid",
-            format!("{}:{line}", path.display()),
-            error.message(),
-        )
-    })
+    let path = path.display().to_string();
+    Ok(toml::from_str(text).map_err(|error| LoadError::syntax(&path, text, &error))?)
 }

@@ -21,9 +21,6 @@ macro_rules! codes {
         }
 
         impl Code {
-            /// Every code.
-            pub const ALL: &[Code] = &[$(Code::$variant),*];
-
             /// The name for use in programs, such as `int-range`.
             pub fn name(self) -> &'static str {
                 match self { $(Code::$variant => $name,)* }

@@ -14,9 +14,6 @@ macro_rules! codes {
         pub enum Code { $($(#[$doc])* $name,)* }
 
         impl Code {
-            /// Every code.
-            pub const ALL: &[Code] = &[$(Code::$name,)*];
-
             /// The code's name.
             pub fn as_str(self) -> &'static str {
                 match self { $(Code::$name => stringify!($name),)* }

@@ -95,10 +95,8 @@ pub struct Args {
 }
 
 fn sanitizers() -> impl TypedValueParser<Value = Sanitizer> {
-    PossibleValuesParser::new(["address", "none"]).map(|name| match name.as_str() {
-        "address" => Sanitizer::Address,
-        _ => Sanitizer::None,
-    })
+    let names = PossibleValuesParser::new(Sanitizer::ALL.iter().map(|it| it.name()));
+    names.try_map(|name| name.parse::<Sanitizer>())
 }
 
 impl Args {
@@ -147,7 +145,9 @@ fn conduct(args: &Args) -> Result<Exit> {
     };
     if let Some(input) = &args.replay {
         let ended = Campaign::open(args.settings()?)?.replay(input)?;
-        output::print(&visible::text(&ended.log))?;
+        // The margin keeps a line from being a command to a CI runner.
+        let quoted = |line| format!("│ {}\n", visible::text_line(line));
+        output::print(&String::from_iter(ended.log.lines().map(quoted)))?;
         return Ok(Exit::of(true, ended.failure.is_none()));
     }
 

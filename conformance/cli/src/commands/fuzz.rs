@@ -49,7 +49,7 @@ pub struct Args {
     /// Stop at the first finding that the baseline does not list
     #[arg(long)]
     fail_fast: bool,
-    /// Where findings are saved, as vectors for `wireproof run --vectors`
+    /// Where findings are saved, as vectors; those of earlier runs are tried first
     #[arg(long, value_name = "DIR", default_value = "wireproof-findings")]
     out: PathBuf,
     /// Where a guided search keeps its inputs for the next run, in a folder for the format
@@ -82,7 +82,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     args.subject.check(Some(args.format))?;
     let baseline = args.baseline.load()?.unwrap_or_default();
     let _janitor = Janitor::start_gently()?;
-    let mut report = search(args, &baseline)?;
+    let (mut report, saved) = search(args, &baseline)?;
     if args.baseline.update_baseline {
         // A finding that did not recur may just not have been reached, so an update only adds.
         args.baseline.update(|baseline| {
@@ -94,6 +94,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         }
     }
     let exit = args.reports.publish(&report, false)?;
+    saved?;
     if let Activity::Search(search) = &report.activity
         && let Some(reason) = search.unjudged()
     {
@@ -120,7 +121,8 @@ fn start<'a>(args: &Args, suite: &'a dyn Suite) -> Result<(Workers, Maker<'a>)> 
     Ok((workers, Maker { suite, options }))
 }
 
-fn search(args: &Args, baseline: &Baseline) -> Result<Report> {
+/// What was found is reported even if it could not be saved, so that error comes beside it.
+fn search(args: &Args, baseline: &Baseline) -> Result<(Report, std::io::Result<()>)> {
     let suite = suites::of(args.format);
     let (workers, maker) = start(args, suite)?;
     let plan = Plan {
@@ -129,15 +131,17 @@ fn search(args: &Args, baseline: &Baseline) -> Result<Report> {
         cases: args.cases.map(NonZeroU64::get),
         short_rounds: args.fail_fast,
         corpus: &args.corpus.join(args.format.name()),
+        findings: &args.out,
     };
     let started = Instant::now();
     let progress = progress(&plan, started);
     let mut fuzzer = Fuzzer::new(workers, maker, plan);
     let (mut saver, mut next_save) = (Saver::new(suite, &args.out), started + NOW_AND_THEN);
-    let mut is_over = false;
+    let (mut is_over, mut saved) = (false, Ok(()));
     while !is_over {
         fuzzer.search.error = fuzzer.round(&progress).err().map(|unusable| unusable.0);
-        let findings = fuzzer.save_findings(&mut saver)?;
+        saved = fuzzer.save_findings(&mut saver);
+        let findings = fuzzer.findings_mut();
         for finding in findings.iter_mut() {
             let path = finding.found.as_ref().and_then(|it| it.vector.clone());
             let rerun = |path| {
@@ -150,10 +154,10 @@ fn search(args: &Args, baseline: &Baseline) -> Result<Report> {
         let has_new = findings.iter().any(|finding| !finding.known);
         is_over = fuzzer.is_done() || fuzzer.search.error.is_some() || args.fail_fast && has_new;
         if is_over || Instant::now() >= next_save {
-            let saved = fuzzer.save_corpus();
-            let saved = saved.with_context(|| format!("cannot write {}", plan.corpus.display()));
+            let kept = fuzzer.save_corpus();
+            let kept = kept.with_context(|| format!("cannot write {}", plan.corpus.display()));
             // What was found is worth more than what was learnt on the way.
-            if let Err(error) = saved {
+            if let Err(error) = kept {
                 output::note(&format!("{error:#}"));
             }
             next_save = Instant::now() + NOW_AND_THEN;
@@ -164,7 +168,7 @@ fn search(args: &Args, baseline: &Baseline) -> Result<Report> {
     for exit in &mut report.bad_exits {
         exit.known = baseline.knows(exit);
     }
-    Ok(report)
+    Ok((report, saved))
 }
 
 /// Shows the cases, edges and findings so far.

@@ -201,3 +201,76 @@ fn the_tsvz_reference_gets_no_finding_under_any_draft() {
         Folder::new().run(&words).expect(0, "No findings");
     }
 }
+
+#[test]
+fn a_saved_finding_keeps_later_searches_red_until_it_is_mended() {
+    let folder = Folder::new();
+    with_lenient(&folder, "fuzz jjson --cases 500 --seed 1", "bool").expect(1, BOOL);
+    with_lenient(
+        &folder,
+        "fuzz jjson --cases 1 --seed 2 --out elsewhere",
+        "bool",
+    )
+    .expect(0, "No findings");
+    with_lenient(&folder, "fuzz jjson --cases 1 --seed 2", "bool").expect(1, BOOL);
+    folder
+        .run(&["fuzz", "jjson", "--cases", "1"])
+        .expect(0, "No findings");
+}
+
+#[test]
+fn a_finding_that_cannot_be_saved_is_still_reported() {
+    let folder = Folder::new();
+    folder.write("file", "");
+    with_lenient(
+        &folder,
+        "fuzz jjson --cases 500 --seed 1 --out file/x --json r.json",
+        "bool",
+    )
+    .expect(3, BOOL)
+    .expect(3, "cannot write file/x/");
+    assert_eq!(ids(&folder.json("r.json")), [BOOL]);
+}
+
+#[test]
+fn a_crash_that_needs_earlier_requests_is_one_finding_with_any_jobs() {
+    let folder = Folder::new();
+    for jobs in ["1", "2"] {
+        let words = "fuzz jjson --cases 300 --seed 1 --json r.json --jobs";
+        let subject = [
+            jobs,
+            "--",
+            "sh",
+            "-c",
+            r#"sed -u 100q | "$0" adapter jjson"#,
+            WIREPROOF,
+        ];
+        let words = Vec::from_iter(words.split(' ').chain(subject));
+        folder.run(&words).expect(1, "needs earlier requests");
+        assert_eq!(ids(&folder.json("r.json")), ["jjson/fuzz/unsteady/crashed"]);
+    }
+}
+
+#[test]
+fn a_deep_type_that_may_be_left_out_stays_within_the_limit() {
+    let folder = Folder::new();
+    let chain = (0..70).map(|n| format!("type N{n} {{ x: Int, n: N{} }}\n", n + 1));
+    let ends = "type N70 { x: Int }\ntype Root { a: Option<N0>, b: List<N0> }";
+    folder.write("deep.td", String::from_iter(chain) + ends);
+    let words = "fuzz tdbin --cases 300 --seed 1 --blind --schema deep.td";
+    folder
+        .run(&Vec::from_iter(words.split(' ')))
+        .expect(0, "No findings");
+}
+
+#[test]
+fn a_trace_takes_the_report_of_a_search_for_no_test() {
+    let folder = Folder::new();
+    let words = "fuzz tdbin --seed 1 --cases 500 --json tests/fuzz.json";
+    folder
+        .run(&Vec::from_iter(words.split(' ')))
+        .expect(0, "No findings");
+    folder
+        .run(&["trace", "--only", "tdbin"])
+        .expect(0, " 0 tested");
+}

@@ -218,7 +218,7 @@ fn a_real_run_and_a_target_that_ran_cover_an_input_rule() {
         (json!({"name": "other", "executions": 9}), json!(["fuzz"])),
         (json!({"name": "raw", "executions": 9}), json!([])),
         (
-            json!({"name": "other", "executions": 9, "rules": {"JJSON-INT": 1}}),
+            json!({"name": "other", "executions": 9, "rules": ["JJSON-INT"]}),
             json!([]),
         ),
     ] {

@@ -310,3 +310,39 @@ fn github_gets_ten_annotations_and_a_summary_of_everything() {
         summary.starts_with("an earlier command\n## wireproof: FAIL") && summary.contains("n24")
     );
 }
+
+#[test]
+fn a_case_about_a_should_excuses_a_wrong_answer_and_no_broken_reply() {
+    for (on_bad_case, status) in [(ACCEPT, 0), ("echo oops", 1)] {
+        let folder = adapter_that(on_bad_case);
+        let cases = folder
+            .read("cases.toml")
+            .replace("reject = true", "reject = true\nlevel = \"should\"");
+        folder.write("cases.toml", cases);
+        judge(&folder, &[]).expect(status, "jjson/own/bad");
+    }
+}
+
+#[test]
+fn a_secret_that_comes_back_as_the_version_is_masked() {
+    let folder = adapter(
+        r#"reply '"ok":{"ops":["check"],"version":"'$2'"}'"#,
+        REFUSE,
+        ACCEPT,
+    );
+    let words = "run jjson --vectors cases.toml --json r.json -- sh adapter.sh --token hunter2x";
+    folder
+        .run(&Vec::from_iter(words.split(' ')))
+        .expect(0, "PASS");
+    assert!(!folder.read("r.json").contains("hunter2x"));
+}
+
+#[test]
+fn among_few_cases_a_crash_is_not_put_down_to_a_wrong_answer() {
+    let rest = format!("case $line in *cafe12*) exit 9;; *cafe20*) {REFUSE};; *) {ACCEPT};; esac");
+    let folder = adapter(HELLO, REFUSE, &rest);
+    numbered(&folder);
+    judge(&folder, &[])
+        .expect(1, "CRASH")
+        .expect(1, "FAIL jjson/own/n20");
+}

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::features::{Features, INVALID};
 
 /// With fewer passing cases, it says nothing that none of them has some feature.
-const LEAST_EVIDENCE: usize = 50;
+pub(super) const LEAST_EVIDENCE: usize = 50;
 
 #[derive(Default)]
 pub(super) struct Evidence {

@@ -24,6 +24,8 @@ pub struct Features {
     rules: BTreeMap<String, &'static str>,
     /// Those that shrinking tries to take out.
     removable: Vec<String>,
+    /// Those that say only how large something is.
+    sizes: Vec<String>,
     /// The bytes of its input.
     pub size: usize,
 }
@@ -51,9 +53,18 @@ impl Features {
         }
     }
 
+    /// The same for a size, which says less of a fault than an oddity beside it does.
+    pub fn add_size(&mut self, is_reached: bool, name: &str, rule: &'static str) {
+        if is_reached && !self.has(name) {
+            self.add(name, rule);
+            self.sizes.push(name.to_owned());
+        }
+    }
+
     /// Says that shrinking cannot take any of them out of this input.
     pub fn keep_all(&mut self) {
         self.removable.clear();
+        self.sizes.clear();
     }
 
     /// Notes each of the usual sizes that a count of `things` reaches.
@@ -143,8 +154,13 @@ impl Features {
     }
 
     pub(super) fn removable(&self) -> impl Iterator<Item = (&str, &'static str)> {
+        let names = if self.removable.is_empty() {
+            &self.sizes
+        } else {
+            &self.removable
+        };
         self.governed()
-            .filter(|(name, _)| self.removable.iter().any(|it| it == name))
+            .filter(|(name, _)| names.iter().any(|it| it == name))
     }
 
     pub(super) fn involves(&self, rule: &str) -> bool {

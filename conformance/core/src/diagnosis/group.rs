@@ -7,9 +7,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::evidence::Evidence;
+use super::evidence::{Evidence, LEAST_EVIDENCE};
 use super::features::{Features, INVALID, VALID};
-use super::shrink::Witness;
+use super::witness::Witness;
 use crate::Outcome;
 
 /// The price of one more fault, in nats.
@@ -31,15 +31,27 @@ pub(super) struct Group<'a> {
 
 pub(super) fn groups<'a>(witnesses: &'a [Witness], evidence: &Evidence) -> Vec<Group<'a>> {
     let mut groups = Vec::from_iter(witnesses.iter().map(|it| Group::of(it, evidence)));
-    // The surest joins come first, so that a failure goes to the fault that explains it best.
-    for least_gain in [FAULT - 0.5, FAULT / 2.0, 0.0] {
-        let mut before = usize::MAX;
-        while groups.len() < before {
-            before = groups.len();
-            groups.sort_by_key(|group| std::cmp::Reverse(group.members.len()));
-            groups = join(groups, evidence, least_gain);
-            for group in &mut groups {
-                group.rule = group.likeliest_rule(evidence);
+    if witnesses.len() + evidence.count < LEAST_EVIDENCE {
+        // Among a handful of cases, every feature is rare.
+        groups
+            .iter_mut()
+            .for_each(|it| it.rule = it.likeliest_rule(evidence));
+        let is_alike = |a: &Group, b: &Group| a.rule == b.rule && a.symptoms == b.symptoms;
+        groups = join(groups, evidence, |a, b| is_alike(a, b).then_some(0.0));
+    } else {
+        // The surest joins come first, so that a failure goes to the fault that explains it best.
+        for least_gain in [FAULT - 0.5, FAULT / 2.0, 0.0] {
+            let gain = |a: &Group<'a>, b: &Group<'a>| {
+                Some(a.gain(b, evidence)).filter(|it| *it > least_gain)
+            };
+            let mut before = usize::MAX;
+            while groups.len() < before {
+                before = groups.len();
+                groups.sort_by_key(|group| std::cmp::Reverse(group.members.len()));
+                groups = join(groups, evidence, gain);
+                groups
+                    .iter_mut()
+                    .for_each(|it| it.rule = it.likeliest_rule(evidence));
             }
         }
     }
@@ -51,11 +63,17 @@ pub(super) fn groups<'a>(witnesses: &'a [Witness], evidence: &Evidence) -> Vec<G
 }
 
 /// Joins each group to the earlier one with which it gains the most.
-fn join<'a>(groups: Vec<Group<'a>>, evidence: &Evidence, least_gain: f64) -> Vec<Group<'a>> {
+fn join<'a>(
+    groups: Vec<Group<'a>>,
+    evidence: &Evidence,
+    gain: impl Fn(&Group<'a>, &Group<'a>) -> Option<f64>,
+) -> Vec<Group<'a>> {
     let mut joined: Vec<Group<'a>> = Vec::new();
     for group in groups {
-        let gains = joined.iter_mut().map(|it| (it.gain(&group, evidence), it));
-        let gains = gains.filter(|(gain, _)| *gain > least_gain).rev();
+        let gains = joined
+            .iter_mut()
+            .rev()
+            .filter_map(|it| Some((gain(it, &group)?, it)));
         match gains.max_by(|a, b| a.0.total_cmp(&b.0)) {
             Some((_, best)) => best.absorb(group, evidence),
             None => joined.push(group),
@@ -73,16 +91,11 @@ fn surprise(failed: usize, passed: usize) -> f64 {
 
 impl<'a> Group<'a> {
     fn of(witness: &'a Witness, evidence: &Evidence) -> Self {
-        // What a writer's slip looks like depends on the bytes around it.
-        let symptom = match witness.symptom() {
-            (outcome, cause) if cause.starts_with("wrote ") => (outcome, "wrote"),
-            other => other,
-        };
         Self {
             members: vec![witness],
             rule: String::new(),
             common: witness.features.clone(),
-            symptoms: BTreeSet::from([symptom]),
+            symptoms: BTreeSet::from([witness.symptom()]),
             cost: surprise(1, evidence.passes(&witness.features)),
         }
     }
@@ -121,7 +134,8 @@ impl<'a> Group<'a> {
         let is_innocent = |witness: &Witness, rule: &str| {
             let is_explained = witness.is_shrunk && evidence.is_conclusive(&witness.features);
             let is_absent = evidence.can_show(rule) && !witness.features.involves(rule);
-            witness.cleared.contains(&rule) || is_explained && is_absent
+            witness.lead() != Some(rule)
+                && (witness.cleared.contains(&rule) || is_explained && is_absent)
         };
         // A rule that the judge holds every one of them against needs no weighing.
         let judged = &self.members[0].suspects[1];
@@ -140,12 +154,7 @@ impl<'a> Group<'a> {
         let mut votes = telling.clone();
         votes.values_mut().for_each(|share| *share *= failed / 2.0);
         for witness in &self.members {
-            // A sweep's rule is only its topic.
-            let trust = if witness.is_member() && !witness.is_shrunk {
-                0.5
-            } else {
-                1.0
-            };
+            let trust = if witness.has_only_a_topic { 0.5 } else { 1.0 };
             for (rule, weight) in witness.suspects.iter().zip([0.4, 0.6]) {
                 let trust = if is_innocent(witness, rule) {
                     0.002

@@ -7,6 +7,7 @@ mod evidence;
 mod features;
 mod group;
 mod shrink;
+mod witness;
 
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
@@ -18,8 +19,8 @@ use crate::{CaseResult, Judge, Outcome, Suite};
 use evidence::Evidence;
 pub use features::Features;
 use group::Group;
-use shrink::Witness;
 pub use shrink::{Simpler, without_stretches};
+use witness::Witness;
 
 /// One fault of a subject.
 #[derive(Clone, Debug, Serialize)]

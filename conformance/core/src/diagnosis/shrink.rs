@@ -4,16 +4,17 @@ use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, Instant};
 
-use wireproof_vectors::{Body, Case};
+use wireproof_vectors::{Body, Case, Class};
 
 use super::Features;
 use super::evidence::Evidence;
-use crate::{CaseResult, Judge, Outcome, Suite, Verdict};
+use super::witness::Witness;
+use crate::{Judge, Outcome, Suite, Verdict};
 
 /// The most inputs that the subject is given for one failure.
 const MOST_ATTEMPTS: usize = 120;
 /// The most bytes that are made for one failure.
-const MOST_BYTES: usize = 4 << 20;
+const MOST_BYTES: usize = 32 << 20;
 
 /// Bodies that are simpler than a case's, the boldest first. Each has the outcome that the text gives it.
 pub type Simpler<'a> = Box<dyn Iterator<Item = Body> + 'a>;
@@ -31,83 +32,9 @@ pub fn without_stretches<T: Clone>(items: Vec<T>, finest: usize) -> impl Iterato
     stretches.map(move |(start, end)| [&items[..start], &items[end..]].concat())
 }
 
-/// A failure, in the smallest form that is known.
-#[derive(Clone)]
-pub(super) struct Witness {
-    /// Where its result stands.
-    pub place: usize,
-    pub result: CaseResult,
-    pub features: Features,
-    /// Whether it is no longer the input that its case was written with.
-    pub is_shrunk: bool,
-    /// The rule that its case is about, and the one that the judge named. They are mostly the same.
-    pub suspects: [String; 2],
-    /// The rules that governed a feature of it until it was shrunk.
-    pub cleared: Vec<&'static str>,
-    case: Case,
-}
-
-impl Witness {
-    pub fn new(suite: &dyn Suite, place: usize, case: &Case, result: &CaseResult) -> Option<Self> {
-        let failure = result.verdict.failure.as_ref()?;
-        let case = failure.smallest.as_deref().unwrap_or(case).clone();
-        let mut features = Features::of(suite, &case);
-        features.add_topic(result.main_rule());
-        if !result.after.is_empty() {
-            features = Features::of_history();
-        }
-        Some(Self {
-            place,
-            result: result.clone(),
-            features,
-            is_shrunk: false,
-            suspects: [case.rules.first()?.clone(), result.main_rule().to_owned()],
-            cleared: Vec::new(),
-            case,
-        })
-    }
-
-    fn shrink_to(&mut self, features: Features, evidence: &Evidence) {
-        // A sweep's rule is only its topic, and what could not be taken out says more.
-        let rarest = features
-            .removable()
-            .min_by_key(|(name, _)| evidence.passes_with([*name]));
-        if let Some((_, rule)) = rarest.filter(|_| self.is_member()) {
-            self.suspects = [rule, rule].map(str::to_owned);
-        }
-        let rules = self.features.governed().map(|(_, rule)| rule);
-        self.cleared
-            .extend(rules.filter(|rule| !features.involves(rule)));
-        (self.features, self.is_shrunk) = (features, true);
-    }
-
-    /// Takes note that its case is now a simpler one.
-    fn settle(&mut self, suite: &dyn Suite, evidence: &Evidence) {
-        self.case.rules.clear();
-        self.shrink_to(Features::of(suite, &self.case), evidence);
-        self.result.why = "The case's input was shrunk to this one, which fails too.".into();
-    }
-
-    /// Whether it is from a sweep.
-    pub fn is_member(&self) -> bool {
-        self.case.id != self.result.id
-    }
-
-    pub fn symptom(&self) -> (Outcome, &str) {
-        (self.result.verdict.outcome, kind_of(self.result.cause()))
-    }
-}
-
-/// Whether wrong rows are too few or others depends on the rows around them.
-fn kind_of(cause: &str) -> &str {
-    match cause.starts_with("printed ") && cause.contains(" rows") {
-        true => "printed rows",
-        false => cause,
-    }
-}
-
 /// The subject, with what it has already said.
 struct Asker<'a> {
+    suite: &'a dyn Suite,
     judge: &'a dyn Judge,
     hasher: RandomState,
     verdicts: HashMap<u64, Verdict>,
@@ -122,37 +49,47 @@ pub(super) fn shrink_all(
     witnesses: &mut [Witness],
     time: Duration,
 ) {
-    witnesses.sort_by_key(|witness| witness.features.size);
     let mut asker = Asker {
+        suite,
         judge,
         hasher: RandomState::new(),
         verdicts: HashMap::new(),
         deadline: Instant::now() + time,
     };
-    // The failures whose features no passing case has.
-    let mut conclusive: Vec<Witness> = Vec::new();
+    witnesses.sort_by_key(|witness| witness.features.size);
+    // These few questions tell the most, so each failure has them before time can run out.
+    let mut waiting = Vec::new();
     for witness in witnesses.iter_mut().filter(|it| it.result.after.is_empty()) {
         if asker.passes_alone(witness) {
             witness.features = Features::of_history();
             if let Some(failure) = &mut witness.result.verdict.failure {
                 failure.message += "; it needs the members of its case that come before it";
             }
-            continue;
+        } else {
+            let is_replaced = asker.try_groundwork(witness);
+            waiting.push((witness, is_replaced));
         }
-        asker.try_groundwork(suite, evidence, witness);
+    }
+    // The failures whose features no passing case has.
+    let mut conclusive: Vec<Witness> = Vec::new();
+    for (witness, is_replaced) in waiting {
+        let features = match is_replaced {
+            true => &Features::of(suite, &witness.case),
+            false => &witness.features,
+        };
         let explains = |small: &&Witness| {
             let mut needed = small.features.names();
-            small.symptom() == witness.symptom() && needed.all(|name| witness.features.has(name))
+            small.symptom() == witness.symptom() && needed.all(|name| features.has(name))
         };
         if let Some(small) = conclusive.iter().find(explains) {
-            let size = witness.features.size;
+            let size = features.size;
             witness.shrink_to(small.features.clone(), evidence);
             witness.features.size = size;
-            continue;
-        }
-        asker.shrink(suite, evidence, witness);
-        if witness.is_shrunk && evidence.is_conclusive(&witness.features) {
-            conclusive.push(witness.clone());
+        } else if asker.shrink(witness) || is_replaced {
+            witness.shrink_to(Features::of(suite, &witness.case), evidence);
+            if evidence.is_conclusive(&witness.features) {
+                conclusive.push(witness.clone());
+            }
         }
     }
 }
@@ -169,62 +106,74 @@ impl Asker<'_> {
         verdict.is_ok_and(|it| it.outcome == Outcome::Pass)
     }
 
-    /// A case whose groundwork fails could not have passed, whatever its own symptom.
-    fn try_groundwork(&mut self, suite: &dyn Suite, evidence: &Evidence, witness: &mut Witness) {
+    /// Puts the first groundwork that fails in the place of a case, whatever its own symptom.
+    fn try_groundwork(&mut self, witness: &mut Witness) -> bool {
         let is_wrong = witness.result.verdict.outcome == Outcome::Fail;
-        let Some(body) = suite.groundwork(&witness.case).filter(|_| is_wrong) else {
-            return;
+        let bodies = self.suite.groundwork(&witness.case).filter(|_| is_wrong);
+        let failed = bodies.into_iter().flatten().find_map(|body| {
+            let (key, _) = self.key_of(&body);
+            let case = witness.case.with_body(body);
+            let verdict = self.verdict(key, &case)?;
+            let failure = verdict.failure.as_ref();
+            Some((
+                case,
+                failure
+                    .filter(|_| verdict.outcome == Outcome::Fail)?
+                    .clone(),
+            ))
+        });
+        let Some((case, failure)) = failed else {
+            return false;
         };
-        let key = self
-            .hasher
-            .hash_one(serde_json::to_vec(&body).unwrap_or_default());
-        let case = witness.case.with_body(body);
-        if let Some(verdict) = self
-            .verdict(key, &case)
-            .filter(|it| it.outcome == Outcome::Fail)
-        {
-            witness.result.verdict.failure = verdict.failure.clone();
-            witness.case = case;
-            witness.settle(suite, evidence);
-        }
+        // A case about writing or serving has nothing to say of a read.
+        witness.has_only_a_topic |= witness.result.class != Class::Reader;
+        witness.replace(self.suite, case, failure);
+        true
     }
 
-    fn shrink(&mut self, suite: &dyn Suite, evidence: &Evidence, witness: &mut Witness) {
+    /// Whether a simpler input fails alike.
+    fn shrink(&mut self, witness: &mut Witness) -> bool {
+        let suite = self.suite;
         let (mut attempts, mut bytes, mut is_smaller) = (0, 0, false);
+        // What was too bold a step mostly stays so, and is left until nothing else works.
+        let mut too_bold = 0;
         // Each step that keeps a hang would cost the whole time limit.
         let mut is_spent = witness.result.verdict.outcome == Outcome::Timeout;
         while !is_spent {
             let mut smaller = None;
-            for body in suite.simpler(&witness.case).into_iter().flatten() {
-                let spelled = serde_json::to_vec(&body).unwrap_or_default();
-                let key = self.hasher.hash_one(&spelled);
+            let bodies = suite.simpler(&witness.case).into_iter().flatten();
+            for (place, body) in bodies.enumerate().skip(too_bold) {
+                let (key, size) = self.key_of(&body);
                 attempts += usize::from(!self.verdicts.contains_key(&key));
-                bytes += spelled.len();
+                bytes += size;
                 let case = witness.case.with_body(body);
                 let verdict = self.verdict(key, &case);
                 is_spent = attempts >= MOST_ATTEMPTS
                     || bytes >= MOST_BYTES
                     || verdict.is_none_or(|it| it.outcome == Outcome::Timeout);
-                let fails_alike = |it: &&Verdict| {
-                    let cause = it.failure.as_ref().map(|failure| kind_of(&failure.cause));
-                    cause == Some(witness.symptom().1)
-                };
-                smaller = verdict
-                    .filter(fails_alike)
-                    .map(|it| (case, it.failure.clone()));
+                let failure = verdict.and_then(|it| it.failure.as_ref());
+                let alike = failure.filter(|it| suite.symptom(&it.cause) == witness.symptom().1);
+                smaller = alike.map(|failure| (place, case, failure.clone()));
                 if smaller.is_some() || is_spent {
                     break;
                 }
             }
-            let Some((case, failure)) = smaller else {
-                break;
-            };
-            (witness.case, witness.result.verdict.failure) = (case, failure);
-            is_smaller = true;
+            match smaller {
+                Some((place, case, failure)) => {
+                    witness.replace(suite, case, failure);
+                    (too_bold, is_smaller) = (place.saturating_sub(2), true);
+                }
+                None if too_bold > 0 => too_bold = 0,
+                None => break,
+            }
         }
-        if is_smaller {
-            witness.settle(suite, evidence);
-        }
+        is_smaller
+    }
+
+    /// What a body's verdict is kept under, and the bytes that it takes.
+    fn key_of(&self, body: &Body) -> (u64, usize) {
+        let spelled = serde_json::to_vec(body).unwrap_or_default();
+        (self.hasher.hash_one(&spelled), spelled.len())
     }
 
     fn verdict(&mut self, key: u64, case: &Case) -> Option<&Verdict> {

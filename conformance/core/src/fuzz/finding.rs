@@ -27,7 +27,16 @@ pub fn finding_id(result: &CaseResult) -> String {
     if result.verdict.is_declined() {
         return format!("{format}/fuzz/unsupported");
     }
-    let rule = slug(result.main_rule());
+    let is_unsteady = result
+        .verdict
+        .failure
+        .as_ref()
+        .is_some_and(|it| it.is_unsteady);
+    let rule = slug(if is_unsteady {
+        "unsteady"
+    } else {
+        result.main_rule()
+    });
     let rule = rule.strip_prefix(&format!("{format}-")).unwrap_or(&rule);
     format!("{format}/fuzz/{rule}/{}", slug(result.cause()))
 }

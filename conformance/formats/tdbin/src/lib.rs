@@ -42,7 +42,7 @@ impl Suite for TdbinSuite {
         implementation: Box<dyn Implementation>,
         settings: &Settings,
     ) -> Result<Box<dyn Judge>, Unusable> {
-        let rules = judge::Tdbin::default();
+        let rules = judge::Tdbin;
         codec::judge(Format::Tdbin, rules, implementation, settings)
     }
 

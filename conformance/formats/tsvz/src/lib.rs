@@ -100,8 +100,14 @@ impl Suite for TsvzSuite {
         case.body.own().map(diagnosis::features)
     }
 
-    fn groundwork(&self, case: &Case) -> Option<Body> {
-        diagnosis::groundwork(case.body.own()?)
+    fn groundwork<'a>(&self, case: &'a Case) -> Option<Simpler<'a>> {
+        case.body.own().map(diagnosis::groundwork)
+    }
+
+    fn symptom<'a>(&self, cause: &'a str) -> &'a str {
+        // Whether wrong rows are too few or others depends on the rows around them.
+        let shows_rows = cause.starts_with("printed ") && cause.contains(" rows");
+        if shows_rows { "printed rows" } else { cause }
     }
 
     fn simpler<'a>(&self, case: &'a Case) -> Option<Simpler<'a>> {

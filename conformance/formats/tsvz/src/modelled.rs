@@ -229,6 +229,7 @@ impl Notes {
                 self.uses(true, if name[0] == b's' { "§10.3" } else { "§14.2" });
                 matches!(&value[..], b"" | b"true" | b"false")
             }
+            b"return_defaults_when_missing" => matches!(&value[..], b"" | b"true" | b"false"),
             b"version" => {
                 self.uses(true, "§6.3");
                 value.iter().all(u8::is_ascii_digit) && !value.starts_with(b"0")
@@ -290,6 +291,7 @@ mod tests {
             b"k\t1\nm\t1\nk\nk\t2\n",
             b"k\t<lf>\n",
             b"#_strip_trailing_whites_#\toff\n",
+            b"#_return_defaults_when_missing_#\tmaybe\n",
         ] {
             assert!(open_point(None, log).is_some(), "{log:?}");
             assert_eq!(open_point(Some(Draft::Revised), log), None, "{log:?}");

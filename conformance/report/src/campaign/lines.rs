@@ -52,9 +52,14 @@ impl Lines {
 
     /// The text of an LCOV tracefile.
     pub fn lcov(&self) -> String {
+        self.lcov_with("")
+    }
+
+    /// The same, with this at the start of each file's record.
+    pub(crate) fn lcov_with(&self, start: &str) -> String {
         let mut out = String::new();
         for (file, lines) in &self.0 {
-            let _ = writeln!(out, "SF:{}", visible::text_line(file));
+            let _ = writeln!(out, "{start}SF:{}", visible::text_line(file));
             for (line, count) in lines {
                 let _ = writeln!(out, "DA:{line},{count}");
             }

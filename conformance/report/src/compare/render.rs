@@ -24,7 +24,7 @@ pub fn render(comparison: &Comparison, all: bool) -> String {
                 .unwrap_or_default();
             let _ = writeln!(
                 out,
-                "  {}: {}{draft}",
+                "  - {}: {}{draft}",
                 text_line(&one.name),
                 counts(&one.tally)
             );
@@ -136,7 +136,7 @@ fn write_choice(out: &mut String, table: &Table, choice: &Choice) {
     for (one, seen) in table.implementations.iter().zip(&split.seen) {
         let _ = writeln!(
             out,
-            "      {}",
+            "    - {}",
             text_line(&format!("{}: {}", one.name, answers(seen)))
         );
     }

@@ -1,10 +1,9 @@
 //! A trace as LCOV over the specifications' texts, for the tools that show line coverage.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
 use super::TraceReport;
-use crate::visible::text_line;
+use crate::campaign::Lines;
 
 pub(super) const START: &str = "TN:wireproof\n";
 
@@ -20,14 +19,11 @@ pub fn lcov(report: &TraceReport) -> String {
             *lines.entry(line).or_insert(true) &= statement.gaps.is_empty();
         }
     }
-    let mut out = String::new();
-    for (path, lines) in texts {
-        let _ = writeln!(out, "{START}SF:{}", text_line(path));
-        for (line, &hit) in &lines {
-            let _ = writeln!(out, "DA:{line},{}", u8::from(hit));
+    let mut lines = Lines::default();
+    for (path, hits) in texts {
+        for (line, hit) in hits {
+            lines.count(path, line as u32, hit.into());
         }
-        let hit = lines.values().filter(|&&hit| hit).count();
-        let _ = writeln!(out, "LF:{}\nLH:{hit}\nend_of_record", lines.len());
     }
-    out
+    lines.lcov_with(START)
 }

@@ -13,7 +13,9 @@ pub fn is_our_output(file: &[u8]) -> bool {
             ];
             let has_field = |name: &str| has(&format!("\"{name}\""));
             let is_report = has_field("format_version") && fields.into_iter().any(has_field);
+            // A search's report may have a long table of rules before its version.
             is_report
+                || ["seed", "executions", "rules"].into_iter().all(has_field)
                 || ["title", "version", "rule", "section"]
                     .into_iter()
                     .all(has_field)

@@ -65,7 +65,7 @@ impl From<Halt> for Stop {
         };
         Self::Wrong(
             outcome,
-            Box::new(Failure::new(cause, format!("the subject {halt}"))),
+            Box::new(Failure::unconditional(cause, format!("the subject {halt}"))),
         )
     }
 }
@@ -270,6 +270,7 @@ fn advice(program: &OsStr, error: &io::Error) -> &'static str {
         (ErrorKind::PermissionDenied, true) => {
             "; make it executable, or name its interpreter first"
         }
+        (ErrorKind::PermissionDenied, false) if Path::new(program).is_dir() => "; it is a folder",
         (ErrorKind::NotFound, true) if has(b'/') => {
             "; its #! line names no program here, or ends in CRLF"
         }

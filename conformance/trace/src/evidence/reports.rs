@@ -1,6 +1,6 @@
 //! The JSON of a run or a campaign. Only the few fields below are read, so that any test runner can write one.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::Path;
 
 use serde::Deserialize;
@@ -46,30 +46,11 @@ struct Failure {
 struct Target {
     name: String,
     executions: u64,
-    rules: Option<Reached>,
+    #[serde(default)]
+    rules: Vec<String>,
     #[serde(default)]
     findings: Vec<IgnoredAny>,
     problem: Option<IgnoredAny>,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Reached {
-    Listed(Vec<String>),
-    Counted(BTreeMap<String, u64>),
-}
-
-impl Reached {
-    fn ids(self) -> Vec<String> {
-        match self {
-            Self::Listed(ids) => ids,
-            Self::Counted(counts) => counts
-                .into_iter()
-                .filter(|(_, count)| *count > 0)
-                .map(|(id, _)| id)
-                .collect(),
-        }
-    }
 }
 
 pub(super) fn join(
@@ -156,7 +137,7 @@ fn join_targets(report: &mut TraceReport, index: &Index, file: &Path, targets: V
             });
             continue;
         }
-        let listed = target.rules.map(Reached::ids).unwrap_or_default();
+        let listed = target.rules;
         let reached: Vec<usize> = match listed.is_empty() {
             true => (0..report.rules.len())
                 .filter(|&rule| is_cited_by(&report.rules[rule], &target.name))

@@ -47,7 +47,7 @@ pub(crate) struct File {
 pub(crate) struct Scanner<'a> {
     pub syntax: &'a Syntax,
     pub config: &'a Config,
-    /// The absolute paths of this run's own inputs and outputs.
+    /// The absolute paths of this run's own inputs.
     pub skipped: HashSet<PathBuf>,
     /// Whether results are waiting for the names of the tests.
     pub names_tests: bool,

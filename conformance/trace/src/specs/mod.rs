@@ -137,7 +137,7 @@ impl Specifications {
         }
         let specification = |sources: Sources| {
             let rules = sources.rules();
-            Ok(Specification {
+            Ok::<_, Error>(Specification {
                 drift: sources.drift(&rules)?,
                 rules,
                 sources,

@@ -32,14 +32,7 @@ impl Sources {
     }
 
     pub fn load(file: &Path) -> Result<Self, Error> {
-        let catalogue = Catalogue::parse(&file.display().to_string(), &error::read(file)?)
-            .map_err(|error| {
-                let line = error
-                    .line
-                    .map(|line| format!(":{line}"))
-                    .unwrap_or_default();
-                Error::new("invalid", error.path + &line, error.message)
-            })?;
+        let catalogue = Catalogue::parse(&file.display().to_string(), &error::read(file)?)?;
         // An edited copy keeps the name that case IDs and reports know the format by.
         let format = Format::all()
             .into_iter()

@@ -64,7 +64,6 @@ pub enum Role {
 pub struct Verified<'a> {
     message: Message<'a>,
     cost: Cost,
-    unreached: usize,
     undecodable: Option<Error>,
 }
 
@@ -77,11 +76,6 @@ impl<'a> Verified<'a> {
     /// An upper bound on the bytes that decoding allocates.
     pub fn decoded_size(&self) -> u64 {
         self.cost.0
-    }
-
-    /// The body's length in words, less the words that pointers reach.
-    pub fn spare_words(&self) -> usize {
-        self.unreached
     }
 
     /// Fails where [`decode`](Self::decode) would: on an unknown variant, on a default without
@@ -121,7 +115,6 @@ pub(crate) fn verify<'a>(
     Ok(Verified {
         message: Message { types, body },
         cost: verifier.cost,
-        unreached: verifier.walker.words_left,
         undecodable: verifier.undecodable,
     })
 }

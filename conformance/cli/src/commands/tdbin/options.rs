@@ -7,6 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 use wireproof_tdbin::frame::{self, MAGIC};
 use wireproof_tdbin::{Code, Codec, Error, Layout, Limits, Schema, Wire};
+use wireproof_vectors::Bytes;
 
 use crate::commands::tool::{self, name};
 use crate::exit::usage;
@@ -166,13 +167,7 @@ impl Messages {
 }
 
 fn from_hex(text: &[u8]) -> Result<Vec<u8>> {
-    let lines = str::from_utf8(text)?
-        .trim_start_matches('\u{feff}')
-        .split(['\n', '\r']);
-    let digits = lines
-        .flat_map(|line| line.split('#').next())
-        .flat_map(str::split_whitespace);
-    Ok(hex::decode(digits.collect::<String>())?)
+    Ok(Bytes::decode_commented(str::from_utf8(text)?)?)
 }
 
 /// A refusal of the `input` in `file`, with the option that may help.

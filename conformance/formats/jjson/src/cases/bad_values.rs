@@ -4,6 +4,7 @@ use arbitrary::Unstructured;
 
 use super::{Fault, bad_dates, values};
 use wireproof_core::fuzz::Choose;
+use wireproof_core::sweep::utf8::ILL_FORMED;
 
 /// The types that have values outside their grammar, and those that have values outside their range.
 pub(super) const WITH_GRAMMAR: &[u8] = b"sifydtnz";
@@ -15,23 +16,6 @@ const NUMBER_JUNK: &[&str] = &[
 ];
 /// Digits to Unicode, but not to the format.
 const OTHER_DIGITS: &[&str] = &["\u{661}", "\u{ff11}", "\u{b2}"];
-
-const NOT_UTF8: &[&[u8]] = &[
-    b"\xff",
-    b"\x80",
-    b"\xe9",
-    b"\xc3",
-    b"\xe2\x82",
-    b"\xf0\x9f\x98",
-    b"\xc0\x80",
-    b"\xc1\xbf",
-    b"\xe0\x9f\xbf",
-    b"\xf0\x8f\xbf\xbf",
-    b"\xed\xa0\x80",
-    b"\xed\xbf\xbf",
-    b"\xed\xa0\xbd\xed\xb8\x80",
-    b"\xf4\x90\x80\x80",
-];
 
 /// Any byte but those in `allowed`, which must not hold `?`.
 pub(super) fn byte_outside(u: &mut Unstructured<'_>, allowed: &[u8]) -> u8 {
@@ -61,7 +45,7 @@ pub(super) fn insert(u: &mut Unstructured<'_>, text: &[u8], piece: &[u8]) -> Vec
 }
 
 pub(super) fn not_utf8(u: &mut Unstructured<'_>, text: &[u8]) -> Vec<u8> {
-    let piece = u.pick(NOT_UTF8);
+    let piece = u.pick(ILL_FORMED).1;
     insert(u, text, piece)
 }
 

@@ -1,7 +1,7 @@
 //! jalapenojson cases: valid documents in unusual spellings, and documents with one aimed fault.
 //!
-//! Outcomes follow from how a case is built; the reference has no part in them. Nothing that the
-//! text leaves open is generated, apart from what the judge allows in every case.
+//! Outcomes follow from how a case is built or, for any other bytes, from the model. The reference
+//! has no part in them.
 
 mod bad_dates;
 mod bad_values;

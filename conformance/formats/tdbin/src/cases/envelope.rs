@@ -4,6 +4,7 @@ use arbitrary::Unstructured;
 use wireproof_vectors::codec::Wire;
 
 use super::{Fault, Rule};
+use crate::tree::{HASH, PACKED, frame, pack_loosely};
 use wireproof_core::fuzz::Choose;
 
 const HEADER: usize = 12;
@@ -84,15 +85,11 @@ struct Frame {
 
 impl Frame {
     fn bytes(&self) -> Vec<u8> {
-        let flags = u8::from(self.packed) | u8::from(self.hash.is_some()) << 1;
-        let mut bytes = [
-            &b"TDB1"[..],
-            &[1, flags, 0, 0],
-            &(self.payload.len() as u32).to_le_bytes(),
-        ]
-        .concat();
-        bytes.extend(self.hash.iter().flat_map(|hash| hash.to_le_bytes()));
-        bytes.extend(&self.payload);
+        let flags = u8::from(self.packed) * PACKED + u8::from(self.hash.is_some()) * HASH;
+        let mut bytes = frame(flags, &self.payload);
+        if let Some(hash) = self.hash {
+            bytes[12..20].copy_from_slice(&hash.to_le_bytes());
+        }
         bytes
     }
 }
@@ -103,28 +100,7 @@ fn pack(u: &mut Unstructured<'_>, body: &[u8]) -> Vec<u8> {
         u.pick(&[LONGEST_RUN, LONGEST_RUN, 0, 1, 2, LONGEST_RUN]),
         u.pick(&[1, 0, 8]),
     );
-    let zeros = |word: &&[u8]| word.iter().filter(|&&byte| byte == 0).count();
-    let (mut packed, mut words) = (Vec::new(), body.chunks(8).peekable());
-    while let Some(word) = words.next() {
-        let tag = word
-            .iter()
-            .rfold(0, |tag, &byte| tag << 1 | u8::from(byte != 0));
-        packed.push(tag);
-        packed.extend(word.iter().filter(|&&byte| byte != 0));
-        let joins = |word: &&[u8]| {
-            if tag == 0 {
-                zeros(word) == 8
-            } else {
-                zeros(word) <= zeros_in_literals
-            }
-        };
-        if matches!(tag, 0x00 | 0xff) {
-            let run = Vec::from_iter(std::iter::from_fn(|| words.next_if(joins)).take(longest));
-            packed.push(run.len() as u8);
-            packed.extend(run.concat().iter().filter(|_| tag == 0xff));
-        }
-    }
-    packed
+    pack_loosely(body, longest, zeros_in_literals)
 }
 
 fn spoil(u: &mut Unstructured<'_>, frame: &mut Frame, wire: Wire) -> (Vec<u8>, Fault) {

@@ -6,22 +6,9 @@ use arbitrary::Unstructured;
 use super::sites::{bytes_of, change_one, extend, is_extensible};
 use super::{Fault, unknown};
 use wireproof_core::fuzz::Choose;
+use wireproof_core::sweep::utf8::ILL_FORMED;
 
 pub(super) type Aim = fn(&mut Unstructured<'_>, &mut Slot) -> Option<Fault>;
-
-/// Stray, cut short, overlong, surrogate, and past the last code point.
-const NOT_UTF8: [&[u8]; 10] = [
-    b"\xff",
-    b"\x80",
-    b"\xc3",
-    b"\xe2\x82",
-    b"\xc0\x80",
-    b"\xe0\x9f\xbf",
-    b"\xf0\x8f\xbf\xbf",
-    b"\xed\xa0\x80",
-    b"\xed\xa0\xbd\xed\xb8\x80",
-    b"\xf4\x90\x80\x80",
-];
 
 pub(super) fn aim(u: &mut Unstructured<'_>, message: &mut Slot) -> Option<Fault> {
     match u.below(4) {
@@ -50,7 +37,7 @@ fn bad_text(u: &mut Unstructured<'_>, message: &mut Slot) -> Option<Fault> {
         |slot| slot.role == Role::Text,
         |u, slot, _| {
             let text = bytes_of(slot);
-            let bad = u.pick(&NOT_UTF8);
+            let bad = u.pick(ILL_FORMED).1;
             slot.object = Object::bytes(if u.once_in(2) {
                 [bad, &text].concat()
             } else {

@@ -1,7 +1,7 @@
 //! TDBIN cases: valid messages in unusual spellings, and messages with one aimed fault.
 //!
-//! Outcomes follow from how a case is built. The reference gives only the field positions.
-//! Input that the text lets a reader take or refuse is never generated.
+//! Outcomes follow from how a case is built or, for any other bytes, from the model. The reference
+//! gives only the field positions.
 
 mod column_faults;
 mod envelope;

@@ -9,17 +9,17 @@ use crate::model::envelope::frames;
 
 /// The rest of a long message adds time, and hardly a feature.
 const MOST_POINTERS: usize = 512;
+const MOST_FRAMES: usize = 8;
 const MOST_UNPACKED: usize = 1 << 20;
 
 pub(super) fn note(wire: Wire, input: &[u8], features: &mut Features) {
     if wire == Wire::Bare {
         return walk(input, features);
     }
-    let first = frames(wire, input)
-        .ok()
-        .and_then(|it| it.into_iter().next());
-    if let Some(body) = first.and_then(|frame| frame.body(MOST_UNPACKED).ok()) {
-        walk(&body.bytes, features);
+    for frame in frames(wire, input).into_iter().flatten().take(MOST_FRAMES) {
+        if let Ok(body) = frame.body(MOST_UNPACKED) {
+            walk(&body.bytes, features);
+        }
     }
 }
 

@@ -3,12 +3,11 @@
 use std::iter::once;
 
 use wireproof_core::diagnosis::{Simpler, without_stretches};
-use wireproof_tdbin::frame::write_frame;
 use wireproof_tdbin::{Codec, Value};
 use wireproof_vectors::Body;
 use wireproof_vectors::codec::{CodecCase, Wire};
 
-use crate::tree::{Dialect, Slot, codec_of, open_forms};
+use crate::tree::{Dialect, Slot, codec_of, on_wire, open_forms};
 
 type Values = Box<dyn Iterator<Item = Value>>;
 
@@ -38,11 +37,10 @@ pub(crate) fn simpler(case: &CodecCase) -> Option<Simpler<'_>> {
 fn like(case: &CodecCase, codec: &Codec, wire: Wire, message: &Value) -> Option<Body> {
     // The first variant of a union may need fields.
     codec.encode(message).ok()?;
-    let mut bytes = Slot::message(codec.types(), message, Dialect::default()).write();
-    if wire != Wire::Bare {
-        let body = std::mem::take(&mut bytes);
-        write_frame(&mut bytes, &body, wire == Wire::Packed, None).ok()?;
-    }
+    let bytes = on_wire(
+        wire,
+        Slot::message(codec.types(), message, Dialect::default()).write(),
+    )?;
     Some(Body::Codec(Box::new(CodecCase {
         wire: (wire != Wire::Bare).then_some(wire),
         input: case.input.is_some().then(|| bytes[..].into()),

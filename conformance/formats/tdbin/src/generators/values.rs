@@ -10,6 +10,8 @@ use wireproof_core::fuzz::Choose;
 /// Past either, only the plainest choices are made.
 const MOST_VALUES: usize = 300;
 const MOST_NESTING: usize = 12;
+/// A value that may be left out is, if it has to nest deeper than this. It might pass the format's limit.
+const MOST_HEIGHT: usize = 24;
 
 /// Lengths around a byte and a word of bits, for elements that cost little.
 const SCALAR_LENGTHS: [usize; 12] = [0, 1, 2, 3, 4, 5, 7, 8, 9, 17, 64, 65];
@@ -70,7 +72,8 @@ impl Maker<'_> {
     ) -> Value {
         self.values_left = self.values_left.saturating_sub(1);
         let (types, spent) = (self.types, self.values_left == 0 || nesting > MOST_NESTING);
-        let has_values = |ty: TypeId| !spent && self.heights[ty.index()].is_some();
+        let has_values =
+            |ty: TypeId| !spent && self.heights[ty.index()].is_some_and(|it| it <= MOST_HEIGHT);
         match &types[ty].kind {
             &Kind::List(item, form) if has_values(item) => {
                 let lengths: &[usize] = if types[item].width().is_some() {
@@ -155,7 +158,7 @@ impl Maker<'_> {
                     .or(Some(start)),
             },
         };
-        let finite = chosen.filter(|&it| height_of(it).is_some());
+        let finite = chosen.filter(|&it| height_of(it).is_some_and(|it| it <= MOST_HEIGHT));
         finite
             .or_else(shallowest)
             .expect("only types that have values are entered")

@@ -99,14 +99,7 @@ pub(super) fn plainest(shape: CodecCase) -> Option<CodecCase> {
         codec.types(),
     )?];
     let value = codec.messages_to_json(wire, &messages).ok()?.to_string();
-    let body = codec.encode(&messages[0]).ok()?;
-    let mut input = Vec::new();
-    match wire_of(&shape) {
-        Wire::Bare => input = body,
-        // No hash is ours to give.
-        wire => wireproof_tdbin::frame::write_frame(&mut input, &body, wire == Wire::Packed, None)
-            .ok()?,
-    }
+    let input = crate::tree::on_wire(wire_of(&shape), codec.encode(&messages[0]).ok()?)?;
     Some(CodecCase {
         input: Some(Bytes::hex(&input)),
         value: Some(value.as_str().into()),

@@ -10,13 +10,10 @@ mod values;
 mod written;
 
 use std::borrow::Cow;
-use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::tree::{OpenForm, open_forms, shared_codec};
+use crate::tree::{OpenForm, on_wire, open_forms, shared_codec};
 use serde_json::{Map, Value, json};
 use wireproof_core::{Failure, Observation};
-use wireproof_tdbin::Codec;
-use wireproof_tdbin::frame::write_frame;
 use wireproof_vectors::codec::{Allowed, CodecCase, Wire};
 
 use shown::{describe, show};
@@ -24,37 +21,7 @@ use wireproof_core::Implementation;
 use wireproof_core::Stop;
 use wireproof_core::codec::CodecRules;
 
-#[derive(Default)]
-pub(crate) struct Tdbin {
-    /// The type that was last asked for, since each case asks many times.
-    compiled: Mutex<Option<Compiled>>,
-}
-
-struct Compiled {
-    source: String,
-    root: String,
-    layout: u8,
-    codec: Option<Arc<Codec>>,
-}
-
-impl Tdbin {
-    /// The case's type as the reference lays it out, unless it refuses the schema.
-    fn codec(&self, case: &CodecCase) -> Option<Arc<Codec>> {
-        let (source, root) = (case.schema_source()?, case.root.as_deref()?);
-        let layout = layout_of(case);
-        let mut compiled = self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
-        compiled.take_if(|last| {
-            (&last.source[..], &last.root[..], last.layout) != (source, root, layout)
-        });
-        let compile = || Compiled {
-            source: source.into(),
-            root: root.into(),
-            layout,
-            codec: shared_codec(case),
-        };
-        compiled.get_or_insert_with(compile).codec.clone()
-    }
-}
+pub(crate) struct Tdbin;
 
 impl CodecRules for Tdbin {
     fn trivial(&self) -> CodecCase {
@@ -133,7 +100,7 @@ impl CodecRules for Tdbin {
         read: Option<&[u8]>,
         written: &[u8],
     ) -> Result<Vec<Observation>, Box<Failure>> {
-        written::judge(self.codec(case).as_deref(), case, allowed, read, written)
+        written::judge(shared_codec(case).as_deref(), case, allowed, read, written)
     }
 
     fn follow_up(
@@ -145,8 +112,7 @@ impl CodecRules for Tdbin {
         implementation: &mut dyn Implementation,
     ) -> Result<(), Stop> {
         hash::check_written(case, written, implementation)?;
-        let forms = self
-            .codec(case)
+        let forms = shared_codec(case)
             .map(|codec| open_forms(codec.types()))
             .unwrap_or_default();
         if read.is_none() && !forms.is_empty() && !forms.contains(&OpenForm::Refusable) {
@@ -167,20 +133,10 @@ impl CodecRules for Tdbin {
 
     fn bytes_for(&self, case: &CodecCase, value: &Value) -> Option<Vec<u8>> {
         // Ours would be bytes that a sound reader may refuse.
-        let codec = self
-            .codec(case)
-            .filter(|codec| open_forms(codec.types()).is_empty())?;
+        let codec = shared_codec(case).filter(|codec| open_forms(codec.types()).is_empty())?;
         let body = codec.encode(&codec.from_json(value).ok()?).ok()?;
-        match wire_of(case) {
-            Wire::Bare => Some(body),
-            // A stream needs the subject's hash. Those that are read show its writer too.
-            Wire::Stream => None,
-            wire => {
-                let mut frame = Vec::new();
-                write_frame(&mut frame, &body, wire == Wire::Packed, None).ok()?;
-                Some(frame)
-            }
-        }
+        // A stream needs the subject's hash. Those that are read show its writer too.
+        on_wire(wire_of(case), body).filter(|_| wire_of(case) != Wire::Stream)
     }
 
     fn preamble(&self, case: &CodecCase) -> String {
@@ -188,7 +144,7 @@ impl CodecRules for Tdbin {
     }
 
     fn show(&self, case: &CodecCase, bytes: &[u8]) -> String {
-        show(self.codec(case).as_deref(), wire_of(case), bytes)
+        show(shared_codec(case).as_deref(), wire_of(case), bytes)
     }
 }
 
@@ -217,10 +173,7 @@ fn type_fields(case: &CodecCase) -> Map<String, Value> {
 
 /// A failure that is the fault of `rule`, whatever the case is about.
 fn broke(rule: &str, cause: &str, message: impl Into<String>) -> Box<Failure> {
-    Box::new(Failure {
-        rule: Some(rule.into()),
-        ..Failure::new(cause, message)
-    })
+    Box::new(Failure::under(rule, cause, message))
 }
 
 /// Blames the writer for a fault that `recode` showed. Layout 2 is one class, both ways.

@@ -85,6 +85,8 @@ impl<'t, 'm> Reader<'t, 'm> {
         let expected = (8 * usize::from(size.data), usize::from(size.pointers));
         let is_resized = (sections.data.len(), sections.slots.len()) != expected;
         self.model.rule_if(is_resized, "TDBIN-REC-SHORT");
+        let is_longer = sections.data.len() > expected.0 || sections.slots.len() > expected.1;
+        self.model.rule_if(is_longer, "TDBIN-EVOLVE-APPEND");
         self.fields(ty, sections, at)
     }
 

@@ -5,9 +5,8 @@ use wireproof_core::sweep::sizes::{around_powers, letters};
 use wireproof_core::sweep::{Joined, Pack, Reach};
 use wireproof_vectors::codec::Wire;
 
-use super::message::{
-    BYTES, HASH, PACKED, Type, frame, holding, list, pack, published, structure, words,
-};
+use super::message::{BYTES, Type, holding, list, published, structure, words};
+use crate::tree::{HASH, PACKED, frame, pack};
 
 const FULL: u64 = 0x8877_6655_4433_2211;
 const SPARSE: u64 = 0x0500_0000_0300;

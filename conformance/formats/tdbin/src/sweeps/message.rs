@@ -9,6 +9,7 @@ use wireproof_vectors::codec::{CodecCase, Wire};
 use wireproof_vectors::{Body, Bytes};
 
 use crate::tree::{Dialect, Object, Role, Slot, codec_of};
+use crate::tree::{PACKED, frame, pack};
 
 /// The element kinds of a list pointer.
 pub const BITS: u64 = 1;
@@ -182,47 +183,4 @@ pub fn holding(bytes: &[u8]) -> Vec<u8> {
     body.extend(bytes);
     body.resize(body.len().next_multiple_of(8), 0);
     body
-}
-
-pub const PACKED: u8 = 1;
-pub const HASH: u8 = 2;
-
-/// A frame, whose hash is zeros if it has one.
-pub fn frame(flags: u8, payload: &[u8]) -> Vec<u8> {
-    let hash = if flags & HASH == 0 { &[][..] } else { &[0; 8] };
-    [
-        b"TDB1\x01",
-        &[flags, 0, 0][..],
-        &(payload.len() as u32).to_le_bytes(),
-        hash,
-        payload,
-    ]
-    .concat()
-}
-
-/// Packs a body, with at most `longest` further words in a run.
-pub fn pack(body: &[u8], longest: usize) -> Vec<u8> {
-    let tag = |word: &[u8; 8]| {
-        word.iter()
-            .rev()
-            .fold(0, |tag, &byte| tag << 1 | u8::from(byte != 0))
-    };
-    let (mut packed, mut rest) = (Vec::new(), body.as_chunks().0);
-    while let [word, after @ ..] = rest {
-        let own = tag(word);
-        packed.push(own);
-        packed.extend(word.iter().filter(|&&byte| byte != 0));
-        rest = after;
-        if let 0 | 0xff = own {
-            let run = rest
-                .iter()
-                .take(longest)
-                .take_while(|next| tag(next) == own)
-                .count();
-            packed.push(run as u8);
-            packed.extend(rest[..run].as_flattened().iter().filter(|&&byte| byte != 0));
-            rest = &rest[run..];
-        }
-    }
-    packed
 }

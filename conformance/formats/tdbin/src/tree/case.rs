@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
+use wireproof_tdbin::frame::write_frame;
 use wireproof_tdbin::{Codec, Layout, Limits, Wire};
 use wireproof_vectors::codec::{self, CodecCase};
 
@@ -44,4 +45,14 @@ pub fn library_wire(wire: codec::Wire) -> Wire {
         codec::Wire::Packed => Wire::Packed,
         codec::Wire::Stream => Wire::Stream,
     }
+}
+
+/// A body as the only message on a wire, with no hash.
+pub fn on_wire(wire: codec::Wire, body: Vec<u8>) -> Option<Vec<u8>> {
+    if wire == codec::Wire::Bare {
+        return Some(body);
+    }
+    let mut frame = Vec::new();
+    write_frame(&mut frame, &body, wire == codec::Wire::Packed, None).ok()?;
+    Some(frame)
 }

@@ -24,14 +24,16 @@ mod admit;
 mod case;
 mod columns;
 mod data;
+mod envelope;
 mod objects;
 mod open;
 mod rows;
 mod write;
 
 pub use admit::{Choice, Mismatch};
-pub use case::{codec_of, library_wire, shared_codec};
+pub use case::{codec_of, library_wire, on_wire, shared_codec};
 pub use columns::Block;
 pub use data::{Data, Mark, Meaning};
+pub use envelope::{HASH, PACKED, frame, pack, pack_loosely};
 pub use objects::{Object, Role, Slot, Struct};
 pub use open::{Dialect, OpenForm, open_forms};

@@ -25,6 +25,11 @@ pub(crate) fn features(scenario: &Scenario) -> Features {
             features.add_removable(true, "compression", "§16.1");
             features.add(codec.feature().name(), "§16.2");
         }
+        let digits = name
+            .split('.')
+            .filter(|it| it.bytes().all(|it| it.is_ascii_hexdigit()));
+        let longest = digits.map(str::len).max().unwrap_or(0);
+        features.add_count(longest / 2, "bytes in an ordinal", "§17.3");
         features.add_if(name.contains(".rotated"), "a rotated part", "§17.2");
         let text = text_of(file, &mut features);
         features.size += text.len();
@@ -33,9 +38,14 @@ pub(crate) fn features(scenario: &Scenario) -> Features {
     features.add_count(scenario.files.len() + 1, "files", "§17.1");
     let closing = scenario.closing_read();
     for step in scenario.steps.iter().chain(&closing) {
-        self::step(step, delimiter, &mut features);
+        self::step(step, &mut features);
     }
     if !scenario.steps.is_empty() || !scenario.files.is_empty() {
+        log_text(
+            &super::groundwork::whole_log(scenario),
+            delimiter,
+            &mut features,
+        );
         features.keep_all();
     }
     features
@@ -65,15 +75,28 @@ fn text_of(file: &File, features: &mut Features) -> Vec<u8> {
             spec.text.as_ref()
         }
     });
-    texts.chain(&spec.text).flat_map(Bytes::to_vec).collect()
+    let texts = Vec::from_iter(texts.chain(&spec.text).map(Bytes::to_vec));
+    let is_open = |text: &Vec<u8>| committed(text).len() < text.len();
+    let spans = texts.iter().rev().skip(1).any(is_open);
+    features.add_removable(spans, "a line that spans members", "§16.1");
+    features.add_removable(
+        texts.len() > 1 && texts.iter().any(Vec::is_empty),
+        "an empty member",
+        "§16.1",
+    );
+    texts.concat()
 }
 
 fn log_text(text: &[u8], delimiter: u8, features: &mut Features) {
     features.add_removable(committed(text).len() < text.len(), "a torn tail", "§4.3");
     features.add_count(text.len() / 16, "times 16 bytes of log", "");
     let mut keys = std::collections::HashSet::new();
-    // The rest of a long log adds time, and hardly a feature.
-    for line in lines(text).take(300) {
+    // The middle of a long log adds time, and hardly a feature.
+    let mut lines = Vec::from_iter(lines(text));
+    if lines.len() > 300 {
+        lines.drain(200..lines.len() - 100);
+    }
+    for line in lines {
         features.add_removable(line.ends_with(b"\r"), "CRLF", "§4.2");
         let line = line.strip_suffix(b"\r").unwrap_or(line);
         let fields = Vec::from_iter(line.split(|&byte| byte == delimiter));
@@ -81,15 +104,21 @@ fn log_text(text: &[u8], delimiter: u8, features: &mut Features) {
             features.add_removable(true, "a comment", "§11.1");
         } else if !line.is_empty() {
             features.add_removable(!keys.insert(fields[0]), "a key twice", "§3.3");
+            let is_defaults = fields[0].eq_ignore_ascii_case(b"#_defaults_#");
+            let changes = is_defaults && keys.len() > 1;
+            features.add_removable(changes, "defaults that change after a row", "§14.4");
             record(&fields, features);
         }
     }
     features.add_count(keys.len(), "keys", "");
+    features.add_size(keys.len() >= 8, "many keys", "§8.1");
 }
 
 /// A line of a log, or the arguments that become one.
 fn record(fields: &[&[u8]], features: &mut Features) {
     if let Some(name) = marker_name(fields[0]) {
+        let ends_white = fields.iter().any(|it| it.trim_ascii_end().len() < it.len());
+        features.add_removable(ends_white, "trailing white space in a marker", "§10.4");
         return marker(name, features);
     }
     features.add_removable(fields.len() == 1, "a key alone", "§9.2");
@@ -100,6 +129,18 @@ fn record(fields: &[&[u8]], features: &mut Features) {
         "§8.3",
     );
     features.add_count(fields.len() - 1, "values in a row", "");
+    features.add_size(
+        fields.iter().map(|it| it.len()).sum::<usize>() >= 1024,
+        "a long line",
+        "§7.1",
+    );
+    features.add_size(fields.len() > 8, "a wide row", "§7.2");
+    features.add_removable(
+        fields[0].starts_with(b"<#>"),
+        "a key that begins with <#>",
+        "§8.3",
+    );
+    features.add_size(fields[0].len() >= 8, "a long key", "§8.1");
     for field in fields.iter().take(64) {
         features.add_if(field.is_empty(), "an empty field", "§14.2");
         features.add_removable(!field.is_ascii(), "non-ASCII text in a field", "§4.1");
@@ -139,12 +180,12 @@ fn marker(name: &[u8], features: &mut Features) {
             features.add("a checksum", "§15.3");
             "§15.2"
         }
-        _ => return features.add("an unknown marker", "§12.3.1"),
+        _ => return features.add_removable(true, "an unknown marker", "§12.3.1"),
     };
     features.add_removable(true, &format!("#_{name}_#"), rule);
 }
 
-fn step(step: &Step, delimiter: u8, features: &mut Features) {
+fn step(step: &Step, features: &mut Features) {
     let staged = [
         (step.changes_files(), "files changed from outside"),
         (step.lock.is_some(), "a lock"),
@@ -170,6 +211,16 @@ fn step(step: &Step, delimiter: u8, features: &mut Features) {
         .take(1)
         .flat_map(|line| line.split(|&byte| byte == b'\t'));
     let words = Vec::from_iter(step.words().chain(sent.map(<[u8]>::to_vec)));
+    let raced = step
+        .race
+        .iter()
+        .flat_map(|race| race.requests_of(0).take(4));
+    for words in raced.chain([words]) {
+        operation(&words, step.args.is_some(), features);
+    }
+}
+
+fn operation(words: &[Vec<u8>], has_store: bool, features: &mut Features) {
     features.size += words.iter().map(|word| word.len() + 8).sum::<usize>();
     for word in words
         .iter()
@@ -188,11 +239,10 @@ fn step(step: &Step, delimiter: u8, features: &mut Features) {
         };
         features.add(format!("`{name}`"), rule);
         let arguments = Vec::from_iter(words[at + 1..].iter().map(Vec::as_slice));
-        if !arguments.is_empty() && step.args.is_none() {
+        if name == "popitem" && arguments == [b"first"] {
+            features.add("`popitem first`", rule);
+        } else if !arguments.is_empty() && !has_store {
             record(&arguments, features);
         }
-    }
-    if let Some(input) = &step.stdin {
-        log_text(&input.to_vec(), delimiter, features);
     }
 }

@@ -17,9 +17,14 @@ pub(super) fn plainer(log: &[u8]) -> Vec<Vec<u8>> {
         false => line.to_vec(),
     });
     let rows = lines().filter(|line| !line.starts_with(b"#"));
+    let uncommented = lines().flat_map(|line| match line {
+        [b'#', rest @ ..] if !rest.starts_with(b"_") => [b"a", rest].concat(),
+        _ => line.to_vec(),
+    });
     let mut logs = vec![
         committed(log).to_vec(),
         rows.flatten().copied().collect(),
+        uncommented.collect(),
         lowered.collect(),
         without(|byte| !byte.is_ascii()),
         without(|byte| byte == b'<'),
@@ -36,7 +41,7 @@ pub(super) fn smaller(log: Vec<u8>) -> impl Iterator<Item = Vec<u8>> {
         log.split_inclusive(|&byte| byte == b'\n')
             .map(<[u8]>::to_vec),
     );
-    let finest = if lines.len() == 1 { 8 } else { 0 };
+    let finest = if lines.len() <= 4 { 8 } else { 0 };
     let shorter = without_stretches(log, finest).filter(|it| it.ends_with(b"\n"));
     without_stretches(lines, 8)
         .map(|lines| lines.concat())

@@ -1,6 +1,7 @@
 //! What tells one fault of a TSVZ tool from another.
 
 mod features;
+mod groundwork;
 mod logs;
 
 use std::sync::Arc;
@@ -10,18 +11,9 @@ use wireproof_vectors::Body;
 
 use crate::modelled;
 use crate::record::stem;
-use crate::scenario::{Codec, Expect, Scenario};
+use crate::scenario::{Codec, Expect, Scenario, Step};
 pub(crate) use features::features;
-
-/// A `read` of the log that a scenario starts from, or of the batch that it first writes.
-pub(crate) fn groundwork(scenario: &Scenario) -> Option<Body> {
-    let first = scenario
-        .steps
-        .first()
-        .filter(|_| scenario.files.is_empty())?;
-    let batch = || Some(first.stdin.as_ref()?.to_vec());
-    read(scenario, &modelled::input_of(scenario).or_else(batch)?)
-}
+pub(crate) use groundwork::groundwork;
 
 fn read(like: &Scenario, log: &[u8]) -> Option<Body> {
     let case = modelled::with_input(like, log)?;
@@ -46,7 +38,9 @@ pub(crate) fn simpler(scenario: &Scenario) -> Simpler<'_> {
     });
 
     let steps = scenario.steps.len() + usize::from(scenario.closing_read().is_some());
-    let prefixes = (1..steps).filter(|&kept| scenario.steps[kept - 1].acts());
+    let halved = |&left: &usize| (left > 1).then(|| left.div_ceil(2));
+    let prefixes = std::iter::successors(halved(&steps), halved).map(move |left| steps - left);
+    let prefixes = prefixes.filter(|&kept| scenario.steps[..kept].iter().any(Step::acts));
     let prefixes = prefixes.map(|kept| Scenario {
         steps: scenario.steps[..kept].to_vec(),
         expect: Expect::default(),

@@ -20,8 +20,6 @@ mod session;
 pub(crate) mod tool;
 mod verdict;
 
-use wireproof_core::Failure;
-
 pub use derived::starting_files;
 pub use disk::Folder;
 pub(crate) use library::OPS;
@@ -30,11 +28,3 @@ pub(crate) use verdict::start;
 
 /// Why a case is skipped for a library.
 const NEEDS_TOOL: &str = "needs a command-line tool";
-
-/// A failure under a rule that may not be the case's own.
-pub(crate) fn breach(rule: &str, cause: &str, message: impl Into<String>) -> Failure {
-    Failure {
-        rule: Some(rule.into()),
-        ..Failure::new(cause, message)
-    }
-}

@@ -98,10 +98,7 @@ pub(super) fn identify(tool: &Tool) -> Result<(String, String), Unusable> {
 
 pub(super) fn probe(reach: &Reach, settings: &Settings) -> Result<Offer, Unusable> {
     let mut offer = Offer::default();
-    let attempt = |trial: &Scenario| match reach {
-        Reach::Tool(_) => play(reach, settings, trial).map(drop),
-        Reach::Library(library) => play(reach, settings, &library.adapt(trial)?).map(drop),
-    };
+    let attempt = |trial: &Scenario| play(reach, settings, trial).map(drop);
     for (feature, name) in Feature::ALL {
         let Some(trial) = trial(feature) else {
             if let Reach::Tool(tool) = reach {
@@ -141,7 +138,7 @@ fn probe_handler(tool: &Tool, offer: &mut Offer) -> Result<(), Unusable> {
             let message = format!("`serve` exited with status {}", output.status);
             let failure = Failure {
                 stderr: output.stderr,
-                ..super::breach("§21.13.1", "has only half of handler", message)
+                ..Failure::under("§21.13.1", "has only half of handler", message)
             };
             offer.broken_handler = Some((Outcome::Fail, Box::new(failure)));
         }

@@ -324,13 +324,13 @@ impl TsvzJudge {
         let name = feature.name();
         let cause = format!("lacks {name}");
         if self.settings.requires(name) {
-            Failure::new(
+            Failure::unconditional(
                 cause,
                 format!("the subject lacks {name}, which --require asks for"),
             )
             .into()
         } else if feature == Feature::Gzip && self.settings.draft == Some(Draft::Revised) {
-            super::breach(
+            Failure::under(
                 "TSVZ-REV-CODECS",
                 &cause,
                 "the subject does not read a gzip part",
@@ -342,10 +342,7 @@ impl TsvzJudge {
     }
 
     fn play(&self, scenario: &Scenario) -> Result<Played, Stop> {
-        match &self.reach {
-            Reach::Tool(_) => play(&self.reach, &self.settings, scenario),
-            Reach::Library(library) => play(&self.reach, &self.settings, &library.adapt(scenario)?),
-        }
+        play(&self.reach, &self.settings, scenario)
     }
 
     /// Names the member that failed, after looking for a simpler one that fails too.

@@ -102,6 +102,9 @@ pub enum Codec {
 }
 
 impl Codec {
+    /// The four codecs of the text, each with its usual suffix.
+    pub const MAIN: [(&str, Self); 4] = *Self::SUFFIXES.first_chunk().unwrap();
+
     /// Every suffix, without its dot.
     pub const SUFFIXES: [(&str, Self); 8] = [
         ("gz", Self::Gzip),

@@ -54,6 +54,20 @@ pub struct Race {
     pub agree: bool,
 }
 
+impl Race {
+    /// The fields of each request that one client sends, round by round.
+    pub fn requests_of(&self, client: u8) -> impl Iterator<Item = Vec<Vec<u8>>> {
+        (0..self.rounds).flat_map(move |round| {
+            let fill = move |field: &String| {
+                let field = field.replace("$CLIENT", &client.to_string());
+                field.replace("$ROUND", &round.to_string()).into_bytes()
+            };
+            let requests = self.requests.iter();
+            requests.map(move |fields| fields.iter().map(fill).collect())
+        })
+    }
+}
+
 /// A stand-in handler, run by the harness, that gives wrong answers to any tool that trusts its pointer file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -62,7 +62,7 @@ pub struct Step {
     /// The connection's name, where there are several.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub connection: Option<String>,
-    /// Whether the request is repeated: a byte at a time, then cut in two at every byte.
+    /// Whether the request is repeated: cut in two at every byte, then a byte at a time.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub split: bool,
     /// Whether the bytes are only the start of a request, so that no response is read.

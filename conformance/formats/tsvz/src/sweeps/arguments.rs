@@ -1,12 +1,13 @@
 //! What a command line may hold: values, keys and the delimiter.
 
 use serde_json::json;
+use wireproof_core::sweep::sizes::letters;
 use wireproof_core::sweep::utf8::WIDE;
 use wireproof_core::sweep::{Joined, Pack, Reach};
 use wireproof_vectors::Bytes;
 
 use super::sizes::steps;
-use super::{filler, joined, lanes, spelt};
+use super::{joined, lanes, spelt};
 use crate::record::VARIANTS;
 use crate::scenario::{Expect, Scenario, Step};
 
@@ -36,7 +37,7 @@ pub(super) fn written(reach: Reach) -> Vec<Pack> {
     // All arguments together stay under the 256 KiB that some systems allow.
     let mut lengths = steps(128, 4096);
     lengths.push(65537);
-    let long = |n: usize| (format!("an argument of {n} bytes"), filler(n - 1) + "<");
+    let long = |n: usize| (format!("an argument of {n} bytes"), letters(n - 1) + "<");
     let long = lengths.into_iter().skip(1).map(long);
     packs.push(Pack::of(long, |values| write("set", "tsvz", values)));
     packs

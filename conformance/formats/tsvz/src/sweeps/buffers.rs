@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use wireproof_core::sweep::sizes::{around_powers, buffers};
+use wireproof_core::sweep::sizes::{around_powers, buffers, letters};
 use wireproof_core::sweep::{Pack, Reach};
 use wireproof_vectors::Bytes;
 
 use super::sizes::MOST;
-use super::{filler, joined, rows_of};
+use super::{joined, rows_of};
 use crate::record::Row;
 use crate::scenario::{Expect, File, Scenario, Step};
 
@@ -91,7 +91,7 @@ pub(super) fn padding(length: usize) -> Bytes {
     const LINE: usize = 500;
     let line = |length| match length {
         0..3 => "\n".repeat(length),
-        _ => format!("#{}\n", filler(length - 2)),
+        _ => format!("#{}\n", letters(length - 2)),
     };
     let repeat = Box::new(line(LINE).into());
     let times = length / LINE;
@@ -192,7 +192,7 @@ pub(super) fn file_ends(_: Reach) -> Vec<Pack> {
         add(
             format!("a torn tail of {n} bytes"),
             None,
-            format!("t\t{}", filler(n - 2)),
+            format!("t\t{}", letters(n - 2)),
         );
     }
     vec![Pack::of(members, |members| {
@@ -231,7 +231,7 @@ pub(super) fn torn_tails(reach: Reach) -> Vec<Pack> {
     Pack::each(lengths, |&n| {
         let log = Bytes::Joined(vec![
             padding(2 * n + 100),
-            format!("a\t1\n{}", filler(n)).into(),
+            format!("a\t1\n{}", letters(n)).into(),
         ]);
         let set = Step {
             expect: Expect::holds(rows_of("a\t1\nb\t2\n", '\t')),

@@ -7,7 +7,7 @@ use serde_json::json;
 use wireproof_core::sweep::{Pack, Reach};
 
 use super::buffers::{as_parts, padding};
-use super::{CODECS, joined, rows_of, spelt};
+use super::{joined, rows_of, spelt};
 use crate::judge::disk::compress::compress;
 use crate::scenario::{Codec, Expect, File, Scenario};
 
@@ -114,7 +114,7 @@ const ZSTD: &[Shape] = &[
     }),
 ];
 
-/// In the order of [`CODECS`]. The last of each has the most unusual end.
+/// In the order of [`Codec::MAIN`]. The last of each has the most unusual end.
 const SHAPES: [&[Shape]; 4] = [GZIP, BZIP2, XZ, ZSTD];
 
 const IN_MEMORY: &str = "compressing into memory succeeds";
@@ -195,12 +195,12 @@ pub(super) fn read(_: Reach) -> Vec<Pack> {
         };
         read_as_parts(shapes.iter().enumerate().map(member).collect(), suffix)
     };
-    CODECS.into_iter().zip(SHAPES).map(pack).collect()
+    Codec::MAIN.into_iter().zip(SHAPES).map(pack).collect()
 }
 
 pub(super) fn written(reach: Reach) -> Vec<Pack> {
     let mut members = Vec::new();
-    for (codec, shapes) in CODECS.into_iter().zip(SHAPES) {
+    for (codec, shapes) in Codec::MAIN.into_iter().zip(SHAPES) {
         let taken = reach.pick(&shapes[shapes.len() - 1..], shapes);
         members.extend(taken.iter().map(|&shape| (codec, shape)));
     }
@@ -228,7 +228,7 @@ pub(super) fn members(reach: Reach) -> Vec<Pack> {
         }
     }
     let mut packs = vec![read_as_parts(ends, "gz")];
-    for (suffix, codec) in CODECS {
+    for (suffix, codec) in Codec::MAIN {
         let count = reach.pick(if codec == Codec::Gzip { 1030 } else { 260 }, 4100);
         packs.push(Pack::of(0..count, move |numbers| {
             // Each member ends inside a line.

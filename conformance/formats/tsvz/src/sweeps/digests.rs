@@ -1,12 +1,12 @@
 //! Segments of each length at which a digest changes its path, and digests that are wrong in each digit.
 
-use wireproof_core::sweep::sizes::around_powers;
+use wireproof_core::sweep::sizes::{around_powers, letters};
 use wireproof_core::sweep::{Joined, Pack, Reach};
 use wireproof_vectors::{Bytes, Draft};
 
 use super::buffers::{as_parts, padding, straddles, texts};
+use super::joined;
 use super::sizes::{MOST, steps};
-use super::{filler, joined};
 use crate::generators::digests::{self, ALGORITHMS, Segment, digest};
 use crate::scenario::{Alternative, Cell, Expect, Feature, File, Pattern, Scenario, Step};
 
@@ -87,7 +87,7 @@ pub(super) fn segments(reach: Reach) -> Vec<Pack> {
     let mut packs = Vec::new();
     for algorithm in ALGORITHMS {
         let whole = steps(4096, MOST).into_iter().chain(112..128).map(padding);
-        let long_line = |n| Bytes::from(format!("a\t1 \r\nb\t{}\n\nb\n", filler(n)));
+        let long_line = |n| Bytes::from(format!("a\t1 \r\nb\t{}\n\nb\n", letters(n)));
         let sound = whole.chain(around_powers(MOST).into_iter().map(long_line));
         packs.push(pack(algorithm, sound.map(|it| (it, None)).collect()));
 

@@ -1,9 +1,10 @@
 //! The first line of a part, which `clear` keeps if it is a comment, and the comments after it.
 
 use serde_json::json;
+use wireproof_core::sweep::sizes::letters;
 use wireproof_core::sweep::{Pack, Reach};
 
-use super::{filler, joined, spelt};
+use super::{joined, spelt};
 
 /// A comment that is not the first line, although little or nothing of what precedes it is kept.
 pub(super) fn comments(_: Reach) -> Vec<Pack> {
@@ -33,7 +34,7 @@ pub(super) fn long_headers(reach: Reach) -> Vec<Pack> {
         vec![257, 4095, 4096, 4097, 65535, 65536, 65537],
     );
     Pack::each(lengths, |&n| {
-        let (header, long) = (format!("#{}", filler(n - 2)), filler(n));
+        let (header, long) = (format!("#{}", letters(n - 2)), letters(n));
         let defaults = [vec![long.as_str()], vec!["x"; 300]].concat();
         let log = format!(
             "{header}\na\t1\n#_defaults_#\t{}\nb\t2\n",

@@ -2,11 +2,12 @@
 
 use serde_json::json;
 use wireproof_core::sweep::sizes::LANES;
+use wireproof_core::sweep::sizes::letters;
 use wireproof_core::sweep::utf8::ILL_FORMED;
 use wireproof_core::sweep::{Pack, Reach};
 use wireproof_vectors::{Bytes, Draft};
 
-use super::{filler, joined, spelt};
+use super::{joined, spelt};
 use crate::scenario::{Alternative, Cell, Expect, File, Pattern, Scenario, TextMatch};
 
 /// Ill-formed bytes with what stands around them in a field: before, and after as stored and as read.
@@ -25,7 +26,7 @@ fn fields(reach: Reach) -> Vec<Field> {
             let field = |after| Field {
                 class,
                 bytes,
-                before: filler(lane),
+                before: letters(lane),
                 after,
             };
             fields.extend(afters.map(field));

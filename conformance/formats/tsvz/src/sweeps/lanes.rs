@@ -2,9 +2,9 @@
 
 use wireproof_core::sweep::Reach;
 use wireproof_core::sweep::sizes::LANES;
+use wireproof_core::sweep::sizes::letters;
 use wireproof_core::sweep::utf8::{EDGES, WIDE};
 
-use super::filler;
 use super::logs::Lines;
 
 /// A text that has `oddity` after `lane` bytes and before `tail` more, for each lane and some tails.
@@ -12,7 +12,7 @@ pub(super) fn placed(oddity: &str, reach: Reach) -> impl Iterator<Item = (String
     let tails: &[usize] = reach.pick(&[0, 3, 64], &[0, 1, 2, 3, 4, 5, 6, 7, 8, 16, 32, 64]);
     let place = move |lane, tail| {
         let label = format!("{oddity:?} after {lane} bytes and before {tail}");
-        (label, [&filler(lane), oddity, &filler(tail)].concat())
+        (label, [&letters(lane), oddity, &letters(tail)].concat())
     };
     LANES.flat_map(move |lane| tails.iter().map(move |&tail| place(lane, tail)))
 }
@@ -28,9 +28,14 @@ pub(super) fn tokens(d: char, reach: Reach) -> Vec<Lines> {
     let single = tokens.into_iter().flat_map(|token| placed(token, reach));
     let apart = |gap| {
         let label = format!("two tokens {gap} bytes apart");
-        (label, format!("<lt>{}<sep>", filler(gap)))
+        (label, format!("<lt>{}<sep>", letters(gap)))
     };
-    in_key_and_value(single.chain(LANES.map(apart)), d)
+    // Escaping makes these up to five times as long, which a buffer has to have room for.
+    let dense = tokens[..3].iter().flat_map(|token| {
+        let run = move |count: usize| (format!("{token} {count} times"), token.repeat(count) + ".");
+        [3, 5, 17, 33, 65, 257, 1025].map(run)
+    });
+    in_key_and_value(single.chain(LANES.map(apart)).chain(dense), d)
 }
 
 /// Bytes that word-wide tests mistake for special ones, by a borrow or by the top bit.
@@ -45,7 +50,7 @@ pub(super) fn characters(d: char, reach: Reach) -> Vec<Lines> {
     let all = ('\x01'..='\u{bf}').chain(leads).chain(EDGES.chars());
     for (n, c) in all.filter(is_data).enumerate() {
         members.extend((0..8).map(|shift| {
-            let (label, pad) = (format!("{c:?} beside each special byte"), filler(shift));
+            let (label, pad) = (format!("{c:?} beside each special byte"), letters(shift));
             let text = format!("{c}{n}{pad}:{c}{d}{c}{pad}{c}{d}{c}<lt>{c}{d}{pad}{c}\n");
             Lines::new(label, text)
         }));
@@ -57,7 +62,7 @@ pub(super) fn line_ends(d: char, reach: Reach) -> Vec<Lines> {
     let mut members = Vec::new();
     for (ending, end, k) in [("LF", "\n", 'L'), ("CRLF", "\r\n", 'C')] {
         for n in LANES.chain(120..=136) {
-            let (pad, run) = (filler(n), d.to_string().repeat(n + 1));
+            let (pad, run) = (letters(n), d.to_string().repeat(n + 1));
             let kinds = [
                 ("a value", format!("{k}v{n:03}{d}{pad}{end}")),
                 ("an empty cell", format!("{k}e{pad}{d}{end}")),
@@ -83,7 +88,7 @@ pub(super) fn whitespace(d: char, _: Reach) -> Vec<Lines> {
     for run in LANES.skip(1) {
         let white = String::from_iter(whites.chars().cycle().skip(run).take(run));
         for before in [0, 1, 7, 8, 72 - run] {
-            let (k, pad) = (format!("{run}-{before}"), filler(before));
+            let (k, pad) = (format!("{run}-{before}"), letters(before));
             let field = format!("{pad}{white}");
             let text = format!(
                 "{k}{field}{d}{field}{d}{field}x{d}{pad}<sep>{white}{d}{field}\n\

@@ -28,7 +28,7 @@ use wireproof_vectors::{Body, Draft};
 
 use crate::model::Model;
 use crate::record::Row;
-use crate::scenario::{Codec, Scenario};
+use crate::scenario::Scenario;
 
 pub(crate) const SWEEPS: &[Sweep] = &[
     Sweep::new("tokens", |reach| logs::TOKENS.read(reach)),
@@ -82,9 +82,6 @@ pub(crate) const SWEEPS: &[Sweep] = &[
     Sweep::new("same-size", rewrites::same_size),
 ];
 
-/// Each codec with its usual suffix.
-const CODECS: [(&str, Codec); 4] = *Codec::SUFFIXES.first_chunk().unwrap();
-
 /// A sweep chooses its variants and codecs itself, so its scenarios have no families.
 fn joined(label: impl Into<String>, scenario: Scenario) -> Joined {
     let scenario = Scenario {
@@ -102,14 +99,6 @@ fn spelt(scenario: serde_json::Value) -> Scenario {
 /// The rows of a log that both drafts read alike.
 fn rows_of(log: &str, delimiter: char) -> Vec<Row> {
     Model::replay(&[log], delimiter as u8, Draft::Original).rows()
-}
-
-/// Letters that differ from their neighbours, so that a lost or doubled one shows.
-fn filler(length: usize) -> String {
-    const LETTERS: &str = "abcdefghijklmnopqrstuvw";
-    let mut text = LETTERS.repeat(length.div_ceil(LETTERS.len()));
-    text.truncate(length);
-    text
 }
 
 #[cfg(test)]

@@ -3,8 +3,8 @@
 use wireproof_core::sweep::Reach;
 use wireproof_core::sweep::names::alike;
 use wireproof_core::sweep::sizes::LANES;
+use wireproof_core::sweep::sizes::letters;
 
-use super::filler;
 use super::logs::Lines;
 
 /// The markers that show in a row, each with a value that changes [`under_marker`]'s.
@@ -23,7 +23,7 @@ pub(super) fn under_marker(key: &str, value: &str, row: usize, d: char) -> Strin
 pub(super) fn keys(d: char, reach: Reach) -> Vec<Lines> {
     let mut pairs = alike(reach.pick(1024, 1 << 16));
     for n in LANES {
-        let (pad, rest) = (filler(n), filler(72 - n));
+        let (pad, rest) = (letters(n), letters(72 - n));
         let mut add = |what: &str, pair| pairs.push((format!("keys that {what} {n}"), pair));
         add(
             "differ only in byte",
@@ -55,7 +55,7 @@ pub(super) fn keys(d: char, reach: Reach) -> Vec<Lines> {
     };
     let mut members = Vec::from_iter(pairs.into_iter().enumerate().map(apart));
     members.extend(LANES.map(|n| {
-        let k = format!("S{}", filler(n));
+        let k = format!("S{}", letters(n));
         let text =
             format!("{k}#{d}1\n{k}<#>{d}2\n{k}<x>{d}3\n{k}<lt>x> {d}4\n{k}!<#>{d}5\n{k}!# \n");
         Lines::new(format!("one key in two spellings, after {n} bytes"), text)
@@ -100,7 +100,7 @@ pub(super) fn markers(d: char, _: Reach) -> Vec<Lines> {
         let texts = near(token).into_iter().filter(is_one_field);
         members.extend(texts.filter(|text| !is_open(text)).map(|text| {
             // A token may be matched in one load where enough bytes follow it.
-            let pad = filler(16);
+            let pad = letters(16);
             let line = format!("t{text}{pad}{d}{text}{pad}{d}{pad}{text}{d}{text}\n");
             Lines::new(format!("{text:?} in place of {token}"), line)
         }));

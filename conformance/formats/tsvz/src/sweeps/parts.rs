@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use wireproof_core::sweep::{Pack, Reach};
 
-use super::{CODECS, joined, rows_of, spelt};
+use super::{joined, rows_of, spelt};
 use crate::judge::disk::compress::compress;
 use crate::scenario::{Codec, Expect, File, Scenario};
 
@@ -111,7 +111,7 @@ const EFFECTS: [Effect; 12] = [
 /// A tool that lacks a codec fails, or does just what one with the codec does.
 pub(super) fn missing_codecs(reach: Reach) -> Vec<Pack> {
     let mut members = Vec::new();
-    for (suffix, codec) in CODECS {
+    for (suffix, codec) in Codec::MAIN {
         // zstd is the one that tools most often lack.
         let is_thorough = reach.pick(codec == Codec::Zstd, true);
         let before_plain = if is_thorough { EFFECTS.len() } else { 1 };

@@ -1,11 +1,11 @@
 //! Sizes and counts in a handler, where a member costs a request and no process.
 
-use wireproof_core::sweep::sizes::around_powers;
+use wireproof_core::sweep::sizes::{around_powers, letters};
 use wireproof_core::sweep::{Joined, Pack, Reach};
 use wireproof_vectors::Bytes;
 
 use super::sizes::{MOST, steps, stretches};
-use super::{filler, joined, lanes, rows_of};
+use super::{joined, lanes, rows_of};
 use crate::record::Row;
 use crate::scenario::{Expect, File, Scenario, Step};
 
@@ -39,7 +39,7 @@ pub(super) fn sizes(reach: Reach) -> Vec<Pack> {
     let lengths = steps(64, MOST);
     for &n in lengths.iter().chain(lengths.iter().rev().step_by(3)) {
         // With its operation, its key and its line feed, the request has `n` bytes.
-        let value = filler(n.saturating_sub(7));
+        let value = letters(n.saturating_sub(7));
         lines.push((format!("a request of {n} bytes"), format!("k\t{value}\n")));
     }
     for n in around_powers(reach.pick(1024, 1 << 16)).into_iter().skip(1) {
@@ -71,7 +71,7 @@ pub(super) fn sizes(reach: Reach) -> Vec<Pack> {
     let sizes = around_powers(MOST).into_iter().filter(|&n| n > 30);
     let in_bulk = Pack::of(sizes, |sizes| {
         let exchange = |(n, counted): (usize, usize)| {
-            let lines = format!("a\t{counted}\nk\t{}#\n", filler(n - counted - 8));
+            let lines = format!("a\t{counted}\nk\t{}#\n", letters(n - counted - 8));
             let set = ask(&format!("set\t-\n{lines}#\n"));
             [set, answered("read\n", rows_of(&lines, '\t'))]
         };
@@ -129,7 +129,7 @@ pub(super) fn outside_appends(_: Reach) -> Vec<Pack> {
     let odd = "\t€<sep> \t😀\r\n#_defaults_#\t\t\t@\n";
     cuts.extend((0..odd.len()).map(|at| (odd.to_owned(), at)));
     for n in around_powers(MOST) {
-        let rest = format!("\t{}\n", filler(n));
+        let rest = format!("\t{}\n", letters(n));
         cuts.extend([(rest.clone(), 0), (rest, n + 1)]);
     }
     let appended = |bytes: &[u8], step| Step {

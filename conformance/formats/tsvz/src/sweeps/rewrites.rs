@@ -1,9 +1,10 @@
 //! A part that another program rewrites in place between two requests.
 
+use wireproof_core::sweep::sizes::letters;
 use wireproof_core::sweep::{Pack, Reach};
 
 use super::requests::answered;
-use super::{filler, joined, rows_of};
+use super::{joined, rows_of};
 use crate::scenario::{Scenario, Step};
 
 /// The part is longer than it was, so it looks appended to.
@@ -19,7 +20,7 @@ pub(super) fn same_size(_: Reach) -> Vec<Pack> {
 fn rewritten(added: &'static str, keep_time: bool) -> Vec<Pack> {
     let stores = [("s.tsvz", 0), ("s.tsvz", 5000), ("s.tsvz.gz", 0)];
     let pack = |(store, gap): (&'static str, usize)| {
-        let log = ["first\t1\n", "middle\t1\n", "last\t1\n"].join(&format!("#{}\n", filler(gap)));
+        let log = ["first\t1\n", "middle\t1\n", "last\t1\n"].join(&format!("#{}\n", letters(gap)));
         Pack::of(["last", "first", "middle"], move |keys| {
             let mut steps = vec![answered("read\n", rows_of(&log, '\t'))];
             let mut text = log.clone();

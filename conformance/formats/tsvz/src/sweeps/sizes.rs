@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use wireproof_core::sweep::Reach;
-use wireproof_core::sweep::sizes::{self, around_powers};
+use wireproof_core::sweep::sizes::{self, around_powers, letters};
 
-use super::filler;
 use super::logs::Lines;
 
 pub(super) const MOST: usize = 1 << 17;
@@ -32,34 +31,34 @@ pub(super) fn lengths(d: char, reach: Reach) -> Vec<Lines> {
     };
     let (all, few) = (|| steps(1024, MOST), || few_steps(128, reach));
     add("bytes in a value", all(), &|n| {
-        format!("v{n}{d}{}\n", filler(n))
+        format!("v{n}{d}{}\n", letters(n))
     });
     add("bytes in a key", all(), &|n| {
-        format!("{}{d}{n}\n", filler(n))
+        format!("{}{d}{n}\n", letters(n))
     });
     add("bytes in a line", around_powers(MOST), &|n| {
-        format!("L{n:06}{d}{}\n", filler(n.saturating_sub(9)))
+        format!("L{n:06}{d}{}\n", letters(n.saturating_sub(9)))
     });
     add("bytes in a tombstone", few(), &|n| {
-        format!("T{0}{d}1\nT{0}\n", filler(n - 1))
+        format!("T{0}{d}1\nT{0}\n", letters(n - 1))
     });
     add("bytes in a comment", few(), &|n| {
-        format!("#c{}{d}x\nc{n}{d}1\n", filler(n))
+        format!("#c{}{d}x\nc{n}{d}1\n", letters(n))
     });
     add("bytes in a marker's name", few(), &|n| {
-        format!("#_{}_#{d}x\nm{n}{d}1\n", filler(n))
+        format!("#_{}_#{d}x\nm{n}{d}1\n", letters(n))
     });
     add("bytes in a default", few(), &|n| {
-        format!("#_defaults_#{d}{d}{}\nd{n}{d}1\n#_defaults_#\n", filler(n))
+        format!("#_defaults_#{d}{d}{}\nd{n}{d}1\n#_defaults_#\n", letters(n))
     });
     add("trailing spaces", few(), &|n| {
         format!("w{n}{d}x{}\n", " ".repeat(n))
     });
     add("bytes in an unknown token", few(), &|n| {
-        format!("u{n}{d}<{}><lt>\n", filler(n))
+        format!("u{n}{d}<{}><lt>\n", letters(n))
     });
     add("bytes before a token", few(), &|n| {
-        format!("b{n}{d}{}<sep>\n", filler(n))
+        format!("b{n}{d}{}<sep>\n", letters(n))
     });
     // The period is odd, so that the ends of buffers fall on each of its bytes.
     add("bytes of tokens and wide characters", few(), &|n| {
@@ -105,7 +104,7 @@ pub(super) fn late(d: char, _: Reach) -> Vec<Lines> {
     let plain = String::from_iter((0..1100).map(|n| format!("plain{n}{d}1\n")));
     let mut members = vec![Lines::new("plain rows".into(), plain)];
     for (n, oddity) in [" ", "<sep>", "<lt>sep>", "€"].into_iter().enumerate() {
-        let (cells, pad) = (format!("{d}v").repeat(260), filler(4100));
+        let (cells, pad) = (format!("{d}v").repeat(260), letters(4100));
         let text = format!(
             "#_strip_trailing_whites_#{d}false\nlate{n}{cells}{d}{pad}{oddity}\n#_strip_trailing_whites_#\n"
         );

@@ -1,18 +1,17 @@
 //! Rows that take the place of others, or that say little beyond the defaults.
 
 use wireproof_core::sweep::Reach;
-use wireproof_core::sweep::sizes::around_powers;
+use wireproof_core::sweep::sizes::{around_powers, letters};
 
-use super::filler;
 use super::logs::Lines;
 
 /// A row of each size over one of each other, with a neighbour that an overrun would hit.
 pub(super) fn replaced(d: char, _: Reach) -> Vec<Lines> {
     let wide = |n: usize, mark: char| String::from_iter((0..=n).map(|it| format!("{d}{mark}{it}")));
-    let long = |n: usize, mark: char| format!("{d}{mark}{}", filler(n));
+    let long = |n: usize, mark: char| format!("{d}{mark}{}", letters(n));
     let escaped = |n: usize, mark: char| match mark {
         'O' => format!("{d}{}", "<lt>".repeat(n)),
-        _ => format!("{d}{}", filler(n)),
+        _ => format!("{d}{}", letters(n)),
     };
     type Cells<'a> = &'a dyn Fn(usize, char) -> String;
     let kinds: [(&str, usize, Cells); 3] = [

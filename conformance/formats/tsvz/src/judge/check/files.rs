@@ -6,7 +6,6 @@ use wireproof_vectors::Draft;
 
 use super::rows::Width;
 use super::{Checked, Evidence, match_text};
-use crate::judge::breach;
 use crate::judge::disk::{Entry, compress, file_name};
 use crate::judge::operation::Effect;
 use crate::record::{self, Dialect, Row, committed};
@@ -76,7 +75,7 @@ impl Evidence<'_> {
             let earlier = self.before.model(self.store, draft);
             let added = model.records().strip_prefix(earlier.records());
             let added = added.ok_or_else(|| {
-                breach(
+                Failure::under(
                     "§3.1",
                     "changed committed records",
                     "the earlier records are no longer as they were",
@@ -183,7 +182,7 @@ impl Evidence<'_> {
         let earlier = self.before.parts(self.store);
         for part in self.after.parts(self.store) {
             let broke = |rule, cause: &str| {
-                Box::new(breach(
+                Box::new(Failure::under(
                     rule,
                     cause,
                     format!("{}: {} {cause}", part.name, self.actor),

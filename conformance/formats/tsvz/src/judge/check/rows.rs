@@ -5,7 +5,6 @@ use wireproof_core::{Failure, visible};
 use wireproof_vectors::{Bytes, Draft};
 
 use super::{Checked, Evidence};
-use crate::judge::breach;
 use crate::record::{self, Row};
 
 const MOST_ROWS_SHOWN: usize = 30;
@@ -30,9 +29,9 @@ impl Evidence<'_> {
                 .map(|line| self.dialect.split(line))
                 .collect(),
             Err(fault) => {
-                let failure = breach(
+                let failure = Failure::under(
                     "§20.4.1",
-                    &format!("printed {fault}"),
+                    format!("printed {fault}"),
                     format!("the output of {} has {fault}", self.actor),
                 );
                 return Err(Box::new(Failure {
@@ -52,12 +51,15 @@ impl Evidence<'_> {
         } else {
             "printed the wrong rows"
         };
-        self.same_rows(
-            expected,
-            &rows,
-            Width::Free,
-            Failure::new(cause, format!("{} {cause}", self.actor)),
-        )
+        let failure = Failure::new(cause, format!("{} {cause}", self.actor));
+        let mut checked = self.same_rows(expected, &rows, Width::Free, failure);
+        if let Err(failure) = &mut checked
+            && differ_only_in_order(expected, rows)
+        {
+            failure.message = format!("{} printed the rows in the wrong order", self.actor);
+            failure.lead = Some("§20.2.1");
+        }
+        checked
     }
 
     /// The original draft can keep a final CR only by ending the line with CRLF.
@@ -162,6 +164,20 @@ impl Evidence<'_> {
             }
         }
     }
+}
+
+fn differ_only_in_order(expected: &[Vec<Cell>], actual: Vec<Row>) -> bool {
+    let bytes = |cell: &Cell| match cell {
+        Cell::Bytes(bytes) => bytes.to_vec(),
+        Cell::Table(_) => Vec::new(),
+    };
+    let expected = expected.iter().map(|row| row.iter().map(bytes).collect());
+    let sorted = |rows: Vec<Row>| {
+        let mut rows = Vec::from_iter(rows.into_iter().map(record::trimmed));
+        rows.sort();
+        rows
+    };
+    sorted(expected.collect()) == sorted(actual)
 }
 
 fn flag_set<'a>(flags: impl Iterator<Item = &'a str>) -> Vec<&'a str> {

@@ -9,7 +9,6 @@ use super::damage::Weight;
 use super::promises::{Standing, Table, by_key, show};
 use super::run::{Answer, Run};
 use super::{Bench, require_whole, spread};
-use crate::judge::breach;
 use crate::record::Dialect;
 
 const HOW: &str = "after a failed call";
@@ -101,7 +100,7 @@ impl Bench<'_> {
             );
             return Err(explain(
                 self,
-                breach("§21.10.3", &format!("stopped serving {HOW}"), message),
+                Failure::under("§21.10.3", format!("stopped serving {HOW}"), message),
             )
             .into());
         }
@@ -175,7 +174,7 @@ impl Bench<'_> {
         (due.stdout != given.stdout || due.status != given.status).then(|| Failure {
             expected: shown(due),
             actual: shown(given),
-            ..breach(
+            ..Failure::under(
                 if is_lost || !self.trial.served {
                     "§20.6"
                 } else {
@@ -225,9 +224,9 @@ impl Bench<'_> {
         );
         let message =
             format!("for the key {key} the handler served {served}, and the files have {left}");
-        Some(breach(
+        Some(Failure::under(
             "§21.8.5",
-            &format!("served a write that is not in the files {HOW}"),
+            format!("served a write that is not in the files {HOW}"),
             message,
         ))
     }

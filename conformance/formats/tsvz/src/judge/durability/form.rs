@@ -35,7 +35,7 @@ impl Form {
         let store = trial.store();
         let mut forms = vec![named(store, None)];
         if trial.also.contains(&Layout::Compressed) {
-            for (suffix, codec) in &Codec::SUFFIXES[..if exhaustive { 4 } else { 1 }] {
+            for (suffix, codec) in &Codec::MAIN[..if exhaustive { 4 } else { 1 }] {
                 forms.push(named(
                     &format!("{store}.{suffix}"),
                     Some(codec.feature().name().into()),

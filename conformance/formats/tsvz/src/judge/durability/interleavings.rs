@@ -9,7 +9,6 @@ use super::operation::Operation;
 use super::promises::{Table, by_key, show};
 use super::run::{Answer, GLANCE, Pending, Run, Stage};
 use super::{Bench, spread};
-use crate::judge::breach;
 use crate::scenario::Codec;
 
 /// How long a second client gets. A handler with one thread never answers it meanwhile.
@@ -208,7 +207,7 @@ impl Bench<'_> {
             nearest.filter(|_| !is_serial && run.answers[2..].iter().all(Answer::is_success))
         {
             let (rule, cause) = self.blame_conflict(run, rival, is_torn, &left);
-            return Some(breach(
+            return Some(Failure::under(
                 rule,
                 cause,
                 format!("no order of the two operations gives this: {wrong}"),
@@ -220,7 +219,7 @@ impl Bench<'_> {
                 .filter(|_| run.answers[2..].iter().all(Answer::is_success))?,
         )?;
         let wrong = difference("the answer to `read`", &served, &left)?;
-        Some(breach(
+        Some(Failure::under(
             "§21.8.1",
             "lost track of the files after a race",
             wrong,

@@ -10,7 +10,6 @@ use super::form::{folder_of, text};
 use super::promises::{Departure, Standing, Table, by_key};
 use super::run::{Answer, Run};
 use super::{Bench, spread};
-use crate::judge::breach;
 use crate::judge::disk::Snapshot;
 use crate::record::Dialect;
 
@@ -255,7 +254,7 @@ impl Bench<'_> {
                 "{WHEN} the store is sound, but the tool exits with status {}",
                 refusal.status
             );
-            let failure = breach("§4.5", "does not recover from a power cut", message);
+            let failure = Failure::under("§4.5", "does not recover from a power cut", message);
             return Ok(Some(Weight::Warning(Failure {
                 stderr: refusal.stderr.clone(),
                 ..failure
@@ -280,7 +279,7 @@ impl Bench<'_> {
         );
         let cause = "loses rows when it appends to what a power cut left";
         Ok(match left.remove(&b"recovered"[..]) {
-            None if set.status == 0 => Some(breach(
+            None if set.status == 0 => Some(Failure::under(
                 "§4.5",
                 cause,
                 "`set recovered 1` exits 0, and the row is not in the files",

@@ -10,7 +10,6 @@ use wireproof_runner::watch::Files;
 use super::Bench;
 use super::operation::Rows;
 use super::run::Run;
-use crate::judge::breach;
 use crate::record::{Row, trimmed};
 use crate::scenario::Marker;
 
@@ -88,7 +87,7 @@ impl Departure {
     pub fn under(&self, rule: &str, cause: &str, when: &str) -> Failure {
         let allowed = Vec::from_iter(self.allowed.iter().map(|row| show(row.as_ref())));
         let (key, found) = (visible::line(&self.key), show(self.found.as_ref()));
-        breach(
+        Failure::under(
             rule,
             cause,
             format!(

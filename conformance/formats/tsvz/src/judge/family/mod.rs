@@ -17,9 +17,6 @@ use crate::record::{self, VARIANTS};
 /// The most places at which a log is split into parts.
 const MOST_SPLITS: usize = 8;
 
-/// How many of [`Codec::SUFFIXES`] come before the second names of the same codecs.
-const MAIN_SUFFIXES: usize = 4;
-
 /// One member of a case's families. The default is the case as it is written.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Form {
@@ -84,7 +81,7 @@ pub(super) fn forms(scenario: &Scenario, class: Class) -> Vec<Form> {
         }
     }
     for suffix in compressed
-        .take(MAIN_SUFFIXES)
+        .take(Codec::MAIN.len())
         .filter(|_| has(Family::MemberCuts))
     {
         let length: usize = cuts::members(&log, suffix).iter().map(Vec::len).sum();
@@ -202,7 +199,7 @@ impl Form {
 
     /// Whether it is compressed under a codec's usual suffix.
     pub(super) fn has_main_suffix(&self) -> bool {
-        let main = &Codec::SUFFIXES[..MAIN_SUFFIXES];
+        let main = &Codec::SUFFIXES[..Codec::MAIN.len()];
         main.iter().any(|&(suffix, _)| Some(suffix) == self.suffix)
     }
 

@@ -13,7 +13,6 @@ use rustix::net::{AddressFamily, SocketAddrUnix, SocketType};
 use wireproof_core::{Failure, visible};
 
 use super::GLANCE;
-use crate::judge::breach;
 use crate::judge::tool::Output;
 use crate::record::{Dialect, marker_name};
 use wireproof_core::{Limits, Stop};
@@ -233,7 +232,7 @@ fn take_line(line: &[u8], response: &mut Output) -> Result<bool, Stop> {
             "this is neither a diagnostic nor a status line with its text encoded: {}",
             visible::line(line)
         );
-        return Err(breach("§21.6.1", "sent a malformed response", message).into());
+        return Err(Failure::under("§21.6.1", "sent a malformed response", message).into());
     }
     if let Some(text) = text.filter(|text| !text.is_empty()) {
         response.stderr += &format!("{}\n", String::from_utf8_lossy(&dialect.decode(text)));

@@ -74,39 +74,30 @@ fn run_client(
 ) -> Result<Vec<Row>, Stop> {
     let mut connection = handler.connect()?;
     let mut rows = Vec::new();
-    for round in 0..race.rounds {
-        for fields in &race.requests {
-            let fill = |field: &String| {
-                field
-                    .replace("$CLIENT", &number.to_string())
-                    .replace("$ROUND", &round.to_string())
+    for fields in race.requests_of(number) {
+        let request = request_line(&fields);
+        let response = connection.ask(&request)?;
+        if response.closed
+            || !statuses
+                .iter()
+                .any(|&status| i32::from(status) == response.status)
+        {
+            let answer = if response.closed {
+                "a closed connection".into()
+            } else {
+                format!("status {}", response.status)
             };
-            let request = request_line(&fields.iter().map(fill).collect::<Vec<_>>());
-            let response = connection.ask(&request)?;
-            if response.closed
-                || !statuses
-                    .iter()
-                    .any(|&status| i32::from(status) == response.status)
-            {
-                let answer = if response.closed {
-                    "a closed connection".into()
-                } else {
-                    format!("status {}", response.status)
-                };
-                let message = format!(
-                    "client {number} sent {} and got {answer}",
-                    visible::line(&request)
-                );
-                return Err(Failure {
-                    stderr: response.stderr,
-                    ..Failure::new("failed a request under load", message)
-                }
-                .into());
-            }
-            rows.extend(
-                lines(&response.stdout).map(|line| trimmed(Dialect::tabs(None).split(line))),
+            let message = format!(
+                "client {number} sent {} and got {answer}",
+                visible::line(&request)
             );
+            return Err(Failure {
+                stderr: response.stderr,
+                ..Failure::new("failed a request under load", message)
+            }
+            .into());
         }
+        rows.extend(lines(&response.stdout).map(|line| trimmed(Dialect::tabs(None).split(line))));
     }
     Ok(rows)
 }

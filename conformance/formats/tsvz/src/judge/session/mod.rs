@@ -64,6 +64,10 @@ pub(super) fn play(
     settings: &Settings,
     scenario: &Scenario,
 ) -> Result<Played, Stop> {
+    let scenario = match reach {
+        Reach::Tool(_) => scenario,
+        Reach::Library(library) => &library.adapt(scenario)?,
+    };
     Session::new(reach, settings, scenario, Folder::new()?).play()
 }
 

@@ -5,7 +5,6 @@ use wireproof_core::{Failure, visible};
 
 use super::Session;
 use super::lock::held_up;
-use crate::judge::breach;
 use crate::judge::handler::inspect::inspect;
 use crate::judge::handler::race::race;
 use crate::judge::handler::{Connection, Handler};
@@ -24,7 +23,7 @@ impl Session<'_> {
         if self.handler.is_some() {
             return Ok(());
         }
-        let failure = breach(
+        let failure = Failure::under(
             "§21.13.1",
             REFUSED_TO_SERVE,
             format!("`serve` exited with status {}", output.status),
@@ -44,7 +43,7 @@ impl Session<'_> {
         self.connections.clear();
         let response = self.request(&Step::default(), b"stop\n")?.remove(0);
         if response.closed || response.status != 0 {
-            return Err(breach(
+            return Err(Failure::under(
                 "§21.7.1",
                 "did not acknowledge `stop`",
                 "`stop` was not answered with status 0",
@@ -98,7 +97,7 @@ impl Session<'_> {
                 "the handler sent more than was asked for: {}",
                 visible::line(connection.unread())
             );
-            return Err(breach("§21.6.1", "went on after a status line", message).into());
+            return Err(Failure::under("§21.6.1", "went on after a status line", message).into());
         }
         let responses = if step.partial || step.hang_up {
             connection.send(request)?;
