@@ -1,9 +1,11 @@
 //! The specifications that a trace is about, and which rules a mention means.
 
 mod digests;
+mod drift;
 mod quoted;
 mod record;
 mod resolve;
+mod rules;
 mod sources;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -23,7 +25,8 @@ use crate::text::Text;
 pub(crate) use quoted::{Misquoted, Quoted};
 pub use record::Recorded;
 pub(crate) use resolve::{Resolution, Resolver, UNNAMED};
-pub(crate) use sources::{Sources, statement};
+pub(crate) use rules::statement;
+pub(crate) use sources::Sources;
 
 pub(crate) struct Specifications(pub Vec<Specification>);
 

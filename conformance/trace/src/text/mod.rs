@@ -1,6 +1,8 @@
 //! Reads the text of a specification: which IDs it defines, and which words belong to each.
 
+mod assign;
 mod blocks;
+mod digests;
 mod faults;
 mod markup;
 mod openings;
@@ -11,19 +13,16 @@ mod sentences;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::{LazyLock, OnceLock};
 
 use regex::Regex;
-use sha2::{Digest, Sha256};
 use wireproof_vectors::Level;
 
 use blocks::{Block, Shape, pattern};
 use faults::TextFault;
-use markup::MARKUP;
-use openings::{Claim, Marked, Opening, content};
+use openings::Marked;
 use quotations::Squeezed;
 
 pub(crate) use quotations::Fit;
@@ -32,9 +31,6 @@ pub(crate) use sentences::{one_line, requirements};
 /// In Markdown, what starts a line and also a new sentence: a table's row, or an item of a list.
 static ROW: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)^[ \t>]*(?:\||[-*+] |[0-9]{1,3}[.)] |[a-z][.)] |$)"));
-static OWN_ID: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^[ \t\x00]*(?:[0-9]+[.)][ \x00]+)?(?:\[[^\]]+\]|§? ?[A-Z]?[0-9.]+)[ \x00:—–-]*")
-});
 
 #[derive(Default)]
 pub(crate) struct Text {
@@ -97,25 +93,6 @@ impl Definition {
         runs.map(|run| run[0].start..run[run.len() - 1].end)
             .collect()
     }
-
-    /// A digest of its stretches of `words`, whatever their wrapping.
-    fn digest(&self, words: &str) -> String {
-        let mut digest = Sha256::new();
-        for block in &self.blocks {
-            let block = words[block.clone()].replace(MARKUP, "");
-            let unquoted = block
-                .lines()
-                .map(|line| line.trim_start_matches(['>', ' ', '\t']));
-            for word in unquoted.flat_map(str::split_whitespace) {
-                digest.update(word);
-                // Wrapping also breaks lines after these, where no space was.
-                if !word.ends_with(['-', '–', '—', '/']) {
-                    digest.update(" ");
-                }
-            }
-        }
-        hex::encode(&digest.finalize()[..8])
-    }
 }
 
 impl Text {
@@ -155,42 +132,6 @@ impl Text {
             text.assign(&openings::headings(&text.source, &blocks));
             text
         })
-    }
-
-    /// The digest of each definition, in which markup and pages play no part.
-    pub fn digests(&self) -> impl Iterator<Item = (&Definition, String)> {
-        self.definitions
-            .iter()
-            .map(|it| (it, it.digest(&self.words)))
-    }
-
-    /// What digests of format 1 hold for a text with these words.
-    ///
-    /// They took in markup, and knew of neither pages nor captions. Those of a text without markup
-    /// still match once it has some.
-    pub fn format_1_digests(&self, titles: Option<&[&str]>) -> HashSet<String> {
-        let mut text = Self::new(&self.path, &self.as_written, str::to_owned);
-        let blocks = blocks::blocks(&text.source, text.markdown);
-        let marked = match titles {
-            Some(titles) => openings::titles(&text.source, &blocks, titles),
-            None => text.mark_ids(&blocks),
-        };
-        text.assign(&marked);
-        // The marks of a heading were there before any other markup came.
-        let lines = text
-            .source
-            .split_inclusive('\n')
-            .zip(text.words.split_inclusive('\n'));
-        let headed = String::from_iter(lines.map(|(source, words)| {
-            if source.starts_with('#') {
-                source
-            } else {
-                words
-            }
-        }));
-        let each =
-            |it: &Definition| [&text.source, &text.words, &headed].map(|words| it.digest(words));
-        text.definitions.iter().flat_map(each).collect()
     }
 
     /// A text with no definitions yet.
@@ -323,172 +264,6 @@ impl Text {
         self.file_name()
             .rsplit_once('.')
             .map_or(self.file_name(), |(stem, _)| stem)
-    }
-
-    /// Gives each block to the definitions that are open where it stands.
-    fn assign(&mut self, marked: &[Marked]) {
-        let mut indexes = HashMap::new();
-        let mut open: Vec<usize> = Vec::new();
-        // The level of the heading that opened them; deeper headings do not close them.
-        let mut depth = u8::MAX;
-        let mut under = String::new();
-        for (block, opening) in marked {
-            let mut owners = None;
-            match (opening, block.shape) {
-                // A list item is a rule by itself, and the text after the list is its section's again.
-                (Some(opening), Shape::Item) => {
-                    owners = Some(self.open(block, opening, &under, &mut indexes))
-                }
-                (Some(opening), shape) => {
-                    open = self.open(block, opening, &under, &mut indexes);
-                    depth = if let Shape::Heading(level) = shape {
-                        level
-                    } else {
-                        u8::MAX
-                    };
-                }
-                (None, Shape::Heading(level)) if level <= depth || open.is_empty() => {
-                    (open, under) = (Vec::new(), content(&self.source, block).to_owned())
-                }
-                (None, Shape::Title) if depth == u8::MAX => {
-                    (open, under) = (Vec::new(), content(&self.source, block).to_owned())
-                }
-                (None, _) => {}
-            }
-            let owners = owners.as_ref().unwrap_or(&open);
-            if let Shape::Heading(_) = block.shape {
-                let heading = &self.words[block.span.clone()];
-                // A heading is linked to by all of its words, by its title alone, or by `{#name}`.
-                let named = heading.split_once("{#").map(|(_, name)| name);
-                let title = opening.as_ref().map(|opening| opening.rest.as_str());
-                let keys = [heading]
-                    .into_iter()
-                    .chain(title)
-                    .chain(named)
-                    .map(anchor_key);
-                self.anchors
-                    .extend(keys.map(|key| (key, owners.first().copied())));
-            }
-            self.add(block, owners, opening.is_some());
-        }
-        self.faults = self.find_faults(marked);
-    }
-
-    fn open(
-        &mut self,
-        block: &Block,
-        opening: &Opening,
-        under: &str,
-        indexes: &mut HashMap<String, usize>,
-    ) -> Vec<usize> {
-        let supplement = opening.claim == Claim::Supplement;
-        // A rule that ran on without a blank line ends where the next was found.
-        let own_text = &self.source[block.span.clone()];
-        let rest = own_text
-            .find(opening.rest.lines().next().unwrap_or_default())
-            .filter(|_| !opening.rest.is_empty());
-        let rest = rest.map_or("", |start| &own_text[start..]).trim();
-        let is_title = matches!(block.shape, Shape::Heading(_))
-            || (block.shape != Shape::Item && blocks::is_title(rest));
-        let (title, lead) = if is_title {
-            (opening.rest.as_str(), "")
-        } else {
-            ("", rest)
-        };
-        let mut opened = Vec::new();
-        for id in &opening.ids {
-            let index = *indexes.entry(id.clone()).or_insert(self.definitions.len());
-            match self.definitions.get_mut(index) {
-                Some(definition) if definition.supplement || supplement => {
-                    definition.supplement &= supplement
-                }
-                Some(_) => self.repeats.push((index, block.span.start)),
-                None => self.definitions.push(Definition {
-                    id: id.clone(),
-                    offset: block.span.start,
-                    title: title.to_owned(),
-                    under: under.to_owned(),
-                    lead: lead.to_owned(),
-                    statements: Vec::new(),
-                    supplement,
-                    blocks: Vec::new(),
-                }),
-            }
-            opened.push(index);
-        }
-        opened
-    }
-
-    fn add(&mut self, block: &Block, owners: &[usize], opens: bool) {
-        let start = block.span.start;
-        let words = if block.shape == Shape::Code {
-            ""
-        } else {
-            &self.words[block.span.clone()]
-        };
-        let requirements = requirements(words).map(|word| {
-            (
-                start + word.start()..start + word.end(),
-                sentences::level(word.as_str()),
-            )
-        });
-        let requirements = Vec::from_iter(requirements);
-        let statements = match requirements.is_empty() {
-            true => Vec::new(),
-            false => self.statements(
-                start + if opens { own_id(words) } else { 0 }..block.span.end,
-                &requirements,
-            ),
-        };
-        for &owner in owners {
-            let definition = &mut self.definitions[owner];
-            definition.blocks.push(block.span.clone());
-            definition.statements.extend(statements.iter().cloned());
-            if !opens && definition.lead.is_empty() {
-                definition.lead = content(&self.source, block).to_owned();
-            }
-        }
-        if owners.is_empty() {
-            self.strays
-                .extend(requirements.into_iter().map(|(word, _)| word));
-        }
-        match self.passages.last_mut() {
-            Some((span, owner)) if owner.as_ref() == owners.first() => span.end = block.span.end,
-            _ => self
-                .passages
-                .push((block.span.clone(), owners.first().copied())),
-        }
-    }
-
-    /// The sentences that hold one of the `requirements`, each with its strongest level.
-    fn statements(
-        &self,
-        block: Range<usize>,
-        requirements: &[(Range<usize>, Level)],
-    ) -> Vec<(Range<usize>, Level)> {
-        let statement = |sentence: Range<usize>| {
-            let first = requirements.partition_point(|(word, _)| word.start < sentence.start);
-            let within = requirements[first..]
-                .iter()
-                .take_while(|(word, _)| word.start < sentence.end);
-            Some((sentence.clone(), within.map(|(_, level)| *level).min()?))
-        };
-        self.sentences(block)
-            .into_iter()
-            .filter_map(statement)
-            .collect()
-    }
-}
-
-/// The length of the ID that opens a block, with its title if that has the line to itself.
-fn own_id(words: &str) -> usize {
-    let (line, rest) = words.split_once('\n').unwrap_or((words, ""));
-    let mut next = rest.trim_start_matches(markup::is_blank).chars();
-    let starts_afresh =
-        next.next().is_some_and(char::is_uppercase) && !next.next().is_some_and(char::is_uppercase);
-    match starts_afresh && openings::is_headline(&line.replace(MARKUP, "")) {
-        true => line.len(),
-        false => OWN_ID.find(words).map_or(0, |id| id.end()),
     }
 }
 

@@ -11,6 +11,7 @@ mod durability;
 mod family;
 pub mod handler;
 mod library;
+mod library_calls;
 mod operation;
 mod plan;
 mod pool;

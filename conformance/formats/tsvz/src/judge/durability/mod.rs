@@ -3,6 +3,7 @@
 //! A trial's operations are first recorded undisturbed (`run`), in each `form` of its store. Its
 //! method then disturbs them, and `promises` says which rows the store may be left with.
 
+mod conflict;
 mod damage;
 mod failing;
 mod form;
