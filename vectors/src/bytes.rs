@@ -85,7 +85,7 @@ impl Bytes {
     }
 
     /// The largest size that any step of `to_vec` reaches.
-    fn cost(&self) -> usize {
+    pub fn cost(&self) -> usize {
         match self {
             Self::Text(text) => text.len(),
             Self::Hex { .. } | Self::Computed(_) => self.to_vec().len(),

@@ -26,7 +26,7 @@ pub use implementation::{Identity, Implementation, Reply};
 pub use judge::{Judge, Limits, Settings, Stop, Unusable};
 pub use launcher::Launcher;
 pub use library::Library;
-pub use request::{Answer, Hex, LONGEST_ANSWER, Refusal, Request, ok};
+pub use request::{Answer, Hex, LONGEST_ANSWER, Refusal, Request, hex_of, ok};
 pub use result::{
     CaseResult, FORMAT_VERSION, Failure, Found, Incomplete, Members, Observation, Outcome, Subject,
     Verdict,

@@ -62,7 +62,7 @@ impl<T: AsRef<[u8]>> Serialize for Hex<T> {
 }
 
 /// Several times quicker than `hex::encode`, which goes by characters.
-pub(crate) fn hex_of(bytes: &[u8]) -> String {
+pub fn hex_of(bytes: &[u8]) -> String {
     let mut digits = vec![0; 2 * bytes.len()];
     hex::encode_to_slice(bytes, &mut digits).expect("there are two digits for each byte");
     String::from_utf8(digits).expect("digits are text")

@@ -63,7 +63,10 @@ impl Findings {
                 SHRINKING.min(it.duration_since(Instant::now()))
             })
         };
-        self.stored.go_on(suite, judge, time());
+        // Only a codec's cases are quick enough.
+        if found(&kinds[0]).case.body.codec().is_some() {
+            self.stored.go_on(suite, judge, time());
+        }
         let sizes = Vec::from_iter(kinds.iter().map(|it| spelled(&found(it).case).len()));
         let others = self.passes.len().next_power_of_two() + self.stored.results().len();
         let evidence = (sizes, others);

@@ -22,12 +22,14 @@ pub(crate) struct Stored {
 
 /// Whether a case is one short, valid input. An invalid one may be a bomb, and names its own rule anyway.
 fn is_quick(suite: &dyn Suite, case: &Case) -> bool {
-    let is_modelled =
-        |input: Vec<u8>| input.len() <= LONGEST && suite.with_input(case, &input).is_some();
-    let is_plain = case
-        .body
-        .codec()
-        .is_some_and(|it| it.family.is_none() && it.either.is_empty() && !it.reject);
+    let is_modelled = |input: Vec<u8>| suite.with_input(case, &input).is_some();
+    let is_plain = case.body.codec().is_some_and(|it| {
+        let is_short = it
+            .input
+            .as_ref()
+            .is_some_and(|input| input.cost() <= LONGEST);
+        is_short && it.family.is_none() && it.either.is_empty() && !it.reject
+    });
     is_plain && suite.input_of(case).is_some_and(is_modelled)
 }
 

@@ -1,7 +1,11 @@
 //! Refusing a case whose fields contradict each other.
 
+use serde::de::IgnoredAny;
+
 use super::{CodecCase, parse_json};
 use crate::{Body, from_table};
+
+const LONGEST_PARSED: usize = 1 << 14;
 
 impl CodecCase {
     /// Reads and checks the body of a case, for a format whose messages have a schema or have none.
@@ -41,7 +45,12 @@ impl CodecCase {
                 .iter()
                 .filter_map(|allowed| allowed.value.as_ref()),
         ) {
-            parse_json(text).map_err(|error| format!("`value` is not JSON: {error}"))?;
+            // A tree of a huge value would cost more than all else in loading a corpus.
+            let checked = match text.cost() > LONGEST_PARSED {
+                true => serde_json::from_slice::<IgnoredAny>(&text.to_vec()).map(drop),
+                false => parse_json(text).map(drop),
+            };
+            checked.map_err(|error| format!("`value` is not JSON: {error}"))?;
         }
         let plain_read = self.input.is_some() && !self.reject && self.either.is_empty();
         let mistakes = [

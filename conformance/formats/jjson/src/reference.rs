@@ -2,6 +2,7 @@
 
 use wireproof_jjson::{Error, json};
 
+use wireproof_core::hex_of;
 use wireproof_core::{Answer, LONGEST_ANSWER, Library, Refusal, Request, ok};
 
 pub(crate) fn library() -> Library {
@@ -14,8 +15,8 @@ fn answer(op: &str, request: &Request<'_>) -> Answer {
         "check" => ok(wireproof_jjson::validate(&request.bytes()?).map_err(reject)?),
         "decode" => json::decode(&request.bytes()?).map_err(reject),
         "encode" => encode(request.text("value")?),
-        _ => ok(hex::encode(
-            wireproof_jjson::recode(&request.bytes()?).map_err(reject)?,
+        _ => ok(hex_of(
+            &wireproof_jjson::recode(&request.bytes()?).map_err(reject)?,
         )),
     }
 }
@@ -27,7 +28,7 @@ fn encode(value: &str) -> Answer {
         let reason = format!("{} bytes are more than a reply holds", encoded.size());
         return Err(Refusal::Unsupported(reason));
     }
-    ok(hex::encode(encoded.to_vec().map_err(reject)?))
+    ok(hex_of(&encoded.to_vec().map_err(reject)?))
 }
 
 fn reject(error: Error) -> Refusal {

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
+use wireproof_core::hex_of;
 use wireproof_core::{Answer, LONGEST_ANSWER, Library, Refusal, Request, ok};
 use wireproof_tdbin::{Code, Codec, Error, Layout, Limits, Wire};
 use wireproof_vectors::schemas;
@@ -53,7 +54,7 @@ impl Reference {
             _ => {
                 let bytes = codec.write(wire, &messages).map_err(reject)?;
                 drop(messages);
-                bounded(hex::encode(bytes))
+                bounded(hex_of(&bytes))
             }
         }
     }

@@ -90,7 +90,12 @@ fn step(operation: &Operation, dialect: Dialect) -> Step {
     expect.status = (operation.statuses != [0]).then(|| Status::OneOf(operation.statuses.clone()));
     if operation.words[0] == b"verify" {
         // Any path to the part will do, and the original draft does not say which line is meant.
-        for (cells, row) in expect.rows.iter_mut().flatten().zip(&operation.rows) {
+        for (cells, row) in expect
+            .rows
+            .iter_mut()
+            .flat_map(std::sync::Arc::make_mut)
+            .zip(&operation.rows)
+        {
             let text = |index: usize| String::from_utf8_lossy(&row[index]).into_owned();
             cells.splice(
                 ..3,

@@ -3,6 +3,7 @@
 
 use serde_json::{Map, Value};
 use wireproof_core::codec::{CodecRules, bytes_of};
+use wireproof_core::hex_of;
 use wireproof_core::{Failure, Implementation, Reply, Stop, visible};
 use wireproof_vectors::codec::CodecCase;
 
@@ -27,7 +28,7 @@ pub(super) fn excuses(
     };
     let field = match (op, Jjson.bytes_for(case, &widened)) {
         ("encode", _) => ("value".into(), widened),
-        (_, Some(bytes)) => ("hex".into(), hex::encode(bytes).into()),
+        (_, Some(bytes)) => ("hex".into(), hex_of(&bytes).into()),
         (_, None) => return Ok(!may_be_refused(case)),
     };
     let bytes = match implementation.ask(op, Map::from_iter([field]))? {

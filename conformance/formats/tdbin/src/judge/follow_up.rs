@@ -1,6 +1,7 @@
 //! Second questions, for what the bytes of one answer cannot show.
 
 use serde_json::Value;
+use wireproof_core::hex_of;
 use wireproof_core::{Failure, Observation, visible};
 use wireproof_vectors::codec::CodecCase;
 
@@ -42,7 +43,7 @@ pub(super) fn read_back(
         return Ok(());
     };
     let value = case.json().unwrap_or_default();
-    let failure = match ask(implementation, op, case, "hex", hex::encode(written).into())? {
+    let failure = match ask(implementation, op, case, "hex", hex_of(written).into())? {
         Reply::Reject(reason) => {
             let message = format!(
                 "`{op}` then refused these bytes with: {}",
@@ -89,13 +90,7 @@ pub(super) fn write_again(
     let reply = if implementation.offers("encode") {
         ask(implementation, "encode", case, "value", value)?
     } else if let Some(input) = rules.bytes_for(case, &value) {
-        ask(
-            implementation,
-            "recode",
-            case,
-            "hex",
-            hex::encode(input).into(),
-        )?
+        ask(implementation, "recode", case, "hex", hex_of(&input).into())?
     } else {
         return Ok(());
     };
@@ -120,7 +115,7 @@ pub(super) fn refuse_each_fault(
     let mut mended = |(at, byte): (usize, u8)| {
         let mut input = input.to_vec();
         input.iter_mut().skip(at).take(1).for_each(|it| *it = byte);
-        ask(implementation, op, case, "hex", hex::encode(input).into())
+        ask(implementation, op, case, "hex", hex_of(&input).into())
     };
     match (mended(mends.grave)?, mended(mends.harmless)?) {
         (Reply::Reject(harmless), Reply::Reject(grave))

@@ -2,7 +2,7 @@
 
 use super::derived::adapt;
 use super::library::{OPS, Request};
-use super::operation::{self};
+use super::operation;
 use crate::record::{self, Dialect, Row, marker_name};
 use crate::scenario::{Status, Step, Text};
 use serde_json::json;

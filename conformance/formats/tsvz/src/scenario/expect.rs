@@ -1,6 +1,7 @@
 //! What a step must give.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +10,9 @@ use wireproof_vectors::{Bytes, Draft};
 
 /// A cell of output: its decoded bytes, or a pattern.
 pub type Cell = BytesOr<Pattern>;
+
+/// Rows of cells. A sweep has many, and each form of a scenario shares them.
+pub type Rows = Arc<[Vec<Cell>]>;
 
 /// A stream or a file: its exact bytes, or conditions on them.
 pub type Text = BytesOr<TextMatch>;
@@ -29,10 +33,10 @@ pub struct Expect {
     pub status: Option<Status>,
     /// The records printed.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub rows: Option<Vec<Vec<Cell>>>,
+    pub rows: Option<Rows>,
     /// The first records printed.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub rows_begin: Option<Vec<Vec<Cell>>>,
+    pub rows_begin: Option<Rows>,
     /// Standard output.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stdout: Option<Text>,
@@ -44,13 +48,13 @@ pub struct Expect {
     pub closed: bool,
     /// The rows that the files hold.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub holds: Option<Vec<Vec<Cell>>>,
+    pub holds: Option<Rows>,
     /// The data records that the step added.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub appended: Option<Vec<Vec<Cell>>>,
+    pub appended: Option<Rows>,
     /// All data records in the files.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub records: Option<Vec<Vec<Cell>>>,
+    pub records: Option<Rows>,
     /// Values in the final marker state.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub markers: BTreeMap<Marker, Vec<Bytes>>,

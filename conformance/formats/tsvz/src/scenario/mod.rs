@@ -11,7 +11,9 @@ use std::collections::BTreeMap;
 use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer, Serialize};
 
-pub use expect::{Alternative, Cell, Check, Expect, Marker, Pattern, Status, Text, TextMatch};
+pub use expect::{
+    Alternative, Cell, Check, Expect, Marker, Pattern, Rows, Status, Text, TextMatch,
+};
 pub use file::{Codec, Corruption, File, FileSpec, Member, MemberSpec};
 pub use handler::{Control, Decoy, Inspection, Race};
 pub use step::{Lock, Step};

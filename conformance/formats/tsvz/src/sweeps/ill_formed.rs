@@ -8,7 +8,7 @@ use wireproof_core::sweep::{Pack, Reach};
 use wireproof_vectors::{Bytes, Draft};
 
 use super::{joined, spelt};
-use crate::scenario::{Alternative, Cell, Expect, File, Pattern, Scenario, TextMatch};
+use crate::scenario::{Alternative, Cell, Expect, File, Pattern, Rows, Scenario, TextMatch};
 
 /// Ill-formed bytes with what stands around them in a field: before, and after as stored and as read.
 struct Field {
@@ -83,7 +83,7 @@ fn log(fields: &[(usize, Field)]) -> Bytes {
     Bytes::from(&Vec::from_iter(fields.iter().flat_map(|(n, field)| field.line(*n)))[..])
 }
 
-fn rows(fields: &[(usize, Field)], cell: fn(&Field) -> Cell) -> Option<Vec<Vec<Cell>>> {
+fn rows(fields: &[(usize, Field)], cell: fn(&Field) -> Cell) -> Option<Rows> {
     Some(
         fields
             .iter()

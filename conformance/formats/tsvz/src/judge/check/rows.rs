@@ -43,7 +43,7 @@ impl Evidence<'_> {
         if expect.rows.is_none() {
             rows.truncate(expected.len());
         }
-        for (row, cells) in rows.iter_mut().zip(expected) {
+        for (row, cells) in rows.iter_mut().zip(expected.iter()) {
             self.drop_guarding_return(row, cells);
         }
         let cause = if rows.len() < expected.len() {
