@@ -4,9 +4,9 @@
     python3 conformance/selftest/diagnoses.py --triples 20
 
 A diagnosis is `right` if it names the fault's `rule`, and `also` if it names another that the
-fault breaks. `--triples` plants three faults at once in the Python TDBIN codec, and expects
-three diagnoses. WIREPROOF names the binary. The status is 1 if fewer than nine in ten
-are one of those two.
+fault breaks. `--triples` plants three faults at once in the Python TDBIN codec and in
+`tsvz-go`, and expects three diagnoses. WIREPROOF names the binary. The status is 1 if fewer than
+nine in ten are one of those two.
 """
 
 import argparse
@@ -19,17 +19,25 @@ import tomllib
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from measure import HERE, run
 
 PYTHON_CODEC = [sys.executable, str(HERE / "../planted/tdbin.py")]
 
 
-def singles(subject: str, scratch: Path, args: argparse.Namespace) -> Iterator[str]:
+def built(subject: str, scratch: Path) -> tuple[Path, list[dict[str, Any]]]:
+    """The subject's program, and its tuned faults."""
     program = scratch / subject
     subprocess.run([HERE / subject / "build", program], check=True)
-    for fault in tomllib.loads((HERE / subject / "faults.toml").read_text())["fault"]:
-        if fault["kind"] != "tuned" or args.round not in (None, fault["round"]):
+    faults = tomllib.loads((HERE / subject / "faults.toml").read_text())["fault"]
+    return program, [fault for fault in faults if fault["kind"] == "tuned"]
+
+
+def singles(subject: str, scratch: Path, args: argparse.Namespace) -> Iterator[str]:
+    program, faults = built(subject, scratch)
+    for fault in faults:
+        if args.round not in (None, fault["round"]):
             continue
         diagnoses = run(subject, program, args.option, FAULT=fault["name"])["diagnoses"]
         rules = [diagnosis["rule"] for diagnosis in diagnoses]
@@ -46,7 +54,13 @@ def singles(subject: str, scratch: Path, args: argparse.Namespace) -> Iterator[s
         yield verdict
 
 
-def triples(count: int, scratch: Path, options: list[str]) -> Iterator[str]:
+def counted(faults: list[str], diagnoses: list[dict[str, str]]) -> str:
+    rules = [diagnosis["rule"] for diagnosis in diagnoses]
+    print(len(rules), *faults, *rules, flush=True)
+    return "right" if len(rules) == 3 else "split" if len(rules) > 3 else "joined"
+
+
+def tdbin_triples(count: int, scratch: Path, options: list[str]) -> Iterator[str]:
     faults = subprocess.check_output([*PYTHON_CODEC, "--list"], text=True).split()
     program = scratch / "codec"
     chooser = random.Random(1)
@@ -57,10 +71,16 @@ def triples(count: int, scratch: Path, options: list[str]) -> Iterator[str]:
             continue
         program.write_text(f"#!/bin/sh\nexec {shlex.join(command)}\n")
         program.chmod(0o755)
-        rules = [diagnosis["rule"] for diagnosis in run("tdbin", program, options)["diagnoses"]]
-        print(len(rules), *command[2:], *rules, flush=True)
         count -= 1
-        yield "right" if len(rules) == 3 else "split" if len(rules) > 3 else "joined"
+        yield counted(command[2:], run("tdbin", program, options)["diagnoses"])
+
+
+def tsvz_triples(count: int, scratch: Path, options: list[str]) -> Iterator[str]:
+    program, faults = built("tsvz-go", scratch)
+    chooser = random.Random(1)
+    for _ in range(count):
+        names = [fault["name"] for fault in chooser.sample(faults, 3)]
+        yield counted(names, run("tsvz-go", program, options, FAULT=",".join(names))["diagnoses"])
 
 
 def main() -> int:
@@ -76,7 +96,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         trials = {name: singles(name, Path(scratch), args) for name in args.subjects}
         if args.triples:
-            trials["three at once"] = triples(args.triples, Path(scratch), args.option)
+            trials["three in TDBIN"] = tdbin_triples(args.triples, Path(scratch), args.option)
+            trials["three in TSVZ"] = tsvz_triples(args.triples, Path(scratch), args.option)
         for name, trial in trials.items():
             verdicts = Counter(trial)
             print(f"{name}:", ", ".join(f"{count} {it}" for it, count in verdicts.most_common()))

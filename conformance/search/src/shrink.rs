@@ -169,7 +169,10 @@ impl Shrinker<'_> {
         let spelled = spelled(&case);
         let is_smaller =
             spelled.len() <= self.best.size || case.rules.len() < self.best.case.rules.len();
+        // An open case would hold a mended subject to nothing.
+        let becomes_open = case.open.is_some() && self.best.case.open.is_none();
         if !is_smaller
+            || becomes_open
             || !self.keeps_to_the_rules(&case.rules)
             || !self.judged.insert(spelled.clone())
         {

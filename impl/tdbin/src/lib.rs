@@ -60,7 +60,7 @@ mod wire;
 pub use codec::Codec;
 pub use decimal::Decimal;
 pub use error::{Code, Error, Position, Result};
-pub use explain::{Explanation, explain, explain_within};
+pub use explain::{Explanation, explain};
 pub use layout::Layout;
 pub use limits::Limits;
 pub use syntax::Schema;

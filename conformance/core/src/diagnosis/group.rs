@@ -16,6 +16,8 @@ use crate::Outcome;
 const FAULT: f64 = 7.0;
 /// The price of one fault showing in two ways.
 const OTHER_SYMPTOM: f64 = 2.0;
+/// The price of one fault seeming to break two rules.
+const OTHER_RULE: f64 = 1.0;
 /// What two groups with one rule are forgiven on joining, if they have a symptom in common or their
 /// inputs are all valid or all invalid.
 const SAME_RULE: f64 = 12.0;
@@ -33,9 +35,6 @@ pub(super) fn groups<'a>(witnesses: &'a [Witness], evidence: &Evidence) -> Vec<G
     let mut groups = Vec::from_iter(witnesses.iter().map(|it| Group::of(it, evidence)));
     if witnesses.len() + evidence.count < LEAST_EVIDENCE {
         // Among a handful of cases, every feature is rare.
-        groups
-            .iter_mut()
-            .for_each(|it| it.rule = it.likeliest_rule(evidence));
         let is_alike = |a: &Group, b: &Group| a.rule == b.rule && a.symptoms == b.symptoms;
         groups = join(groups, evidence, |a, b| is_alike(a, b).then_some(0.0));
     } else {
@@ -91,17 +90,19 @@ fn surprise(failed: usize, passed: usize) -> f64 {
 
 impl<'a> Group<'a> {
     fn of(witness: &'a Witness, evidence: &Evidence) -> Self {
-        Self {
+        let mut group = Self {
             members: vec![witness],
             rule: String::new(),
             common: witness.features.clone(),
             symptoms: BTreeSet::from([witness.symptom()]),
             cost: surprise(1, evidence.passes(&witness.features)),
-        }
+        };
+        group.rule = group.likeliest_rule(evidence);
+        group
     }
 
     fn gain(&self, other: &Self, evidence: &Evidence) -> f64 {
-        let has_its_rule = !self.rule.is_empty() && self.rule == other.rule;
+        let has_its_rule = self.rule == other.rule;
         // A missed SHOULD must not take the blame for a broken MUST.
         if self.only_warns() != other.only_warns() && !has_its_rule {
             return f64::NEG_INFINITY;
@@ -113,7 +114,8 @@ impl<'a> Group<'a> {
         // One routine often serves both the reading and the writing of a value.
         let both_have = |name| self.common.has(name) && other.common.has(name);
         let is_akin = has_its_rule && (!differs || both_have(VALID) || both_have(INVALID));
-        saved + f64::from(is_akin) * SAME_RULE - f64::from(differs) * OTHER_SYMPTOM
+        let price = f64::from(differs) * OTHER_SYMPTOM + f64::from(!has_its_rule) * OTHER_RULE;
+        saved + f64::from(is_akin) * SAME_RULE - price
     }
 
     fn only_warns(&self) -> bool {

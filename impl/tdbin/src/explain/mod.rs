@@ -25,18 +25,7 @@ pub struct Explanation {
 /// Explains `input`, with a schema or without one.
 ///
 /// At most `max_words` words are shown, and besides them those around a fault.
-pub fn explain(codec: Option<&Codec>, wire: Wire, input: &[u8], max_words: usize) -> Explanation {
-    explain_within(
-        codec.map_or(Limits::SMALL, Codec::limits),
-        codec,
-        wire,
-        input,
-        max_words,
-    )
-}
-
-/// As [`explain`], under limits that need no codec.
-pub fn explain_within(
+pub fn explain(
     limits: Limits,
     codec: Option<&Codec>,
     wire: Wire,

@@ -1,7 +1,7 @@
 //! Messages word by word.
 
 use serde_json::json;
-use wireproof_tdbin::{Wire, explain};
+use wireproof_tdbin::{Limits, Wire, explain};
 
 use crate::{encode, rows};
 
@@ -10,7 +10,7 @@ fn each_word_has_its_meaning_with_a_schema_and_without() {
     let codec = rows("type R { n: Int, s: String }");
     let body = encode(&codec, json!({"n": 7, "s": "a\u{1b}"}));
     assert_eq!(
-        explain(Some(&codec), Wire::Bare, &body, 9)
+        explain(Limits::SMALL, Some(&codec), Wire::Bare, &body, 9)
             .text
             .lines()
             .collect::<Vec<_>>(),
@@ -22,7 +22,7 @@ fn each_word_has_its_meaning_with_a_schema_and_without() {
         ]
     );
     assert!(
-        explain(None, Wire::Bare, &body, 9)
+        explain(Limits::SMALL, None, Wire::Bare, &body, 9)
             .text
             .contains("slot 0: byte list at word 3")
     );
@@ -33,7 +33,7 @@ fn a_fault_is_marked_however_far_in() {
     let codec = rows("type R { s: String }");
     let mut body = encode(&codec, json!({"s": "a".repeat(800)}));
     body[8 * 50] = 0xff;
-    let text = explain(Some(&codec), Wire::Bare, &body, 2).text;
+    let text = explain(Limits::SMALL, Some(&codec), Wire::Bare, &body, 2).text;
     assert!(text.contains("44 word(s) not shown\n"), "{text}");
     assert!(text.contains("\n>    50  ff 61"), "{text}");
     assert!(text.ends_with("[TDBIN-SAFE-UTF8]\n"), "{text}");

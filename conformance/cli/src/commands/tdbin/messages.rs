@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::Serialize;
-use wireproof_tdbin::{Codec, Error, Wire, explain_within, verify_structure};
+use wireproof_tdbin::{Codec, Error, Wire, explain, verify_structure};
 
 use super::options::{Messages, refusal};
 use crate::commands::tool::{self, STANDARD, name};
@@ -178,7 +178,7 @@ impl Explain {
     pub fn run(&self) -> Result<Exit> {
         let codec = self.options.optional_codec()?;
         let (input, wire) = self.options.input(&self.file)?;
-        let explanation = explain_within(
+        let explanation = explain(
             self.options.limits(),
             codec.as_ref(),
             wire,

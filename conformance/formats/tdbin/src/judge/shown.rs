@@ -43,6 +43,7 @@ pub(super) fn show(codec: Option<&Codec>, wire: Wire, bytes: &[u8]) -> String {
         .map(|(codec, hash)| codec.clone().with_hash(hash));
     visible::text(
         &explain(
+            wireproof_tdbin::Limits::SMALL,
             rehashed.as_ref().or(codec),
             library_wire(wire),
             bytes,

@@ -1,7 +1,7 @@
 //! Raw frames and streams.
 
 use wireproof_tdbin::frame::write_frame;
-use wireproof_tdbin::{Codec, Wire, explain_within};
+use wireproof_tdbin::{Codec, Wire, explain};
 use wireproof_vectors::Case;
 
 use super::published::{self, HASH};
@@ -81,7 +81,7 @@ pub(super) fn check(input: &[u8], probe: &mut Probe) {
         .iter()
         .for_each(|fault| note_refusal(fault, probe));
     for codec in [Some(codec), None] {
-        let explanation = explain_within(TIGHT, codec, Wire::Stream, input, 24);
+        let explanation = explain(TIGHT, codec, Wire::Stream, input, 24);
         assert!(
             codec.is_none() || explanation.fault == first_fault,
             "explain finds another fault:\n{}",
