@@ -74,7 +74,8 @@ fn only_coverage_finds_it(folder: &Folder, subject: &[&str]) {
     assert!(report["edges"].as_u64().unwrap() > 5, "{report}");
     assert!(folder.path("wireproof-corpus/jjson").is_dir());
     let cases = report["executions"].as_u64().unwrap().min(5000);
-    fuzz(&["--blind", "--cases", &cases.to_string()]).expect(0, "blind");
+    // A saved finding would be replayed.
+    fuzz(&["--blind", "--out", "blind", "--cases", &cases.to_string()]).expect(0, "blind");
     assert_eq!(folder.json("r.json").get("edges"), None);
 }
 
