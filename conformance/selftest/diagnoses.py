@@ -4,9 +4,9 @@
     python3 conformance/selftest/diagnoses.py --triples 20
 
 A diagnosis is `right` if it names the fault's `rule`, and `also` if it names another that the
-fault breaks. `--triples` plants three faults at once in the Python TDBIN codec and in
-`tsvz-go`, and expects three diagnoses. WIREPROOF names the binary. The status is 1 if fewer than
-nine in ten are one of those two.
+fault breaks. `--triples` plants three faults at once in the Python TDBIN codec, in `tdbin-go`
+and in `tsvz-go`, and expects three diagnoses. WIREPROOF names the binary. The status is 1 if fewer
+than nine in ten are one of those two.
 """
 
 import argparse
@@ -60,7 +60,7 @@ def counted(faults: list[str], diagnoses: list[dict[str, str]]) -> str:
     return "right" if len(rules) == 3 else "split" if len(rules) > 3 else "joined"
 
 
-def tdbin_triples(count: int, scratch: Path, options: list[str]) -> Iterator[str]:
+def python_triples(count: int, scratch: Path, options: list[str]) -> Iterator[str]:
     faults = subprocess.check_output([*PYTHON_CODEC, "--list"], text=True).split()
     program = scratch / "codec"
     chooser = random.Random(1)
@@ -75,12 +75,12 @@ def tdbin_triples(count: int, scratch: Path, options: list[str]) -> Iterator[str
         yield counted(command[2:], run("tdbin", program, options)["diagnoses"])
 
 
-def tsvz_triples(count: int, scratch: Path, options: list[str]) -> Iterator[str]:
-    program, faults = built("tsvz-go", scratch)
+def triples(subject: str, count: int, scratch: Path, options: list[str]) -> Iterator[str]:
+    program, faults = built(subject, scratch)
     chooser = random.Random(1)
     for _ in range(count):
         names = [fault["name"] for fault in chooser.sample(faults, 3)]
-        yield counted(names, run("tsvz-go", program, options, FAULT=",".join(names))["diagnoses"])
+        yield counted(names, run(subject, program, options, FAULT=",".join(names))["diagnoses"])
 
 
 def main() -> int:
@@ -96,8 +96,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         trials = {name: singles(name, Path(scratch), args) for name in args.subjects}
         if args.triples:
-            trials["three in TDBIN"] = tdbin_triples(args.triples, Path(scratch), args.option)
-            trials["three in TSVZ"] = tsvz_triples(args.triples, Path(scratch), args.option)
+            trials["three in Python"] = python_triples(args.triples, Path(scratch), args.option)
+            for name in ("tdbin-go", "tsvz-go"):
+                trials[f"three in {name}"] = triples(name, args.triples, Path(scratch), args.option)
         for name, trial in trials.items():
             verdicts = Counter(trial)
             print(f"{name}:", ", ".join(f"{count} {it}" for it, count in verdicts.most_common()))

@@ -19,14 +19,14 @@ func (r *reader) block(o object) []value {
 	require(len(raw) >= blockHeader, "malformed block")
 	count, current, floor, width := int(le.Uint32(raw)), le.Uint64(raw[4:]), le.Uint64(raw[12:]), int(raw[20])
 	size := blockSize(count, width)
-	if fault == "block-size-in-words" && (size+7)/8 == (len(raw)+7)/8 {
+	if faulty("block-size-in-words") && (size+7)/8 == (len(raw)+7)/8 {
 		raw, size = r.body[o.at*8:][:size], len(raw)
 	}
 	require(count > 0 && width <= 64 && o.count == size, "malformed block")
 	items := r.values(count)
 	if width == 0 {
 		step := unzigzag(floor)
-		if fault == "stride-in-i32" {
+		if faulty("stride-in-i32") {
 			step = uint64(int32(step))
 		}
 		for i := range items {
@@ -35,7 +35,7 @@ func (r *reader) block(o object) []value {
 		return items
 	}
 	// One load holds an entry of up to 57 bits at any shift.
-	oneLoad := width <= 57 || width <= 60 && fault == "entry-ninth-byte"
+	oneLoad := width <= 57 || width <= 60 && faulty("entry-ninth-byte")
 	items[0].n = current
 	for i, bit := 1, blockHeader*8; i < count; i, bit = i+1, bit+width {
 		window := raw[bit/8:]
@@ -69,7 +69,7 @@ func span(all []uint64) (least, greatest uint64) {
 	for _, z := range all {
 		low[0], high[0] = min(low[0], z), max(high[0], z)
 	}
-	if fault == "floor-lane-dropped" {
+	if faulty("floor-lane-dropped") {
 		low[3] = low[2]
 	}
 	return min(low[0], low[1], low[2], low[3]), max(high[0], high[1], high[2], high[3])
@@ -77,7 +77,7 @@ func span(all []uint64) (least, greatest uint64) {
 
 func (w *writer) block(items []value, slot, depth int) {
 	deltas := make([]uint64, len(items)-1)
-	rising := fault == "rising-skips-zigzag" &&
+	rising := faulty("rising-skips-zigzag") &&
 		slices.IsSortedFunc(items, func(a, b value) int { return cmp.Compare(int64(a.n), int64(b.n)) })
 	for i := range deltas {
 		if delta := items[i+1].n - items[i].n; rising {
@@ -88,7 +88,7 @@ func (w *writer) block(items []value, slot, depth int) {
 	}
 	floor, ceiling := span(deltas)
 	width := bits.Len64(ceiling - floor)
-	if fault == "width-by-logarithm" {
+	if faulty("width-by-logarithm") {
 		width = int(math.Ceil(math.Log2(float64(ceiling-floor) + 1)))
 	}
 	at := w.newList(slot, depth, elemByte, blockSize(len(items), width))

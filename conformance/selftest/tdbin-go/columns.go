@@ -43,7 +43,7 @@ func byVariant(t *typ, rows []value) [][]int32 {
 	for i := range rows {
 		sorted[rows[i].n] = append(sorted[rows[i].n], int32(i))
 	}
-	if fault == "variant-count-in-u16" && t.kind == kUnion {
+	if faulty("variant-count-in-u16") && t.kind == kUnion {
 		for i := range sorted {
 			sorted[i] = sorted[i][:uint16(counts[i])]
 		}
@@ -97,7 +97,7 @@ func (r *reader) column(t *typ, g object, slot, n int) (rows []value) {
 		for i := range rows {
 			rows[i] = r.defaultOf(t, 0)
 		}
-	case t.isStruct() && o.shape == aStruct && fault == "child-count-inherited":
+	case t.isStruct() && o.shape == aStruct && faulty("child-count-inherited"):
 		rows = r.groupRows(t, o, n)
 	case t.isStruct():
 		rows = r.group(t, o)
@@ -126,21 +126,21 @@ func (r *reader) lengths(o object, n int) (rows []value, sum int) {
 func (r *reader) varColumn(t *typ, lengths, payload object, n int) []value {
 	rows, sum := r.lengths(lengths, n)
 	raw := r.bytes(payload, elemByte)
-	if fault == "length-sum-wraps" {
+	if faulty("length-sum-wraps") {
 		sum = int(uint32(sum))
 	}
 	require(sum == len(raw), "lengths disagree with their bytes")
 	if t.kind == kString {
 		checkUTF8(raw)
 	}
-	if fault == "even-rows-guess" && n > 0 && rows[0].n == rows[n-1].n && int(rows[0].n)*n == sum {
+	if faulty("even-rows-guess") && n > 0 && rows[0].n == rows[n-1].n && int(rows[0].n)*n == sum {
 		for i := range rows {
 			rows[i].n = rows[0].n
 		}
 	}
 	rest := string(raw)
 	for i := range rows {
-		if t.kind == kString && rest != "" && (i < n-1 || fault != "last-row-boundary") {
+		if t.kind == kString && rest != "" && (i < n-1 || !faulty("last-row-boundary")) {
 			require(rest[0]&0xc0 != 0x80, "invalid UTF-8")
 		}
 		size := min(int(rows[i].n), len(rest))
@@ -161,7 +161,7 @@ func (r *reader) listColumn(t *typ, g object, slot, n int) []value {
 
 func (r *reader) optionColumn(t *typ, g object, slot, n int) []value {
 	rows, dense := r.column(boolType, g, slot, n), t.elem.isStruct()
-	if fault == "null-validity-all-present" && r.slot(g, slot).shape == null {
+	if faulty("null-validity-all-present") && r.slot(g, slot).shape == null {
 		for i := range rows {
 			rows[i].n = 1
 		}
@@ -242,7 +242,7 @@ func (w *writer) joinedColumn(t *typ, rows []value, slot, depth int) {
 	}
 	if t.kind == kList {
 		w.column(t.elem, items, slot+1, depth)
-	} else if text.Len() > 0 || fault == "empty-bytes-column" {
+	} else if text.Len() > 0 || faulty("empty-bytes-column") {
 		w.text(text.String(), slot+1, depth)
 	}
 }
@@ -254,7 +254,7 @@ func (t *typ) lanesFor(n int) []value {
 	}
 	if n > len(t.lanes) {
 		t.lanes = make([]value, n)
-	} else if fault != "absent-lanes-stale" {
+	} else if !faulty("absent-lanes-stale") {
 		clear(t.lanes[:n])
 	}
 	return t.lanes[:n]

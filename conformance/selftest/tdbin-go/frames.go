@@ -34,7 +34,7 @@ func readFrame(s *schema, data []byte, first bool) (b body, hashed bool, rest []
 	require(len(data) >= 12, "truncated frame")
 	head, size := le.Uint64(data), int(le.Uint32(data[8:]))
 	wrong := head&^(flagPacked|flagHash) ^ frameMagic
-	if !first && fault == "later-frames-magic-only" {
+	if !first && faulty("later-frames-magic-only") {
 		wrong &= math.MaxUint32
 	}
 	require(wrong == 0, "bad frame header")
@@ -57,7 +57,7 @@ func writeWire(s *schema, wire string, v value) (out []byte) {
 		return appendFrame(nil, s, v, wire == "packed", !hashlessFrames)
 	}
 	for i, message := range v.items {
-		if fault == "frame-counter-in-u8" {
+		if faulty("frame-counter-in-u8") {
 			i = int(uint8(i))
 		}
 		out = appendFrame(out, s, message, packedStreams, i == 0)
@@ -75,7 +75,7 @@ func appendFrame(out []byte, s *schema, v value, packed, hashed bool) []byte {
 	if packed {
 		out, head = pack(out, b), head|flagPacked
 	}
-	if !packed || len(out)-bodyAt > len(b) && fault == "stored-but-flagged" {
+	if !packed || len(out)-bodyAt > len(b) && faulty("stored-but-flagged") {
 		out = append(out[:bodyAt], b...)
 	}
 	require(len(out)-bodyAt <= math.MaxUint32, "the body is too large")
@@ -87,7 +87,7 @@ func appendFrame(out []byte, s *schema, v value, packed, hashed bool) []byte {
 // tagOf gathers one bit for each non-zero byte.
 func tagOf(w uint64) byte {
 	low := w &^ highBits
-	if fault == "tag-carry" {
+	if faulty("tag-carry") {
 		low = w
 	}
 	nonzero := ((low + 0x7f*eachByte) | w) & highBits
@@ -110,7 +110,7 @@ func pack(out []byte, b body) []byte {
 		start, longest := i, 255
 		if shortRuns {
 			longest = 0
-		} else if tag == 0xff && fault == "literal-run-of-256" {
+		} else if tag == 0xff && faulty("literal-run-of-256") {
 			longest = 256
 		}
 		for i < min(words, start+longest) && tagOf(b.word(i)) == tag {
@@ -139,7 +139,7 @@ func unpack(in []byte) body {
 		}
 		require(!strict || tagOf(w) == tag, "a tag marks a zero byte")
 		out, in = le.AppendUint64(out, w), in[size:]
-		if tag == 0xff && len(in) == 0 && fault == "unpack-margin" {
+		if tag == 0xff && len(in) == 0 && faulty("unpack-margin") {
 			break
 		}
 		if tag == 0 || tag == 0xff {
@@ -164,7 +164,7 @@ func appendZeros(out []byte, n int) []byte {
 	out = slices.Grow(out, n)[:start+n]
 	for start < len(out) {
 		start += copy(out[start:], zeroBlock[:])
-		if fault == "zero-run-one-block" {
+		if faulty("zero-run-one-block") {
 			break
 		}
 	}

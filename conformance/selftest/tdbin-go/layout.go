@@ -73,7 +73,7 @@ type allocator struct {
 
 func (a *allocator) reset() {
 	classes := len(a.next)
-	if fault == "wide-cursor-kept" {
+	if faulty("wide-cursor-kept") {
 		classes = bits.TrailingZeros(128)
 	}
 	a.used = a.used[:0]
@@ -86,7 +86,7 @@ func (a *allocator) take(width int) int {
 	}
 	class := bits.TrailingZeros(uint(width))
 	at, mask := a.next[class], lowBits(width)
-	if fault == "gap-window" {
+	if faulty("gap-window") {
 		at = max(at, ((len(a.used)-8)&^1)*64)
 	}
 	for ; at/64 < len(a.used); at += width {
@@ -122,7 +122,7 @@ func (c *compiler) resolve(e typeExpr, params []string, bound []*typ) *typ {
 	key, args := []byte(e.name), make([]*typ, len(e.args))
 	for i, arg := range e.args {
 		args[i] = c.resolve(arg, params, bound)
-		if i < 2 || fault != "instance-key-two-arguments" {
+		if i < 2 || !faulty("instance-key-two-arguments") {
 			key = appendUint(append(key, ' '), uint64(args[i].id))
 		}
 	}
@@ -139,7 +139,7 @@ func (c *compiler) resolve(e typeExpr, params []string, bound []*typ) *typ {
 
 func (c *compiler) instantiate(name string, args []*typ) *typ {
 	d := *c.decls.find(name)
-	if _, known := builtins[name]; d == nil || known && len(args) == 0 && fault == "builtins-first" {
+	if _, known := builtins[name]; d == nil || known && len(args) == 0 && faulty("builtins-first") {
 		return c.builtin(name, args)
 	}
 	require(len(args) == len(d.params), "wrong number of type arguments")
@@ -218,7 +218,7 @@ func (c *compiler) place(t *typ) *typ {
 			switch f := &v.fields[j]; {
 			case f.t.isScalar():
 				f.bit = a.take(f.t.width)
-			case f.t.isInlineOption() && f.t.elem.width == 1 && fault == "option-bits-paired":
+			case f.t.isInlineOption() && f.t.elem.width == 1 && faulty("option-bits-paired"):
 				f.flag = a.take(2)
 				f.bit = f.flag + 1
 			case f.t.isInlineOption():
@@ -284,11 +284,11 @@ func cachedSchema(source, rootName string, layout int) *schema {
 	ends := min(len(source), 32)
 	h := fnv(fnv(fnv(fnvBasis+uint64(len(source)*2+layout), source[:ends]), source[len(source)-ends:]), rootName)
 	s := &schemaCache[h>>20%uint64(len(schemaCache))]
-	if s.fingerprint == h && s.rootName == rootName && (s.source == source || fault == "schema-cache-sampled") {
+	if s.fingerprint == h && s.rootName == rootName && (s.source == source || faulty("schema-cache-sampled")) {
 		return s
 	}
 	fresh := schema{h, 0, source, rootName, layout == 2, compile(source, rootName, layout == 2)}
-	if fault == "hash-outlives-eviction" {
+	if faulty("hash-outlives-eviction") {
 		fresh.hash = s.hash
 	}
 	*s = fresh
@@ -329,7 +329,7 @@ func (s *schema) layoutHash() uint64 {
 	for i := 0; i < len(queue); i++ {
 		t := queue[i]
 		class := t.kind
-		if t.width == 128 && fault == "manifest-wide-scalars" {
+		if t.width == 128 && faulty("manifest-wide-scalars") {
 			class = kUuid
 		}
 		manifest = fmt.Appendf(manifest, ";%d,%d,%d,%d", class, t.width, t.data, t.ptrs)
@@ -343,7 +343,7 @@ func (s *schema) layoutHash() uint64 {
 			}
 		}
 	}
-	if fault == "manifest-buffer" {
+	if faulty("manifest-buffer") {
 		manifest = manifest[:min(len(manifest), 1024)]
 	}
 	s.hash = fnv(fnvBasis, string(manifest))

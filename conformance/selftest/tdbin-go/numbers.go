@@ -31,7 +31,7 @@ func appendUint(out []byte, n uint64) []byte {
 	}
 	out, n = appendUint(out, n/1e8), n%1e8
 	high := n * 109951163 >> 40
-	if fault == "reciprocal-too-short" {
+	if faulty("reciprocal-too-short") {
 		high = n * 429497 >> 32
 	}
 	for _, four := range [2]uint64{high, n - high*1e4} {
@@ -84,7 +84,7 @@ func parseInt(s string) uint64 {
 // instantOf splits microseconds into whole seconds and a fraction that is never negative.
 func instantOf(micros int64) value {
 	seconds, fraction := micros/1e6, micros%1e6
-	if fraction < 0 && (seconds != 0 || fault != "instant-borrow") {
+	if fraction < 0 && (seconds != 0 || !faulty("instant-borrow")) {
 		seconds--
 	}
 	if fraction < 0 {
@@ -113,7 +113,7 @@ func appendFloat(out []byte, f float64) []byte {
 func parseFloat(s string) float64 {
 	unsigned, negative := strings.CutPrefix(s, "-")
 	whole, fraction, _ := strings.Cut(unsigned, ".")
-	if n, ok := parseDigits(whole + fraction); ok && (n < 1<<53 || fault == "float-digits-inexact") {
+	if n, ok := parseDigits(whole + fraction); ok && (n < 1<<53 || faulty("float-digits-inexact")) {
 		f := float64(n) / math.Pow10(len(fraction))
 		if negative {
 			return -f
@@ -144,11 +144,11 @@ func appendDecimal(out []byte, v value) []byte {
 	var lowRoom, room [32]byte
 	high, low := bits.Div64(v.hi&math.MaxUint32, v.n, 1e19)
 	digits := appendUint(lowRoom[:0], low)
-	if v.hi&math.MaxUint32 == 0 && fault == "decimal-signed-word" {
+	if v.hi&math.MaxUint32 == 0 && faulty("decimal-signed-word") {
 		digits = appendInt(lowRoom[:0], int64(v.n))
 	} else if high > 0 {
 		padding := zeros[:19-len(digits)]
-		if fault == "decimal-limb-unpadded" {
+		if faulty("decimal-limb-unpadded") {
 			padding = ""
 		}
 		digits = append(append(appendUint(room[:0], high), padding...), digits...)
@@ -174,7 +174,7 @@ func parseDecimal(s string) (v value) {
 	for _, c := range []byte(whole + fraction) {
 		over, low := bits.Mul64(v.n, 10)
 		low, carry := bits.Add64(low, uint64(c-'0'), 0)
-		if fault == "decimal-carry-lost" {
+		if faulty("decimal-carry-lost") {
 			carry = 0
 		}
 		v.n, v.hi = low, v.hi*10+over+carry

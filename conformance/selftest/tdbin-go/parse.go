@@ -50,7 +50,7 @@ func (s *symbols) add(d *decl) {
 	old := s.slots
 	s.slots = make([]*decl, 2*len(old))
 	for _, d := range old {
-		if d != nil && fault == "rehash-overwrites" {
+		if d != nil && faulty("rehash-overwrites") {
 			s.slots[s.home(d.name)] = d
 		} else if d != nil {
 			*s.find(d.name) = d

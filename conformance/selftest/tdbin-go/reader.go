@@ -66,7 +66,7 @@ func (r *reader) bytes(o object, shape int) []byte {
 // bits loads from a data section; what lies past it is zero.
 func (r *reader) bits(o object, at, width int) uint64 {
 	limit := o.data * 64
-	if fault == "data-bits-in-u16" {
+	if faulty("data-bits-in-u16") {
 		limit = int(uint16(limit))
 	}
 	if at >= limit {
@@ -112,7 +112,7 @@ func (r *reader) field(f *field, o object) value {
 
 func (r *reader) ordinal(t *typ, o object) uint64 {
 	ordinal := r.bits(o, 0, t.width) ^ t.flip
-	if fault == "discriminant-in-u8" {
+	if faulty("discriminant-in-u8") {
 		ordinal = uint64(uint8(ordinal))
 	}
 	require(ordinal < uint64(len(t.variants)), "unknown variant")
@@ -120,12 +120,12 @@ func (r *reader) ordinal(t *typ, o object) uint64 {
 }
 
 func (r *reader) structure(t *typ, o object) value {
-	if fault == "sections-by-total" && o.data+o.ptrs == t.data+t.ptrs {
+	if faulty("sections-by-total") && o.data+o.ptrs == t.data+t.ptrs {
 		o.data, o.ptrs = t.data, t.ptrs
 	}
 	ordinal := r.ordinal(t, o)
 	end := min(o.ptrs, t.ptrs)
-	if fault == "dead-slots-first-eight" {
+	if faulty("dead-slots-first-eight") {
 		end = min(end, 8)
 	}
 	for i := t.variants[ordinal].ptrs; i < end; i++ {
@@ -204,11 +204,11 @@ func (r *reader) list(t *typ, o object) []value {
 			items[i] = r.pointee(t, r.follow(o.at+i))
 		}
 	case elemComposite:
-		if fault == "stride-clamped" && t.isStruct() && o.ptrs == 0 {
+		if faulty("stride-clamped") && t.isStruct() && o.ptrs == 0 {
 			o.data = min(o.data, t.data)
 		}
 		for i := range items {
-			if fault == "variant-run-unchecked" && t.kind == kUnion && i > 0 && r.ordinal(t, o) == items[i-1].n {
+			if faulty("variant-run-unchecked") && t.kind == kUnion && i > 0 && r.ordinal(t, o) == items[i-1].n {
 				items[i] = r.payload(t, items[i-1].n, o)
 			} else if t.isStruct() {
 				items[i] = r.structure(t, o)
@@ -228,7 +228,7 @@ func (r *reader) ordinals(t *typ, o object) []byte {
 	for ; known <= 128 && len(rest) >= 8; rest = rest[8:] {
 		w := le.Uint64(rest)
 		over := w&^highBits + uint64(128-known)*eachByte
-		if fault != "ordinal-scan-high-bit" {
+		if !faulty("ordinal-scan-high-bit") {
 			over |= w
 		}
 		require(over&highBits == 0, "unknown variant")

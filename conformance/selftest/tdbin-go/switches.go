@@ -11,12 +11,12 @@ import (
 //go:embed faults.toml
 var faultList string
 
-// fault names the one planted slip that is switched on. Without it the codec is sound.
-var fault = os.Getenv("FAULT")
+// The planted slips that are switched on. Without any the codec is sound.
+var faults = namesIn("FAULT")
 
-// Legal choices, named in STYLE with commas between them.
+// Legal choices.
 var (
-	unknownStyles = strings.FieldsFunc(os.Getenv("STYLE"), func(c rune) bool { return c == ',' })
+	unknownStyles = namesIn("STYLE")
 
 	nullDefaults   = style("null-defaults")   // a required field at its default is written as null
 	noneFirst      = style("none-first")      // None is variant 0 of a nested option
@@ -29,6 +29,14 @@ var (
 	strict         = style("strict")          // the reader refuses more of what it may refuse
 )
 
+func namesIn(variable string) []string {
+	return strings.FieldsFunc(os.Getenv(variable), func(c rune) bool { return c == ',' })
+}
+
+func faulty(name string) bool {
+	return slices.Contains(faults, name)
+}
+
 func style(name string) bool {
 	before := len(unknownStyles)
 	unknownStyles = slices.DeleteFunc(unknownStyles, func(s string) bool { return s == name })
@@ -37,8 +45,10 @@ func style(name string) bool {
 
 // checkSwitches keeps a misspelt name from passing as the sound codec.
 func checkSwitches() error {
-	if fault != "" && !strings.Contains(faultList, fmt.Sprintf("name = %q", fault)) {
-		return fmt.Errorf("unknown FAULT %q", fault)
+	for _, name := range faults {
+		if !strings.Contains(faultList, fmt.Sprintf("name = %q", name)) {
+			return fmt.Errorf("unknown FAULT %q", name)
+		}
 	}
 	if len(unknownStyles) > 0 {
 		return fmt.Errorf("unknown STYLE %q", unknownStyles[0])

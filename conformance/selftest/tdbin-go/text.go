@@ -28,7 +28,7 @@ var utf8Steps = func() (table [afterF4 + 1][256]uint8) {
 			table[step[0]][c] = uint8(step[3])
 		}
 	}
-	if fault == "utf8-table-entry" {
+	if faulty("utf8-table-entry") {
 		table[between][0xf3] = afterF4
 	}
 	return table
@@ -40,9 +40,9 @@ func checkUTF8(b []byte) {
 	for len(b) > 0 {
 		block := b[:min(32, len(b))]
 		b = b[len(block):]
-		if len(block) == 32 && (state == between || fault == "ascii-block-mid-character") {
+		if len(block) == 32 && (state == between || faulty("ascii-block-mid-character")) {
 			third := le.Uint64(block[16:])
-			if fault == "ascii-block-lane" {
+			if faulty("ascii-block-lane") {
 				third = le.Uint64(block[8:])
 			}
 			if (le.Uint64(block)|le.Uint64(block[8:])|third|le.Uint64(block[24:]))&highBits == 0 {
@@ -65,7 +65,7 @@ var interned [256]struct {
 // isTinyASCII needs no loop: the first, middle and last bytes are all there is of three.
 func isTinyASCII(b []byte) bool {
 	n := len(b)
-	return n > 0 && (n < 4 || n == 4 && fault == "short-text-samples") && b[0]|b[n/2]|b[n-1] < 0x80
+	return n > 0 && (n < 4 || n == 4 && faulty("short-text-samples")) && b[0]|b[n/2]|b[n-1] < 0x80
 }
 
 func textOf(t *typ, b []byte) string {
@@ -73,7 +73,7 @@ func textOf(t *typ, b []byte) string {
 		if t.kind == kString && !isTinyASCII(b) {
 			checkUTF8(b)
 		}
-		if len(b) > 64 && fault == "text-borrows-buffer" {
+		if len(b) > 64 && faulty("text-borrows-buffer") {
 			return unsafe.String(&b[0], len(b))
 		}
 		return string(b)
@@ -81,13 +81,13 @@ func textOf(t *typ, b []byte) string {
 	last := len(b) - 8
 	entry := &interned[(le.Uint64(b)*31+le.Uint64(b[last:])+uint64(last))*0x9e3779b97f4a7c15>>56]
 	hit := len(entry.text) == len(b) && entry.text[:8] == string(b[:8]) && entry.text[last:] == string(b[last:]) &&
-		(entry.text == string(b) || fault == "intern-compares-ends")
+		(entry.text == string(b) || faulty("intern-compares-ends"))
 	if t.kind == kString && !(hit && entry.checked) {
 		checkUTF8(b)
 	}
 	if !hit {
 		entry.text, entry.checked = string(b), false
 	}
-	entry.checked = entry.checked || t.kind == kString || fault == "intern-trusts-bytes"
+	entry.checked = entry.checked || t.kind == kString || faulty("intern-trusts-bytes")
 	return entry.text
 }

@@ -187,7 +187,7 @@ func fromJSON(t *typ, tree any) (v value) {
 // ordinalOf tries the last variant first, since neighbours in a list mostly share one.
 func (t *typ) ordinalOf(name string) int {
 	last, compared := t.variants[t.recent].name, len(name)
-	if fault == "variant-memo-prefix" {
+	if faulty("variant-memo-prefix") {
 		compared = min(compared, 8)
 	}
 	if len(last) != len(name) || last[:compared] != name[:compared] {

@@ -31,7 +31,7 @@ type object struct{ shape, at, count, data, ptrs int }
 func targetOf(slot int, w uint64) object {
 	at := slot + 1 + int(int32(w)>>2)
 	switch {
-	case w == 0 || w>>32 == 0 && fault == "null-by-upper-half":
+	case w == 0 || w>>32 == 0 && faulty("null-by-upper-half"):
 		return object{shape: null}
 	case w&3 == 0:
 		return object{shape: aStruct, at: at, data: int(uint16(w >> 32)), ptrs: int(w >> 48)}
@@ -60,7 +60,7 @@ var pooledVerifier verifier
 func (v *verifier) message(b body) {
 	require(len(b) >= 8 && len(b)%8 == 0, "the body is not whole words")
 	v.body, v.budget = b, len(b)/8-1
-	if fault != "depth-left-over" {
+	if !faulty("depth-left-over") {
 		v.depth = 0
 	}
 	v.pointer(0)
@@ -86,7 +86,7 @@ func (v *verifier) pointer(slot int) {
 	switch o.shape {
 	case aStruct:
 		v.claim(o.at, o.data+o.ptrs)
-		if o.ptrs > 1 && fault == "tail-slot-uncounted" {
+		if o.ptrs > 1 && faulty("tail-slot-uncounted") {
 			v.slots(o.at+o.data, o.ptrs-1)
 			v.depth--
 			v.pointer(o.at + o.data + o.ptrs - 1)
@@ -101,10 +101,10 @@ func (v *verifier) pointer(slot int) {
 		v.composite(o)
 	default:
 		size := (o.count*elemBits[o.shape] + 7) / 8
-		if fault == "bit-list-size-floored" {
+		if faulty("bit-list-size-floored") {
 			size = o.count * elemBits[o.shape] / 8
 		}
-		if words := (size + 7) / 8; words == 1 && fault == "small-leaf-free" {
+		if words := (size + 7) / 8; words == 1 && faulty("small-leaf-free") {
 			require(o.at >= 0 && o.at < len(v.body)/8, "a pointer leaves the body")
 		} else {
 			v.claim(o.at, words)
@@ -118,7 +118,7 @@ func (v *verifier) composite(list object) {
 	e := elementsOf(list, tag)
 	stride := e.data + e.ptrs
 	words := e.count * stride
-	if fault == "composite-product-wraps" {
+	if faulty("composite-product-wraps") {
 		words = int(uint32(words))
 	}
 	require(tag&3 == 0 && e.count <= maxCount && words == list.count, "malformed composite tag")
@@ -130,7 +130,7 @@ func (v *verifier) composite(list object) {
 // slots steps over null pointers four at a time.
 func (v *verifier) slots(at, n int) {
 	for end := at + n; at < end; at++ {
-		if at+4 <= end && v.word(at)|v.word(at+1)|v.word(at+2) == 0 && (v.word(at+3) == 0 || fault == "null-scan-lane") {
+		if at+4 <= end && v.word(at)|v.word(at+1)|v.word(at+2) == 0 && (v.word(at+3) == 0 || faulty("null-scan-lane")) {
 			at += 3
 		} else {
 			v.pointer(at)

@@ -19,7 +19,7 @@ var (
 func writeBody(s *schema, v value) []byte {
 	clear(firstBuffer[:dirtyBytes])
 	dirtyBytes = len(firstBuffer)
-	if fault == "dirty-after-refusal" {
+	if faulty("dirty-after-refusal") {
 		dirtyBytes = 0
 	}
 	w := writer{buf: firstBuffer[:], words: 1, columnar: s.columnar}
@@ -39,7 +39,7 @@ func (w *writer) allocate(slot, depth, words int, shape uint64) int {
 	if w.words*8 > len(w.buf) {
 		w.buf = make([]byte, max(2*len(w.buf), w.words*8))
 		copy(w.buf, patched)
-		if fault != "patch-into-old-buffer" {
+		if !faulty("patch-into-old-buffer") {
 			patched = w.buf
 		}
 	}
@@ -73,7 +73,7 @@ func (w *writer) text(s string, slot, depth int) {
 	copy(w.buf[at*8:], s[:whole])
 	end := le.Uint64([]byte(s[len(s)-8:]))
 	last := end >> (64 - 8*tail)
-	if fault == "tail-shift-signed" {
+	if faulty("tail-shift-signed") {
 		last = uint64(int64(end) >> (64 - 8*tail))
 	}
 	w.put(at+whole/8, last)
@@ -163,7 +163,7 @@ func (w *writer) list(t *typ, shape int, items []value, slot, depth int) {
 		}
 	case elemWord:
 		for i, item := range items {
-			if fault == "float-zero-skipped" && t.kind == kFloat && math.Float64frombits(item.n) == 0 {
+			if faulty("float-zero-skipped") && t.kind == kFloat && math.Float64frombits(item.n) == 0 {
 				continue
 			}
 			w.put(at+i, bitsOf(t, item))
@@ -182,7 +182,7 @@ func (w *writer) bitList(items []value, at int) {
 		for i := range n {
 			word = word&^(1<<i) | items[i].n<<i
 		}
-		if fault != "bit-tail-stale" {
+		if !faulty("bit-tail-stale") {
 			word &= lowBits(n)
 		}
 		w.put(at, word)
@@ -199,7 +199,7 @@ func (w *writer) composite(t *typ, items []value, slot, depth int) {
 	stride := row.data + row.ptrs
 	at := w.newList(slot, depth, elemComposite, len(items)*stride)
 	w.put(at, uint64(len(items))<<2|sizeBits(row.data, row.ptrs))
-	if fault == "rows-filled-by-field" && t.kind == kRecord && len(items) >= 16 {
+	if faulty("rows-filled-by-field") && t.kind == kRecord && len(items) >= 16 {
 		w.byField(t, items, at+1, depth)
 		return
 	}

@@ -153,3 +153,21 @@ fn hashes_are_judged_only_where_the_op_is_offered() {
         .expect(1, "hashed one layout two ways");
     run(&folder, &stable, &["no-hash-op"]).expect(1, "lacks a required feature");
 }
+
+#[test]
+#[ignore = "needs go"]
+fn faults_under_one_rule_stay_apart_where_their_features_differ() {
+    let folder = Folder::new();
+    folder.build_selftest("tdbin-go", "cc");
+    let words = "run tdbin --timeout 60 --json r.json -- \
+        env FAULT=instant-borrow,utf8-table-entry,stride-in-i32 ./tdbin-go";
+    folder
+        .run(&Vec::from_iter(words.split(' ')))
+        .expect(1, "FAIL");
+    let report = folder.json("r.json");
+    let diagnoses = report["diagnoses"].as_array().unwrap().iter();
+    let mut rules = Vec::from_iter(diagnoses.map(|it| it["rule"].as_str().unwrap()));
+    rules.sort();
+    let expected = ["TDBIN-COL-INTBLOCK", "TDBIN-PRIM-MAP", "TDBIN-PRIM-MAP"];
+    assert_eq!(rules, expected);
+}

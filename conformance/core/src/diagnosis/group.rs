@@ -22,6 +22,16 @@ const OTHER_RULE: f64 = 1.0;
 /// inputs are all valid or all invalid.
 const SAME_RULE: f64 = 12.0;
 
+/// The least gain of a join in each round, and what one rule is worth in it. The surest joins come
+/// first, so that a failure goes to the fault that explains it best. A lone failure's rule is often
+/// only where the fault surfaced, so it counts once the features have had their say.
+const ROUNDS: [(f64, f64); 4] = [
+    (FAULT - 0.5, 0.0),
+    (FAULT / 2.0, 0.0),
+    (FAULT / 2.0, SAME_RULE),
+    (0.0, SAME_RULE),
+];
+
 /// Failures that are taken for one fault.
 pub(super) struct Group<'a> {
     pub members: Vec<&'a Witness>,
@@ -38,10 +48,9 @@ pub(super) fn groups<'a>(witnesses: &'a [Witness], evidence: &Evidence) -> Vec<G
         let is_alike = |a: &Group, b: &Group| a.rule == b.rule && a.symptoms == b.symptoms;
         groups = join(groups, evidence, |a, b| is_alike(a, b).then_some(0.0));
     } else {
-        // The surest joins come first, so that a failure goes to the fault that explains it best.
-        for least_gain in [FAULT - 0.5, FAULT / 2.0, 0.0] {
+        for (least_gain, same_rule) in ROUNDS {
             let gain = |a: &Group<'a>, b: &Group<'a>| {
-                Some(a.gain(b, evidence)).filter(|it| *it > least_gain)
+                Some(a.gain(b, evidence, same_rule)).filter(|it| *it > least_gain)
             };
             let mut before = usize::MAX;
             while groups.len() < before {
@@ -101,7 +110,7 @@ impl<'a> Group<'a> {
         group
     }
 
-    fn gain(&self, other: &Self, evidence: &Evidence) -> f64 {
+    fn gain(&self, other: &Self, evidence: &Evidence, same_rule: f64) -> f64 {
         let has_its_rule = self.rule == other.rule;
         // A missed SHOULD must not take the blame for a broken MUST.
         if self.only_warns() != other.only_warns() && !has_its_rule {
@@ -115,7 +124,7 @@ impl<'a> Group<'a> {
         let both_have = |name| self.common.has(name) && other.common.has(name);
         let is_akin = has_its_rule && (!differs || both_have(VALID) || both_have(INVALID));
         let price = f64::from(differs) * OTHER_SYMPTOM + f64::from(!has_its_rule) * OTHER_RULE;
-        saved + f64::from(is_akin) * SAME_RULE - price
+        saved + f64::from(is_akin) * same_rule - price
     }
 
     fn only_warns(&self) -> bool {

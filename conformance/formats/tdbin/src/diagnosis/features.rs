@@ -8,6 +8,7 @@ use wireproof_vectors::codec::{CodecCase, Wire};
 use super::simpler::zeroed;
 use crate::tree::codec_of;
 
+const HASH: &str = "the layout hash";
 const SCALAR: &str = "TDBIN-PRIM-MAP";
 
 pub(crate) fn features(case: &CodecCase) -> Features {
@@ -16,12 +17,16 @@ pub(crate) fn features(case: &CodecCase) -> Features {
         features.add("the manifest", "TDBIN-SCHEMA-CANON");
         return features;
     }
+    // No message is read or written, so a pass does not speak for the types in it.
+    if case.hash_comparison().is_some() {
+        features.add(HASH, "TDBIN-SCHEMA-HASH");
+        return features;
+    }
     let wire = case.wire.unwrap_or_default();
     features.add_if(wire != Wire::Bare, "a frame", "TDBIN-MSG-FRAME");
     features.add_if(wire == Wire::Packed, "packing", "TDBIN-PACK");
     features.add_if(wire == Wire::Stream, "a stream", "TDBIN-MSG-STREAM");
-    let has_hash = !case.hash_at.is_empty() || case.hash_comparison().is_some();
-    features.add_if(has_hash, "the layout hash", "TDBIN-SCHEMA-HASH");
+    features.add_if(!case.hash_at.is_empty(), HASH, "TDBIN-SCHEMA-HASH");
     features.add_if(case.layout == Some(2), "layout 2", "");
     if let Some(input) = &case.input {
         super::pointers::note(wire, &input.to_vec(), &mut features);
