@@ -157,13 +157,17 @@ impl<'a> Group<'a> {
         let failed = self.members.len() as f64;
         // For each rule, the share of the cases with its most telling feature that are in this group.
         let mut telling: BTreeMap<&str, f64> = BTreeMap::new();
+        let mut votes: BTreeMap<&str, f64> = BTreeMap::new();
         for (name, rule) in self.common.governed() {
             let share = failed / (failed + evidence.passes_with([name]) as f64);
             let best = telling.entry(rule).or_default();
             *best = best.max(share);
+            // That the model passed through a rule is too little to accuse it.
+            if name != rule {
+                let vote = votes.entry(rule).or_default();
+                *vote = vote.max(share * failed / 2.0);
+            }
         }
-        let mut votes = telling.clone();
-        votes.values_mut().for_each(|share| *share *= failed / 2.0);
         for witness in &self.members {
             let trust = if witness.has_only_a_topic { 0.5 } else { 1.0 };
             for (rule, weight) in witness.suspects.iter().zip([0.4, 0.6]) {
