@@ -283,6 +283,11 @@ impl Verdict {
         self.outcome.is_failure() || self.is_declined()
     }
 
+    /// Whether it is a failure that a fresh process did not show.
+    pub fn is_unsteady(&self) -> bool {
+        self.failure.as_ref().is_some_and(|it| it.is_unsteady)
+    }
+
     /// Whether the subject was asked.
     pub fn was_put(&self) -> bool {
         self.outcome != Outcome::Skip || self.is_declined()

@@ -8,7 +8,7 @@ use wireproof_core::fuzz::{finding, finding_id};
 use wireproof_core::{CaseResult, Judge, Suite};
 use wireproof_vectors::Case;
 
-use crate::kinds::{found, found_mut, is_steady};
+use crate::kinds::{found, found_mut};
 use crate::spelled;
 use crate::stored::Stored;
 
@@ -102,7 +102,7 @@ impl Findings {
         kinds: &[CaseResult],
         time: Duration,
     ) {
-        let steady = kinds.iter().filter(|kind| is_steady(kind));
+        let steady = kinds.iter().filter(|kind| !kind.verdict.is_unsteady());
         let failures = steady.map(|kind| (&*found(kind).case, kind.clone()));
         let others = self.passes.iter().chain(self.stored.results());
         let others = others.map(|(case, it)| (case, it.clone()));

@@ -40,14 +40,6 @@ impl Failed {
     }
 }
 
-pub(crate) fn is_steady(finding: &CaseResult) -> bool {
-    finding
-        .verdict
-        .failure
-        .as_ref()
-        .is_none_or(|it| !it.is_unsteady)
-}
-
 pub(crate) fn found(finding: &CaseResult) -> &Found {
     finding.found.as_ref().expect("a finding has its case")
 }
@@ -148,7 +140,7 @@ impl Kinds {
         let id = finding_id(result);
         let covers = |finding: &CaseResult| {
             !failed.names_its_rule()
-                && is_steady(finding)
+                && !finding.verdict.is_unsteady()
                 && finding.cause() == result.cause()
                 && finding.rules.iter().all(|rule| result.rules.contains(rule))
         };

@@ -27,12 +27,7 @@ pub fn finding_id(result: &CaseResult) -> String {
     if result.verdict.is_declined() {
         return format!("{format}/fuzz/unsupported");
     }
-    let is_unsteady = result
-        .verdict
-        .failure
-        .as_ref()
-        .is_some_and(|it| it.is_unsteady);
-    let rule = slug(if is_unsteady {
+    let rule = slug(if result.verdict.is_unsteady() {
         "unsteady"
     } else {
         result.main_rule()
