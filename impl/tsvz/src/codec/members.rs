@@ -4,6 +4,7 @@ use std::io::{self, Read, Seek};
 use std::ops::Range;
 
 use memchr::memmem;
+use zstd::zstd_safe::{find_frame_compressed_size, get_error_name};
 
 use super::decoder::{Decoder, Failure};
 use super::{Codec, Source, is_old_lzma};
@@ -17,6 +18,9 @@ const LAST_MEMBER: [u64; 2] = [4 << 10, 2 << 20];
 
 /// How much of a zstd frame has to be well formed for its header to be believed.
 const FRAME_SAMPLE: u64 = 16 << 20;
+
+/// What zstd says of a frame that is longer than the bytes that it is shown.
+const RAN_OUT_OF_FRAME: &str = "Src size is incorrect";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Damage {
@@ -112,13 +116,19 @@ impl<R: Read + Seek> Members<R> {
     }
 
     /// Whether the settings of the member at `start` are its maker's. Only zstd has no check on
-    /// them, so there the blocks have to line up.
+    /// them, so there the blocks have to line up, and to end with the file or at another member.
     fn is_well_formed(&mut self, start: u64) -> io::Result<bool> {
-        let end = self.source.length().min(start + FRAME_SAMPLE);
-        Ok(self.codec != Codec::Zstd
-            || end < self.source.length()
-            || zstd::zstd_safe::find_frame_compressed_size(&self.source.bytes_in(start..end)?)
-                .is_ok())
+        if self.codec != Codec::Zstd {
+            return Ok(true);
+        }
+        let length = self.source.length();
+        let end = length.min(start + FRAME_SAMPLE);
+        Ok(
+            match find_frame_compressed_size(&self.source.bytes_in(start..end)?) {
+                Ok(size) => Codec::Zstd.may_begin(&self.head(start + size as u64..length)?),
+                Err(code) => end < length && get_error_name(code) == RAN_OUT_OF_FRAME,
+            },
+        )
     }
 
     /// After the last member: from where the file has to be written anew for the codec's own

@@ -34,6 +34,14 @@ fn zstd_with_window(log: u32) -> Vec<u8> {
     frame
 }
 
+/// Too long for the reader to see its end while it weighs the header.
+fn long_zstd_with_window(log: u8) -> Vec<u8> {
+    let line = [b"#".repeat(0x1_FFFF), b"\n".to_vec()].concat();
+    let raw_block = [&[0, 0, 0x10], &line[..]].concat();
+    let header = [0x28, 0xB5, 0x2F, 0xFD, 0, (log - 10) << 3];
+    [&header[..], &raw_block.repeat(130), &[1, 0, 0]].concat()
+}
+
 fn xz_with_dictionary_of_1_gib() -> Vec<u8> {
     let mut filters = Filters::new();
     filters.lzma2(&LzmaOptions::new_preset(0).unwrap());
@@ -49,6 +57,8 @@ fn a_window_past_the_limit_is_no_damage() {
     for (name, bytes) in [
         ("s.tsvz.zst", zstd_with_window(28)),
         ("s.tsvz.zst", zstd_with_window(31)),
+        ("s.tsvz.zst", zstd_with_window(28).repeat(2)),
+        ("s.tsvz.zst", long_zstd_with_window(28)),
         ("s.tsvz.xz", xz_with_dictionary_of_1_gib()),
     ] {
         let scratch = Scratch::with(name, &bytes);
@@ -64,6 +74,22 @@ fn a_window_past_the_limit_is_no_damage() {
             }
         }
         assert_eq!(scratch.bytes(), bytes);
+    }
+}
+
+#[test]
+fn a_damaged_zstd_header_is_not_taken_for_settings_past_the_limit() {
+    let member = |text: &str| Codec::Zstd.compress(text.as_bytes()).unwrap();
+    let (short, long) = (member(&"#".repeat(9)), long_zstd_with_window(20));
+    // Each asks for a dictionary, which moves the place where the blocks seem to start.
+    for (descriptor, filler) in [(0x47, &short), (0x47, &long), (0x27, &long), (0x25, &long)] {
+        let mut damaged = member("omicron0\t0\n");
+        damaged[4] = descriptor;
+        let bytes = [damaged, member(ROWS), filler.clone()].concat();
+        Scratch::with("s.tsvz.zst", bytes)
+            .run(&["read", "--x-draft=revised"])
+            .says(0, "corrupt")
+            .prints(ROWS);
     }
 }
 

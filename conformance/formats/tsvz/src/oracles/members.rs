@@ -2,6 +2,7 @@
 
 use arbitrary::Unstructured;
 use wireproof_tsvz::{Codec, Dialect, Draft, Replay, Variant};
+use zstd::zstd_safe::find_frame_compressed_size;
 
 use super::store::compress;
 use wireproof_core::fuzz::Choose;
@@ -87,7 +88,13 @@ pub(super) fn check(input: &[u8], probe: &mut Probe) {
         is_exact || is_padding || !replay.findings().is_empty(),
         "rows were lost or changed in silence"
     );
-    if draft == Draft::Revised && policy != "stop" {
+    // No check covers a zstd header, so damage can make a well-formed frame with other settings.
+    let is_past_limit = codec == Codec::Zstd
+        && find_frame_compressed_size(&members[victim]) == Ok(members[victim].len())
+        && replay
+            .fault()
+            .is_some_and(|fault| fault.to_string().contains("past a limit"));
+    if draft == Draft::Revised && policy != "stop" && !is_past_limit {
         assert!(
             (victim + 1 + usize::from(is_absorbed)..MEMBERS).all(has_member)
                 && replay.fault().is_none(),
