@@ -5,6 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use wireproof_core::hex_of;
 use wireproof_report::baseline::Baseline;
 use wireproof_report::campaign::Finding;
 use wireproof_runner::process::interrupt;
@@ -18,6 +19,9 @@ use crate::{Settings, files};
 
 /// The time for minimising all of one target's findings.
 const MINIMISING: Duration = Duration::from_secs(20);
+
+/// The longest input that a report holds.
+const MOST_SHOWN_BYTES: usize = 256;
 
 pub struct Findings<'a> {
     fuzzer: Fuzzer<'a>,
@@ -196,6 +200,9 @@ impl<'a> Findings<'a> {
         Ok(Finding {
             input: path.display().to_string(),
             size: input.len(),
+            hex: (1..=MOST_SHOWN_BYTES)
+                .contains(&input.len())
+                .then(|| hex_of(&input)),
             replay: self.replay_command(&path)?,
             id,
             log,

@@ -78,6 +78,9 @@ pub struct Finding {
     pub input: String,
     /// Its length in bytes.
     pub size: usize,
+    /// Its bytes, if they are few, since a log is often all that is kept of a CI job.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hex: Option<String>,
     /// Whether the input fails on its own too, if that was tried.
     pub reproduces: Option<bool>,
     /// The command that runs the input again.

@@ -17,8 +17,10 @@ impl Finding {
         } else {
             ""
         };
+        let hex = self.hex.as_deref().map(visible::text_line);
+        let hex = hex.map_or(String::new(), |hex| format!("  hex     {hex}\n"));
         format!(
-            "{}  input   {} ({}, {} seen{flaky})\n  replay  {}\n",
+            "{}  input   {} ({}, {} seen{flaky})\n{hex}  replay  {}\n",
             quoted(&self.log),
             visible::text_line(&self.input),
             counted(self.size, "byte"),

@@ -20,6 +20,7 @@ fn a_fault_is_found_minimised_replayed_and_never_overwritten() {
     project
         .run("")
         .expect(1, "FINDING planted/fuzz/panic/planted-")
+        .expect(1, "\n  hex     21\n")
         .expect(1, "shallow \\u{1b}[2J");
     assert!(project.folder.read("report.xml").contains("<failure"));
     let finding = project.findings().remove(0);
