@@ -1,21 +1,19 @@
 //! Making one report and one corpus of those of several shards.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
-use wireproof_report::FORMAT_VERSION;
+use anyhow::{Result, bail, ensure};
 use wireproof_report::campaign::CampaignReport;
 
 use crate::{Mistake, Settings, files, project};
 
-/// Each of `parts` is a JSON report, or a folder of corpora whose inputs join those of `settings`.
-pub fn merge(parts: &[PathBuf], settings: &Settings) -> Result<CampaignReport> {
-    let (folders, files): (Vec<_>, Vec<_>) = parts.iter().partition(|part| part.is_dir());
-    let reports = files
-        .iter()
-        .map(|path| read(path))
-        .collect::<Result<Vec<_>>>()?;
+/// The inputs in each folder of corpora join those of `settings`.
+pub fn merge(
+    reports: Vec<CampaignReport>,
+    folders: &[&PathBuf],
+    settings: &Settings,
+) -> Result<CampaignReport> {
     ensure_no_shard_is_missing(&reports)?;
     let Some(mut report) = reports.into_iter().reduce(CampaignReport::merge) else {
         bail!(Mistake(
@@ -56,20 +54,6 @@ pub fn merge(parts: &[PathBuf], settings: &Settings) -> Result<CampaignReport> {
     for target in &mut report.targets {
         target.corpus = files::list(&kept.join(&target.name))?.len();
     }
-    Ok(report)
-}
-
-fn read(path: &Path) -> Result<CampaignReport> {
-    let json = files::read(path)?;
-    let report: CampaignReport =
-        serde_json::from_slice(json.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&json))
-            .with_context(|| format!("{} is not the JSON report of a campaign", path.display()))?;
-    let version = report.format_version;
-    ensure!(
-        version <= FORMAT_VERSION,
-        "{} has format {version}, which this release cannot read",
-        path.display()
-    );
     Ok(report)
 }
 

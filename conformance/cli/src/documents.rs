@@ -1,4 +1,4 @@
-//! The files that `trace` and `compare` read and write.
+//! The matrices that `trace` and `compare` write, and the JSON reports that commands read.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

@@ -16,7 +16,7 @@ use wireproof_runner::process::Janitor;
 use crate::baseline::BaselineArgs;
 use crate::exit::{Exit, usage};
 use crate::reports::{PageArgs, ReportArgs};
-use crate::{options, output};
+use crate::{documents, options, output};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -153,7 +153,7 @@ fn conduct(args: &Args) -> Result<Exit> {
 
     let mut report = match args.merge[..] {
         [] => Campaign::open(args.settings()?)?.run(baseline.as_ref())?,
-        _ => wireproof_campaign::merge(&args.merge, &args.settings()?)?,
+        _ => merge(&args.merge, &args.settings()?)?,
     };
     if let Some(mut baseline) = baseline {
         if args.baseline.update_baseline {
@@ -162,6 +162,12 @@ fn conduct(args: &Args) -> Result<Exit> {
         report.apply(&baseline);
     }
     publish(args, &report)
+}
+
+fn merge(parts: &[PathBuf], settings: &Settings) -> Result<CampaignReport> {
+    let (folders, files): (Vec<_>, Vec<_>) = parts.iter().partition(|part| part.is_dir());
+    let reports = files.iter().map(|path| documents::read(path, "campaign"));
+    wireproof_campaign::merge(reports.collect::<Result<_>>()?, &folders, settings)
 }
 
 fn publish(args: &Args, report: &CampaignReport) -> Result<Exit> {

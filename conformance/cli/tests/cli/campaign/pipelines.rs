@@ -210,6 +210,6 @@ fn shards_merge_into_one_report_and_one_corpus() {
 
     folder.write("stored.json", format!("\u{feff}{}", stored_report("c", 1)));
     merge("all.json stored.json --baseline known.txt --update-baseline").expect(0, "(3 known)");
-    merge("known.txt").expect(3, "not the JSON report of a campaign");
+    merge("known.txt").expect(3, "is not from `wireproof campaign --json`");
     merge("1").expect(2, "needs the JSON report");
 }
