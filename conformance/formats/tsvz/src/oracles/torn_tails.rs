@@ -63,10 +63,13 @@ pub(super) fn check(input: &[u8], probe: &mut Probe) {
     let (status, _) = on_disk.command(&[&b"set"[..], &new_row[0], &new_row[1]], b"");
     // The revised draft forbids mending a member, so a writer can only refuse where a new one would not be found.
     let is_unmendable = !is_plain && on_disk.draft == wireproof_vectors::Draft::Revised;
-    // A torn record with a CR in it looks like lines that end in CR alone, which are not cut off.
-    let mut pairs = text[committed(&text[..least]).len()..most].windows(2);
-    let may_be_lines = pairs.any(|pair| pair[0] == b'\r' && pair[1] != b'\n');
-    let appended = if status == 1 && (is_unmendable || may_be_lines) {
+    // A tail with a CR inside it, or that is not text, may be somebody's data and is not cut off.
+    let tail = &text[committed(&text[..least]).len()..most];
+    let may_be_data = tail
+        .windows(2)
+        .any(|pair| pair[0] == b'\r' && pair[1] != b'\n')
+        || str::from_utf8(tail).is_err_and(|error| error.error_len().is_some());
+    let appended = if status == 1 && (is_unmendable || may_be_data) {
         Vec::new()
     } else {
         assert_eq!(status, 0, "an append failed on {story:?}, cut to {kept}");
